@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 class ModelError(ValueError):
@@ -18,6 +18,18 @@ class UnsupportedOpsError(NotImplementedError):
 
     def __str__(self) -> str:
         return f"The model uses ops that yuloh does not support: {', '.join(self.names)}."
+
+
+class ExportError(NotImplementedError):
+    """A model uses ops that a format cannot express. `reasons` says why for each, or holds ""."""
+
+    def __init__(self, target: str, reasons: Mapping[str, str]) -> None:
+        self.target, self.reasons = target, dict(sorted(reasons.items()))
+        super().__init__(target, self.reasons)
+
+    def __str__(self) -> str:
+        listed = (f"{name} ({reason})" if reason else name for name, reason in self.reasons.items())
+        return f"The model uses ops that {self.target} cannot express: {', '.join(listed)}."
 
 
 class IndexRangeError(IndexError, ValueError):

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..base.dtypes import Array
+from ..base.dtypes import FLOAT64, INT64, Array, DType
 from .graph import IF, WHILE, Block, Node, Value
 from .schema import Kind, Op, using
-from .sizes import Undecided, known, unknown
+from .sizes import Undecided, is_whole, known, same, unknown
 from .types import ArrayType, TensorType, Type, type_of
 
 
@@ -46,8 +46,18 @@ class Builder:
                 [Value(None) for _ in range(next(lengths))] if name.endswith("*") else Value(None)
                 for name in op.outputs
             )
-        self.block.nodes.append(Node(op, args, results))
+        self.append(op, args, results)
         return op.unpack(results)
+
+    def append(self, op: Op, args: dict[str, Any], results: tuple[Any, ...]) -> None:
+        """Add a node whose attributes may still hold symbolic sizes, which this builder refuses."""
+        for name, arg in args.items():
+            if not known(*(arg if isinstance(arg, tuple) else (arg,))):
+                raise Undecided(f"{op.name}: {name} holds a size that is known only at run time")
+        self.block.nodes.append(Node(op, args, results))
+
+    def size_as_tensor(self, size: Any, dtype: DType | None) -> Any:
+        raise Undecided("a size that is known only at run time is used as a tensor")
 
     def branch(
         self, cond: Value, if_true: Callable[[], Sequence[Value]], if_false: Callable[[], Sequence[Value]]
@@ -101,8 +111,15 @@ class _TypesOnly:
     def constant(self, data: Array) -> Value:
         return Value(type_of(data))
 
+    def size_as_tensor(self, size: Any, dtype: DType | None) -> Value:
+        return Value(TensorType((), dtype_of_size(size) if dtype is None else dtype))
+
     def apply(self, op: Op, args: dict[str, Any]) -> Any:
         return op.unpack(op.map_results(Value, infer_types(op, args)))
+
+
+def dtype_of_size(size: Any) -> DType:
+    return INT64 if is_whole(size) else FLOAT64
 
 
 def _decided_type(value: Value) -> Type:
@@ -112,20 +129,21 @@ def _decided_type(value: Value) -> Type:
 
 
 def _settle_attribute(op: Op, name: str, arg: Any) -> Any:
-    """Replace constant Values in an attribute by their numbers, and refuse a symbol posing as a number."""
+    """Replace constant Values in an attribute by their numbers."""
     items = arg if isinstance(arg, tuple) else (arg,)
-    if not known(*items):
-        raise Undecided(f"{op.name}: {name} holds a size that is known only at run time")
     if Value not in map(type, items):
         return arg
     if op.parameters[name].kind not in (Kind.INT_ARRAY, Kind.FLOAT_ARRAY, Kind.SCALAR):
         raise TypeError(f"{op.name}: {name} must be a constant, not a tensor.")
     items = tuple(item.data if _is_literal(item) else item for item in items)
-    if Value not in map(type, items):
+    if Value not in map(type, items) and known(*items):
         return op.attribute_from_data(name, items if isinstance(arg, tuple) else items[0])
     if not isinstance(arg, tuple):
         return arg
-    parts = [(item,) if isinstance(item, Value) else op.attribute_from_data(name, item) for item in items]
+    parts = [
+        (item,) if isinstance(item, Value) or not known(item) else op.attribute_from_data(name, item)
+        for item in items
+    ]
     return tuple(item for part in parts for item in part)
 
 
@@ -140,6 +158,4 @@ def _either(first: Type | None, second: Type | None) -> Type | None:
     if first.dtype != second.dtype or first.ndim != second.ndim:
         return None
     pairs = zip(first.shape, second.shape, strict=True)
-    return TensorType(
-        tuple(a if a is b or (known(a, b) and a == b) else unknown() for a, b in pairs), first.dtype
-    )
+    return TensorType(tuple(a if same(a, b) else unknown() for a, b in pairs), first.dtype)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..base import dtypes
 from ..base.dtypes import Array, DType
-from .sizes import Undecided, known
+from .sizes import Symbol, Undecided, is_whole, known
 from .types import TensorType, type_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -167,7 +167,10 @@ class Op:
             elif isinstance(args[name], np.ndarray):
                 args[name] = mode.constant(args[name])
             elif not known(args[name]):
-                raise Undecided(f"{self.name}: {name} is a size that is known only at run time")
+                if not hasattr(mode, "size_as_tensor"):
+                    raise Undecided(f"{self.name}: {name} is a size that is known only at run time")
+                example = self._number_as_array(0 if is_whole(args[name]) else 0.0, args)
+                args[name] = mode.size_as_tensor(args[name], example.dtype)
         return args
 
     def bind(self, positional: Sequence[Any], named: dict[str, Any]) -> dict[str, Any]:
@@ -187,8 +190,8 @@ class Op:
                 raise TypeError(f"{self.name} needs the argument {name}.")
             if value is not None and kind is Kind.DTYPE:
                 value = dtypes.as_dtype(value)
-            elif kind is Kind.INT_ARRAY and isinstance(value, int | np.integer):
-                value = (int(value),)
+            elif kind is Kind.INT_ARRAY and isinstance(value, int | np.integer | Symbol):
+                value = (int(value) if known(value) else value,)
             elif isinstance(value, list | tuple):
                 value = list(value) if is_input else tuple(value)
             args[name] = value

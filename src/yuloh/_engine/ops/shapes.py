@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ..base.dtypes import INT32, INT64
+from ..ir.sizes import same
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .rules import known, normalize_axes, normalize_axis, unknown
 from .sampling import Make, Sample, Samples
@@ -42,10 +43,9 @@ def _reshaped(old: Shape, shape: Shape) -> Shape:
 
 
 def _remaining_size(old: Shape, new: list[int]) -> int:
-    """Return what -1 stands for, if the symbolic sizes on the two sides cancel."""
-    symbols = [sorted(id(size) for size in sizes if not known(size)) for sizes in (old, new)]
-    total, rest = (math.prod(filter(known, sizes)) for sizes in (old, new))
-    return total // -rest if symbols[0] == symbols[1] and rest else unknown()
+    """Return what -1 stands for. It is a number if the symbolic sizes on the two sides cancel."""
+    rest = -math.prod(new)
+    return unknown() if same(rest, 0) else math.prod(old) // rest
 
 
 def _reshape_type(x: TensorType, shape: Shape) -> TensorType:

@@ -1,0 +1,61 @@
+"""Restates a graph in the ops that a file format has, keeping its dynamic sizes and its parameters' names."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..base.errors import ExportError
+from ..ir import Graph, Node, Undecided, Value
+from ..ir.measuring import MeasuringBuilder
+from .rewriter import Rewriter, Rule, remove_dead_nodes, use_counts
+
+# Takes a node, and returns what its op would, built from other ops. It returns None to leave the node alone.
+Substitute = Callable[[Node], Any]
+
+
+class _Lowerer(Rewriter, MeasuringBuilder):
+    def _copy_of(self, value: Value) -> Value:
+        if value.data is not None and value not in self._copies:
+            self._map([value], [self.constant(value.data, value.name)])
+        return self._copies[value]
+
+
+def lower(
+    graph: Graph, target: str, refusal: Callable[[Node], str | None], substitutes: Mapping[str, Substitute]
+) -> Graph:
+    """Return a graph for which `refusal` gives None on every node, or raise an ExportError that names ops.
+
+    `refusal` says why the target cannot take a node as it is; "" will do. Such a node gives way to its
+    substitute or else its decomposition. Both may use symbolic sizes as attributes and as operands.
+    """
+    undecided: dict[str, str] = {}
+
+    def restate(builder: Rewriter, node: Node) -> Any:
+        if refusal(node) is None:
+            return None
+        try:
+            substitute = substitutes.get(node.op.name)
+            if (results := substitute and substitute(node)) is not None:
+                return results
+            if node.op.is_composite and not node.computed_attributes():
+                return node.op.function(**node.args)
+        except Undecided as error:
+            undecided[node.op.name] = str(error)
+        return None
+
+    lowerer = _Lowerer([Rule(frozenset(), restate)], use_counts(graph.body), Counter())
+    with lowerer.active():
+        args = [lowerer.argument(value.type, value.name) for value in graph.body.args]
+        lowerer.block.results = lowerer.copy(graph.body, args)
+    remove_dead_nodes(lowerer.block)
+    reasons = {
+        node.op.name: reason or undecided.get(node.op.name, "")
+        for node in lowerer.block.walk()
+        if (reason := refusal(node)) is not None
+    }
+    if reasons:
+        raise ExportError(target, reasons)
+    return dataclasses.replace(graph, body=lowerer.block)
