@@ -127,6 +127,7 @@ class Graph:
     body: Block
     inputs: list[Port]
     outputs: list[Port]
+    frozen: frozenset[str] = frozenset()  # the parameters that are not trained
 
     def parameters(self) -> dict[str, Array]:
         """Return the named constants that the graph reads."""

@@ -6,7 +6,7 @@ import math
 
 from ..base.dtypes import INDICES, INT64
 from ..base.errors import IndexRangeError
-from .declare import Array, Op, Tensor, TensorType, op, ops
+from .declare import Array, Op, Scalar, Tensor, TensorType, op, ops
 from .sampling import Make, Sample, Samples
 
 
@@ -26,7 +26,7 @@ def check_range(op_name: str, index: Array, size: int, *, from_end: bool = True)
 
 
 @op(infer=lambda index: TensorType(index.shape, INT64), dtypes=INDICES)
-def wrap_index(index: Array, size: int, op_name: str, from_end: bool = True) -> Array:
+def wrap_index(index: Array, size: Scalar, op_name: str, from_end: bool = True) -> Array:
     """Check indices for the op `op_name`, and count them from the front. Only decompositions call this."""
     check_range(op_name, index, size, from_end=from_end)
     return index.astype(INT64) + size * (index < 0)

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.dtypes import BOOL, FLOAT32, FLOATS, INDICES, INT32, INT64, REALS
 from ..base.errors import IndexRangeError
 from ..eager import is_recording
-from .declare import Array, DType, Op, Tensor, TensorType, composite, op, ops
+from .declare import Array, DType, Op, Scalar, Tensor, TensorType, composite, op, ops
 from .reductions import widened
 from .rules import differ, normalize_axis, require_choice, require_rank, same_as
 from .sampling import Make, Sample, Samples
@@ -23,7 +23,9 @@ def _labels_type(label: TensorType) -> tuple[TensorType, TensorType]:
 
 
 @op(infer=_labels_type, outputs=["ids", "counted"], dtypes=REALS)
-def check_labels(label: Array, classes: int, ignore_index: int | None, op_name: str) -> tuple[Array, Array]:
+def check_labels(
+    label: Array, classes: Scalar, ignore_index: int | None, op_name: str
+) -> tuple[Array, Array]:
     """Check class numbers for `op_name`. Return them, with 0 for those ignored, and which are not ignored."""
     if label.dtype.kind == "f" and (fractions := np.extract(label != np.floor(label), label)).size:
         raise ValueError(f"{op_name}: label {fractions[0]:g} is not a class number.")

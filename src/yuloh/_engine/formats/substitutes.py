@@ -1,0 +1,177 @@
+"""Our own helper ops, restated in Paddle's, for every format that is written.
+
+Checks of values are left out, since the formats cannot raise our errors. Valid inputs give the same results.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+
+from ..base.dtypes import FLOAT32, INT64, UINT8
+from ..ir import Builder, Value, known
+from ..ir.schema import special_mode
+from ..ops.declare import ops
+from ..passes.lowering import Substitute
+
+SUBSTITUTES: dict[str, Substitute] = {}
+
+
+def by_arguments(function: Callable[..., Any]) -> Substitute:
+    """Make a substitute of a function that takes the op's arguments."""
+    return lambda node: function(**node.args)
+
+
+def _substitute(function: Callable[..., Any]) -> Callable[..., Any]:
+    SUBSTITUTES[function.__name__] = by_arguments(function)
+    return function
+
+
+def current_builder() -> Builder:
+    return cast(Builder, special_mode())
+
+
+def as_type(value: Value, dtype: Any) -> Any:
+    return value if value.type is not None and value.dtype == dtype else ops.cast(value, dtype)
+
+
+def _whole_number(number: Any) -> Any:
+    """Return an attribute, which may be computed, as something that int64 tensors can be added to."""
+    if not isinstance(number, Value):
+        return number
+    return as_type(ops.reshape(number, ()) if number.ndim else number, INT64)
+
+
+@_substitute
+def wrap_index(index: Value, size: Any, op_name: str, from_end: bool) -> Any:
+    if index.data is not None and index.name is None and not (index.data < 0).any():
+        return current_builder().constant(index.data.astype(INT64))
+    wide = as_type(index, INT64)
+    return ops.where(wide < 0, wide + _whole_number(size), wide) if from_end else wide
+
+
+@_substitute
+def check_labels(label: Value, classes: Any, ignore_index: int | None, op_name: str) -> Any:
+    ids = as_type(label, INT64)
+    if ignore_index is None:
+        return ids, ops.equal(ids, ids)
+    counted = ops.not_equal(ids, ignore_index)
+    return ids * ops.cast(counted, INT64), counted
+
+
+@_substitute
+def check_bounds(x: Value, low: float, high: float, what: str) -> Any:
+    return x
+
+
+@_substitute
+def mean_cross_entropy(input: Value, label: Value, ignore_index: int) -> Any:
+    ids, counted = check_labels(label, None, ignore_index, "")
+    logs = ops.reshape(ops.take_along_axis(ops.log_softmax(input, 1), ops.unsqueeze(ids, [1]), 1), [-1])
+    total = ops.sum(ops.where(counted, -logs, ops.full_like(logs, 0)))
+    return total / ops.maximum(ops.sum(ops.cast(counted, input.dtype)), 1)
+
+
+@_substitute
+def round_half_away(x: Value) -> Any:
+    size = ops.abs(x)
+    whole = ops.floor(size)
+    return ops.sign(x) * (whole + ops.cast(size - whole >= 0.5, x.dtype))
+
+
+@_substitute
+def dropout_mask(x: Value, seed_tensor: Value | None, p: Any, seed: int) -> Any:
+    if seed_tensor is not None:
+        return None
+    fractions = ops.uniform(x.shape, FLOAT32, 0.0, 1.0, seed)
+    limit = as_type(ops.reshape(p, ()), FLOAT32) if isinstance(p, Value) else float(p)
+    return ops.cast(fractions >= limit, UINT8)
+
+
+@_substitute
+def drop_axes(x: Value, axes: tuple[int, ...]) -> Any:
+    """A squeeze, whose rank is certain only if the sizes are. Otherwise it takes the first of each axis."""
+    if known(*(x.shape[axis] for axis in axes)):
+        return ops.squeeze(x, axes)
+    dropped = sorted(axis % x.ndim for axis in axes)
+    return ops.slice(x, dropped, [0] * len(axes), [1] * len(axes), [1] * len(axes), dropped)
+
+
+@_substitute
+def open_backward_ends(ends: Any, steps: Any) -> Any:
+    ends, steps = int_vector(ends), int_vector(steps)
+    return ops.where(ops.equal(ends, -1) & (steps < 0), ops.full_like(ends, -(2**62)), ends)
+
+
+def int_vector(numbers: Any) -> Any:
+    """Return an IntArray, in whichever form it was given, as one int64 vector."""
+    if isinstance(numbers, Value):
+        return as_type(numbers if numbers.ndim == 1 else ops.reshape(numbers, [-1]), INT64)
+    if Value not in map(type, numbers):
+        return current_builder().constant(np.array(numbers, INT64))
+    return ops.concat([int_vector(item if isinstance(item, Value) else (item,)) for item in numbers], 0)
+
+
+@_substitute
+def iou_similarity(x: Value, y: Value, box_normalized: bool) -> Any:
+    margin = int(not box_normalized)
+    first, second = ops.split_with_num(ops.unsqueeze(x, [1]), 2, 2), ops.split_with_num(y, 2, 1)
+
+    def area(near: Value, far: Value) -> Any:
+        width, height = ops.unbind(ops.relu(far - near + margin), near.ndim - 1)
+        return width * height
+
+    shared = area(ops.maximum(first[0], second[0]), ops.minimum(first[1], second[1]))
+    return ops.where(shared > 0, shared / (area(*first) + area(*second) - shared), ops.full_like(shared, 0))
+
+
+@_substitute
+def rnn_scan(
+    x: Value,
+    first_hidden: Value,
+    first_cell: Value | None,
+    weight: Value,
+    bias: Value,
+    sequence_length: Value | None,
+    mode: str,
+    reverse: bool,
+) -> Any:
+    builder = current_builder()
+    first = [first_hidden, first_cell] if first_cell is not None and mode == "LSTM" else [first_hidden]
+    length, start = builder.size_as_tensor(x.shape[0], INT64), builder.constant(np.array(0, INT64))
+    nothing = [ops.full((0, *state.shape), 0, x.dtype) for state in first]
+
+    def body(count: Value, *carried: Value) -> list[Any]:
+        for value, like in zip((count, *carried), (start, *first, *nothing), strict=True):
+            value.type = like.type
+        states, histories = carried[: len(first)], carried[len(first) :]
+        time = length - 1 - count if reverse else count
+        share = ops.squeeze(ops.gather(x, ops.reshape(time, [1]), 0), [0])
+        new = _recurrent_step(mode, share, ops.matmul(states[0], weight, transpose_y=True) + bias, *states)
+        if sequence_length is not None:
+            running = ops.unsqueeze(time < as_type(sequence_length, INT64), [1])
+            new = [ops.where(running, *pair) for pair in zip(new, states, strict=True)]
+        joined = [
+            ops.concat([history, ops.unsqueeze(state, [0])][:: -1 if reverse else 1], 0)
+            for history, state in zip(histories, new, strict=True)
+        ]
+        return [count + 1 < length, count + 1, *new, *joined]
+
+    results = builder.loop(start < length, [start, *first, *nothing], body)[-len(first) :]
+    for result, state in zip(results, first, strict=True):
+        result.type = state.tensor_type._replace(shape=(x.shape[0], *state.shape))
+    return results[0], results[1] if mode == "LSTM" else None
+
+
+def _recurrent_step(mode: str, x: Any, recurrent: Any, hidden: Any, cell: Any = None) -> list[Any]:
+    if mode == "LSTM":
+        admit, forget, candidate, emit = ops.split_with_num(x + recurrent, 4, 1)
+        cell = ops.sigmoid(forget) * cell + ops.sigmoid(admit) * ops.tanh(candidate)
+        return [ops.sigmoid(emit) * ops.tanh(cell), cell]
+    if mode == "GRU":
+        given, kept = ops.split_with_num(x, 3, 1), ops.split_with_num(recurrent, 3, 1)
+        candidate = ops.tanh(given[2] + ops.sigmoid(given[0] + kept[0]) * kept[2])
+        return [(hidden - candidate) * ops.sigmoid(given[1] + kept[1]) + candidate]
+    return [(ops.tanh if mode == "RNN_TANH" else ops.relu)(x + recurrent)]
