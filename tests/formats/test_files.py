@@ -73,7 +73,8 @@ def assert_has_weights(graph, weights=WEIGHTS):
     ],
 )
 def test_locate(tmp_path, names, given, found):
-    write(tmp_path, dict.fromkeys(names.split(), b"{}"))
+    programs = {name: b'{"base_code": {}}' for name in names.split() if name == "net.json"}
+    write(tmp_path, dict.fromkeys(names.split(), b"{}") | programs)
     model, *params = (tmp_path / name for name in found.split())
     assert locate(tmp_path / given) == (model, params[0] if params else None)
 

@@ -7,19 +7,31 @@ import io
 from pathlib import Path
 
 from ..base.errors import ModelError
+from ..base.file_sets import still_names
 from ..ir import Graph
 from . import weights
 from .content import Content, identify, open_file
+from .locating import Replaced, between_saves
 
 
 def load_model(model: Path, params: Path | None) -> Graph:
     """Load a model file with its combined params file or, given None, with the variable files beside it."""
     label = f"The model file {model}"
-    with open_file(model, label) as stream:
-        program = stream.read()
     if params is None:
-        return _load(program, label, functools.partial(weights.read_folder, model.parent))
-    return _load(program, label, functools.partial(weights.read_file, params))
+        load_weights = functools.partial(weights.read_folder, model.parent)
+    else:
+        load_weights = functools.partial(weights.read_file, params)
+    return between_saves(model.parent, lambda: _load_unless_replaced(model, label, load_weights))
+
+
+def _load_unless_replaced(model: Path, label: str, load_weights: weights.LoadWeights) -> Graph:
+    """A save removes the old program first. If that is still there, so were the weights that go with it."""
+    with open_file(model, label) as stream:
+        try:
+            return _load(stream.read(), label, load_weights)
+        finally:
+            if not still_names(model, stream):
+                raise Replaced(f"{label} is being replaced faster than it can be read.")
 
 
 def load_model_from_memory(program: bytes, params: bytes) -> Graph:

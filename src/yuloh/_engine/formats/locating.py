@@ -3,13 +3,50 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from ..base.errors import ModelError
+from ..base.file_sets import finish_saving
+
+Result = TypeVar("Result")
 
 _SUFFIXES = (".json", ".pdmodel")  # Paddle 3 prefers the first when an export has both
 _BARE_MODELS = ("__model__", "model")
 _BARE_PARAMS = ("__params__", "params")
+_ATTEMPTS = 100
+
+
+class Replaced(ModelError):
+    """A model was saved again while it was being read."""
+
+
+def between_saves(folder: Path, read: Callable[[], Result]) -> Result:
+    """Call `read` once any save in the folder is complete, and again if it fails because of another."""
+    for _ in range(_ATTEMPTS - 1):
+        stamp = _stamp(folder)
+        _finish_saving(folder)
+        try:
+            return read()
+        except ModelError as error:
+            if not (isinstance(error, Replaced) or _finish_saving(folder) or _stamp(folder) != stamp):
+                raise
+    return read()
+
+
+def _stamp(folder: Path) -> int | None:
+    return folder.stat().st_mtime_ns if os.path.isdir(folder) else None
+
+
+def _finish_saving(folder: Path) -> bool:
+    try:
+        return finish_saving(folder)
+    except OSError as error:
+        raise ModelError(
+            f"A save into {folder} was interrupted, and cannot be finished: {error.strerror}. Load the model "
+            "once with the right to write there, or from a copy of the folder."
+        ) from None
 
 
 def locate(path: str | os.PathLike[str]) -> tuple[Path, Path | None]:
@@ -18,7 +55,13 @@ def locate(path: str | os.PathLike[str]) -> tuple[Path, Path | None]:
     The second is None when each variable has its own file beside the model. It may name a file that does
     not exist, which is an error only if the model turns out to have parameters.
     """
-    model = _model_file(Path(path))
+    given = Path(path)
+    _finish_saving(given.parent)
+    return between_saves(given if given.is_dir() else given.parent, lambda: _locate(given))
+
+
+def _locate(path: Path) -> tuple[Path, Path | None]:
+    model = _model_file(path)
     candidates = [model.with_name(name) for name in _BARE_PARAMS]
     if model.suffix not in _SUFFIXES:
         return model, _first_file([model.with_name(f"{model.name}.pdiparams"), *candidates])
@@ -32,7 +75,7 @@ def _model_file(path: Path) -> Path:
         return path
     prefix = path.with_suffix("") if path.suffix == ".pdiparams" else path
     if not path.is_dir():
-        if model := _first_file([Path(f"{prefix}{suffix}") for suffix in _SUFFIXES]):
+        if model := _with_prefix(prefix):
             return model
         raise ModelError(f"There is no model at {path}: neither {prefix}.json nor {prefix}.pdmodel exists.")
     files = sorted(file for file in path.iterdir() if file.is_file())
@@ -43,15 +86,26 @@ def _model_file(path: Path) -> Path:
         raise ModelError(f"The folder {path} holds several models ({names}). Give the path of one of them.")
     if model := _first_file([*models.values(), *(path / name for name in _BARE_MODELS)]):
         return model
-    if inner := _first_file([Path(f"{prefix}{suffix}") for suffix in _SUFFIXES]):
+    if inner := _with_prefix(prefix):
         return inner
     raise ModelError(f"The folder {path} holds no model: no .json program, .pdmodel or __model__ file.")
 
 
+def _with_prefix(prefix: Path) -> Path | None:
+    new, old = (Path(f"{prefix}{suffix}") for suffix in _SUFFIXES)
+    if new.is_file() and old.is_file():
+        return new if starts_like_pir(new) else old
+    return _first_file([new, old])
+
+
 def _is_program(file: Path) -> bool:
     """Tell a model from the other JSON files that toolkits leave beside it."""
-    if file.with_suffix(".pdiparams").is_file():
+    if file.with_suffix(".pdiparams").is_file() and not file.with_suffix(".pdmodel").is_file():
         return True
+    return starts_like_pir(file)
+
+
+def starts_like_pir(file: Path) -> bool:
     with file.open("rb") as stream:
         return b'"base_code"' in stream.read(256)
 

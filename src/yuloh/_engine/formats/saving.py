@@ -1,0 +1,87 @@
+"""Saving a graph in any of Paddle's formats. Each format's writer is imported only when it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..base.dtypes import Array
+from ..base.file_sets import replace_files
+from ..ir import Graph
+from .locating import starts_like_pir
+from .tensor_stream import encode_tensor
+from .weights import encode_params
+
+_INFO = ".pdiparams.info"
+
+
+def encode_model(graph: Graph, version: int) -> tuple[bytes, bytes]:
+    """Return the program and the combined params file, in the format of Paddle 1, 2 or 3."""
+    program, parameters = _write(graph, version)
+    return program, encode_params(parameters)
+
+
+def save_model(
+    graph: Graph, prefix: Path, version: int, extra: Mapping[str, bytes | None] = {}, *, combined: bool = True
+) -> list[Path]:
+    """Write a model's files, all or none, and return their paths with the program's first.
+
+    In version 1, `prefix` is the model's folder, and unless `combined` each parameter has a file of its own.
+    `extra` maps further suffixes to contents, or to None for a file that must not outlive the old model.
+    """
+    if not combined and version != 1:
+        raise ValueError("Only the 1.x format can have a file per parameter.")
+    program, parameters = _write(graph, version)
+    if version == 1:
+        folder, stem = prefix, "__model__"
+        files = {stem: program, **_version_1_params(folder, parameters, combined)}
+    else:
+        folder, stem = prefix.parent, prefix.name
+        files = {
+            stem + suffix: data for suffix, data in _suffixed(graph, prefix, version, program, parameters)
+        }
+    files |= {stem + suffix: data for suffix, data in extra.items()}
+    replace_files(folder, files)
+    return [folder / name for name, data in files.items() if data is not None]
+
+
+def _write(graph: Graph, version: int) -> tuple[bytes, Mapping[str, Array]]:
+    if version == 3:
+        from .pir.writing import write_graph
+
+        return write_graph(graph)
+    if version not in (1, 2):
+        raise ValueError(f"The version of a model format is 1, 2 or 3, not {version!r}.")
+    from .legacy.writing import write_program
+
+    return write_program(graph, version)
+
+
+def _suffixed(
+    graph: Graph, prefix: Path, version: int, program: bytes, parameters: Mapping[str, Array]
+) -> list[tuple[str, bytes | None]]:
+    """Both formats use `.pdiparams`, so a program of the other one goes with the weights that it had."""
+    params = (".pdiparams", encode_params(parameters))
+    if version == 3:
+        return [(".json", program), (".pdmodel", None), params, (_INFO, None)]
+    from .legacy.writing import encode_info
+
+    other = Path(f"{prefix}.json")
+    stale = [(".json", None)] if other.is_file() and starts_like_pir(other) else []
+    return [(".pdmodel", program), *stale, params, (_INFO, encode_info(graph, parameters))]
+
+
+def _version_1_params(
+    folder: Path, parameters: Mapping[str, Array], combined: bool
+) -> Mapping[str, bytes | None]:
+    rivals = ["__model__.pdiparams"] if combined else ["__model__.pdiparams", "params"]
+    if found := [
+        name for name in rivals if (folder / name).is_file() or (not combined and name in parameters)
+    ]:
+        raise ValueError(f"{folder / found[0]} would be read as the model's params. Choose another folder.")
+    if combined:
+        return {"__params__": encode_params(parameters)}
+    for name in parameters:
+        if Path(name).name != name or name.startswith((".", "__model__", "__params__")):
+            raise ValueError(f"The parameter {name!r} cannot name a file. Save the parameters combined.")
+    return {"__params__": None} | {name: encode_tensor(data) for name, data in parameters.items()}
