@@ -10,13 +10,14 @@ from typing import Any
 from ..base.errors import ExportError
 from ..ir import Graph, Node, Undecided, Value
 from ..ir.measuring import MeasuringBuilder
+from .assuming import Assuming
 from .rewriter import Rewriter, Rule, remove_dead_nodes, use_counts
 
 # Takes a node, and returns what its op would, built from other ops. It returns None to leave the node alone.
 Substitute = Callable[[Node], Any]
 
 
-class _Lowerer(Rewriter, MeasuringBuilder):
+class _Lowerer(Assuming, MeasuringBuilder):
     def _copy_of(self, value: Value) -> Value:
         if value.data is not None and value not in self._copies:
             self._map([value], [self.constant(value.data, value.name)])

@@ -105,14 +105,14 @@ _ACCEPTED: dict[str, tuple[type, ...]] = {
 
 
 @functools.cache
-def _annotations(op: Op) -> dict[str, str]:
+def annotations_of(op: Op) -> dict[str, str]:
     declared = inspect.signature(op.function).parameters.values()
     return {item.name: str(item.annotation).removesuffix(" | None") for item in declared}
 
 
 def _check_attribute(op: Op, name: str, value: Any) -> None:
     """Kernels trust their annotations, so a file's attribute must fit."""
-    annotation = _annotations(op)[name]
+    annotation = annotations_of(op)[name]
     sequence = re.fullmatch(r"(?:tuple|Sequence|list)\[(\w+).*", annotation.replace("IntArray", "tuple[int]"))
     if sequence:
         accepted = _ACCEPTED.get(sequence[1], _NUMBER)

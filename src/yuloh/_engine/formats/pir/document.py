@@ -24,8 +24,8 @@ ABSENT = 0  # the operand that stands for an optional input left out
 _DEEPEST_NESTING = 50
 _DIALECTS = {"0": "builtin.", "1": "", "2": "cf.", "3": "custom_op.", "4": "distributed."}
 _NON_FINITE = {"INF": math.inf, "-INF": -math.inf, "NaN": math.nan}
-_RESPELLED = {("mish", "lambda"): "threshold"}  # attributes whose name in a file is a keyword of Python
-_ELEMENTS = {
+RESPELLED = {("mish", "lambda"): "threshold"}  # attributes whose name in a file is a keyword of Python
+ELEMENTS = {
     "0.t_bool": dtypes.BOOL,
     "0.t_i8": dtypes.INT8,
     "0.t_ui8": dtypes.UINT8,
@@ -158,7 +158,7 @@ def _operation(record: Any, depth: int) -> Operation:
         [_field(item, "%", int) for item in _field(record, "I", list)],
         [_field(item, "%", int) for item in results],
         [_type(_field(item, "TT", dict)) for item in results],
-        {_RESPELLED.get((name, key), key): _attribute(item) for key, item in attributes.items()},
+        {RESPELLED.get((name, key), key): _attribute(item) for key, item in attributes.items()},
         [_region(item, depth + 1) for item in _expect(record.get("regions", []), list, '"regions"')],
     )
 
@@ -168,8 +168,9 @@ def _parameter(record: dict[str, Any]) -> Operation:
     name = flags_and_name[3] if len(flags_and_name) > 3 else None
     number, declared = _field(result, "%", int), _type(_field(result, "TT", dict))
     # Files that are not trainable have no flags here, and store every parameter.
-    is_stored = _expect(record.get("OA", []), list, '"OA" of a parameter')[:1] != [0]
-    attributes = {"parameter_name": name, "persistable": is_stored}
+    flags = _expect(record.get("OA", []), list, '"OA" of a parameter')
+    is_frozen = flags[1:2] == [1] or flags[2:3] == [0]  # its stop_gradient, and its trainable
+    attributes = {"parameter_name": name, "persistable": flags[:1] != [0], "trainable": not is_frozen}
     return Operation("builtin.parameter", [], [number], [declared], attributes)
 
 
@@ -181,7 +182,7 @@ def _type(record: Any) -> Declared:
         return None
     element, sizes, *_ = [*_field(record, "D", list), None, None]
     shape = tuple(_expect(size, int, "a tensor's size") for size in _expect(sizes, list, "a tensor's shape"))
-    dtype = _ELEMENTS.get(_field(element, "#", str))
+    dtype = ELEMENTS.get(_field(element, "#", str))
     return None if dtype is None else TensorType(shape, dtype)
 
 

@@ -30,11 +30,15 @@ def read_graph(
     if unsupported := [name for operation in operations for name in _unsupported_parts(operation)]:
         raise UnsupportedOpsError(unsupported)
     declared: dict[str, TensorType | None] = {}
+    frozen = set()
     for operation in operations:
         if operation.name == "builtin.parameter" and operation.attribute("persistable", bool):
             operation.expect(operands=0, results=1)
-            declared[operation.attribute("parameter_name", str)] = _tensor_type(operation)
-    return _Translator(load_weights(declared)).graph(body)
+            name = operation.attribute("parameter_name", str)
+            declared[name] = _tensor_type(operation)
+            if operation.attributes.get("trainable") is False:
+                frozen.add(name)
+    return dataclasses.replace(_Translator(load_weights(declared)).graph(body), frozen=frozenset(frozen))
 
 
 def _unsupported_parts(operation: Operation) -> list[str]:
