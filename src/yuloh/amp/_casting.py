@@ -11,7 +11,7 @@ from .._engine.base import dtypes, settings
 from .._engine.base.dtypes import FLOAT32, Array, DType
 from .._engine.eager import EAGER, EagerTensor
 from .._engine.ir import Op, TensorType, ops
-from .._engine.ir.schema import special_mode, using
+from .._engine.ir.schema import capturing, special_mode, using
 from ..framework._dtypes import engine_dtype
 from . import _lists
 
@@ -26,7 +26,10 @@ class _AutoCast:
     others: DType | None  # None: the widest of an op's inputs
 
     def constant(self, data: Array) -> EagerTensor:
-        return EAGER.constant(data)
+        return (capturing() or EAGER).constant(data)
+
+    def size_as_tensor(self, size: Any, dtype: DType | None) -> EagerTensor:
+        return capturing().size_as_tensor(size, dtype)
 
     def apply(self, op: Op, args: dict[str, Any]) -> Any:
         with using(None):  # the parts of a composite are not cast again
@@ -34,7 +37,7 @@ class _AutoCast:
                 args = op.map_inputs(
                     lambda x: ops.cast(x, dtype) if _dtype_of(x) in _CASTABLE - {dtype} else x, args
                 )
-            return EAGER.apply(op, args)
+            return (capturing() or EAGER).apply(op, args)
 
     def _dtype_for(self, op: Op, args: dict[str, Any]) -> DType | None:
         if op.view_of or op.mutates or op.name in _lists.EXEMPT:

@@ -9,6 +9,7 @@ from typing import Any
 from .._engine import eager
 from .._engine.base.generator import default_generator
 from .._engine.eager import EagerTensor, Record
+from .._engine.ir.schema import capturing
 from ..tensor._tensor import Tensor
 from ..utils._nests import flatten
 
@@ -99,7 +100,7 @@ def recompute(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """
     preserves_rng_state = kwargs.pop("preserve_rng_state", True)
     kwargs.pop("use_reentrant", None)
-    if not eager.is_recording():
+    if not eager.is_recording() or capturing():  # a plan keeps what it needs
         return function(*args, **kwargs)
     settings, state = contextvars.copy_context(), default_generator.state
     values = (item._value for item in flatten([args, kwargs]) if isinstance(item, Tensor))

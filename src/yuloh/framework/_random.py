@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._engine.base.generator import State, default_generator
+from .._engine.ir import Undecided
+from .._engine.ir.schema import capturing
 from ..device._places import find_place
 
 
@@ -24,11 +26,18 @@ class GeneratorState(NamedTuple):
         return tuple, ([self.seed, self.offset],)
 
 
+def _set_state(state: State) -> None:
+    if tracer := capturing():
+        tracer.effect(lambda: _set_state(state))
+    else:
+        default_generator.state = state
+
+
 class Generator:
     """The source of every random number."""
 
     def manual_seed(self, seed: int) -> Generator:
-        default_generator.state = State(int(seed))
+        _set_state(State(int(seed)))
         return self
 
     def seed(self) -> int:
@@ -39,12 +48,14 @@ class Generator:
         return default_generator.state.seed
 
     def get_state(self) -> GeneratorState:
+        if capturing():
+            raise Undecided("the random generator's state is read")
         return GeneratorState(*default_generator.state)
 
     def set_state(self, state: Sequence[int]) -> None:
         if not isinstance(state, list | tuple) or [*map(type, state)] != [int, int] or state[1] < 0:
             raise ValueError(f"set_rng_state: {state!r} is not a state that get_rng_state gave.")
-        default_generator.state = State(*state)
+        _set_state(State(*state))
 
 
 _generator = Generator()

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.eager import EagerTensor
+from .._engine.ir.schema import capturing, tracing
 from ..framework._dtypes import default_dtype, engine_dtype
 from ..tensor._arguments import integers
 from ..tensor._parameter import EagerParamBase, new_parameter
@@ -85,6 +86,9 @@ def make_parameter(
     if attr is False:
         return None
     sizes = integers(shape)
+    if capturing():  # a parameter is real, wherever it is made
+        with tracing(None):
+            return make_parameter(owner, sizes, attr, dtype, is_bias, default_initializer)
     if min(sizes, default=0) < 0:
         raise ValueError(f"create_parameter: shape {sizes} has a negative size.")
     numpy = default_dtype() if dtype is None else engine_dtype(dtype)

@@ -7,11 +7,13 @@ from typing import Any, ClassVar
 
 from .._engine import eager
 from .._engine.base import dtypes
-from .._engine.ir.schema import using
+from .._engine.ir import Undecided
+from .._engine.ir.schema import capturing, using
 from .._engine.runtime.updates import Update
 from ..nn.clip import ClipGradBase
 from ..regularizer import L1Decay, L2Decay
 from ..tensor import Tensor
+from ..tensor._capturing import really_called
 from ..tensor._ops import C
 from ..tensor._tensor import wrap
 from . import _state
@@ -155,6 +157,7 @@ class Optimizer:
             (group[key] for group in groups if key in group and param in set(group["params"])), default
         )
 
+    @really_called(drops_grads=True)
     def clear_grad(self, set_to_zero: bool = True) -> None:
         """Reset the gradients to zero or, without `set_to_zero`, remove them.
 
@@ -177,9 +180,12 @@ class Optimizer:
 
     def get_lr(self) -> float:
         """Return the learning rate that the next step will use."""
+        if capturing():
+            raise Undecided("the learning rate is read as a number, and may change from call to call")
         rate = self._learning_rate
         return rate() if isinstance(rate, LRScheduler) else rate
 
+    @really_called()
     def set_lr(self, value: float) -> None:
         """Change a constant learning rate."""
         if not isinstance(value, int | float):
@@ -188,6 +194,7 @@ class Optimizer:
             raise RuntimeError("set_lr: a scheduler sets this optimizer's rate. Use set_lr_scheduler.")
         self._learning_rate = float(value)
 
+    @really_called()
     def set_lr_scheduler(self, scheduler: LRScheduler) -> None:
         """Let `scheduler` set the learning rate from now on."""
         if not isinstance(scheduler, LRScheduler):
@@ -198,7 +205,9 @@ class Optimizer:
 
     def step(self) -> None:
         """Update each parameter that has a gradient."""
-        if not self._is_grouped():
+        if tracer := capturing():
+            tracer.effect(lambda: Optimizer.step(self))
+        elif not self._is_grouped():
             self._apply([(_with_gradients(self._param_groups), None)])
         else:
             self._apply([(_with_gradients(group["params"]), group) for group in self._param_groups])
@@ -226,6 +235,7 @@ class Optimizer:
         pairs = _with_gradients(parameters or self._all_parameters())
         return [(param, wrap(grad)) for param, grad in pairs if not skipped or param.name not in skipped]
 
+    @really_called()
     def apply_gradients(self, params_grads: Sequence[tuple[Tensor, Tensor | None]]) -> None:
         """Update the parameters of (param, grad) pairs with those gradients."""
         grads = {param: grad._value for param, grad in params_grads if grad is not None}

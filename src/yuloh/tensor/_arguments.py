@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._engine.base.dtypes import DType
+from .._engine.ir.sizes import Symbol
 from ..framework._dtypes import engine_dtype
 from ._declare import aliases
 from ._ops import C, store
@@ -48,13 +49,15 @@ def sizes(given: Any) -> Any:
         return given
     if isinstance(given, int | np.integer):
         return [int(given)]
+    if type(given) is Symbol:
+        return [given]
     if isinstance(given, np.ndarray):
         given = given.ravel()
     return [] if given is None else [size if type(size) is int else _size(size) for size in given]
 
 
 def _size(size: Any) -> Any:
-    if isinstance(size, Tensor):
+    if isinstance(size, Tensor | Symbol):
         return size
     if isinstance(size, np.ndarray):
         size = size.item()

@@ -5,6 +5,8 @@ from __future__ import annotations
 import operator
 from typing import Any
 
+import numpy as np
+
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
 from ._declare import method, public
@@ -13,7 +15,7 @@ from ._tensor import Tensor
 
 def to_numpy(x: Tensor) -> Array:
     """Return a copy of the elements. As in Paddle, bfloat16 comes as its bits, in uint16."""
-    data = x._value.data.copy()
+    data = np.array(x._value.data, order="C")
     return data.view(dtypes.UINT16) if data.dtype == dtypes.BFLOAT16 else data
 
 

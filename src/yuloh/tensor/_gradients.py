@@ -11,6 +11,8 @@ import numpy as np
 from .._engine import eager
 from .._engine.base import dtypes
 from .._engine.eager import EagerTensor
+from .._engine.ir import ops
+from .._engine.ir.schema import capturing
 from ._arguments import converted
 from ._declare import getter, method
 from ._extracting import to_numpy
@@ -31,6 +33,8 @@ def starting_gradient(caller: str, output: Tensor, grad: Tensor | None) -> Eager
     """Return the gradient that backward starts from: ones, unless it is given."""
     value = output._value
     if grad is None:
+        if capturing():
+            return ops.full(value.shape, 1, value.dtype)
         return EagerTensor(np.ones(value.shape, value.dtype))
     return as_gradient(f"{caller}: the gradient of an output", grad, value.type, AssertionError)
 
@@ -90,7 +94,9 @@ def gradient(self: Tensor) -> Any:
 @method
 def clear_gradient(self: Tensor, set_to_zero: bool = True) -> None:
     """Make the gradient zero, or drop it."""
-    if set_to_zero and self._value.grad is not None:
+    if (tracer := capturing()) and tracer.is_outside(self._value):
+        tracer.effect(lambda value: clear_gradient(wrap(value), set_to_zero), [self._value], drops_grads=True)
+    elif set_to_zero and self._value.grad is not None:
         eager.clear(self._value.grad)
     else:
         self._value.grad = None

@@ -8,8 +8,9 @@ from typing import Any
 
 from .._engine import eager
 from .._engine.eager import EagerTensor
-from .._engine.ir import Op
-from .._engine.ir.schema import using
+from .._engine.ir import Op, TensorType
+from .._engine.ir.schema import capturing, using
+from .._engine.ir.sizes import differ
 from .._engine.ops import registry
 from .._engine.runtime import eager as _tuned  # noqa: F401  (gives eager mode the tuned kernels)
 from ..framework._dtypes import dtype
@@ -67,12 +68,20 @@ def require_changeable(name: str, x: Tensor) -> None:
         )
 
 
+def fits(new: Any, old: Any) -> bool:
+    """Tell whether two types agree, as far as can be known before a captured function runs."""
+    return new.dtype == old.dtype and new.ndim == old.ndim and not any(map(differ, new.shape, old.shape))
+
+
 def write_back(x: Tensor, result: Tensor) -> Tensor:
     """Write `result` into `x`'s memory, put `x` in that result's place on the tape, and return `x`."""
     old, new = x._value, result._value
-    if new.type != old.type:
+    if not fits(new.type, old.type):
         raise ValueError(f"The result is {new.type}, which does not fit in place of {old.type}.")
     eager.overwrite(old, new.data)
+    if tracer := capturing():
+        tracer.take_origin(old, new)
+        return x
     origin = new.origin if new.needs_grad else None
     if origin is not old.origin and eager.is_recording():
         x._value = old.alias()
@@ -90,7 +99,7 @@ def in_place(name: str, function: Callable[..., Tensor], x: Tensor, *args: Any, 
     source = C.assign(x) if is_taped else x
     with using(None):  # auto_cast must not change the result's dtype
         result = function(source, *(source if arg is x else arg for arg in args), **named)
-    if result._value.shape != x._value.shape:
+    if not fits(result._value.type, TensorType(x._value.shape, result._value.dtype)):
         raise ValueError(
             f"{name}: the result is {result._value.type}, which does not fit in place of {x._value.type}."
         )

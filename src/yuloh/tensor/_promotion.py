@@ -10,12 +10,13 @@ import numpy as np
 from .._engine.base import dtypes
 from .._engine.base.dtypes import DType
 from .._engine.eager import EAGER
-from .._engine.ir.schema import special_mode
+from .._engine.ir.schema import capturing, special_mode
+from .._engine.ir.sizes import Symbol
 from ._arguments import dtype_of
 from ._ops import C
 from ._tensor import Tensor, wrap
 
-NUMBERS = (int, float, complex, np.number, np.bool_)
+NUMBERS = (int, float, complex, np.number, np.bool_, Symbol)
 OPERANDS = (Tensor, *NUMBERS, np.ndarray)
 
 # In order of width: what a number of each kind turns a tensor of a narrower kind into.
@@ -36,6 +37,8 @@ def _kind(dtype: DType) -> int:
 
 def constant(data: Any, dtype: DType | None = None) -> Tensor:
     """Return a copy of a number or array as a tensor. Integers that do not fit `dtype` wrap around."""
+    if type(data) is Symbol:
+        return wrap(capturing().size_as_tensor(data, dtype))
     with np.errstate(all="ignore"):
         array = np.array(data, order="C")
         array = array.astype(dtypes.as_dtype(array.dtype) if dtype is None else dtype, copy=False)
@@ -48,6 +51,8 @@ def as_tensor(operand: Any) -> Tensor:
         return operand
     if not isinstance(operand, (*OPERANDS, list, tuple)):
         raise TypeError(f"An operand must be a Tensor, an array or a number, not {type(operand).__name__}.")
+    if type(operand) is Symbol:
+        return constant(operand, _KINDS[1 + operand.is_float])
     array = np.asarray(operand)
     is_typed = isinstance(operand, np.ndarray)
     return constant(array, None if is_typed else _KINDS[_kind(dtypes.as_dtype(array.dtype))])
@@ -59,6 +64,8 @@ def _common_dtype(operands: list[Any]) -> DType:
     for operand in operands:
         if isinstance(operand, Tensor):
             ranks[operand._value.ndim == 0].append(operand._value.dtype)
+        elif type(operand) is Symbol:
+            ranks[2].append(_KINDS[1 + operand.is_float])
         else:
             ranks[2].append(_KINDS[_kind(np.asarray(operand).dtype)])
     common, *weaker = (functools.reduce(dtypes.promote, rank) for rank in ranks if rank)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ir.schema import using
+from ..ir.schema import capturing, using
 from .tape import Record, recording, source_of
 from .tensor import EagerTensor, Hooks
 
@@ -18,6 +18,8 @@ def backward(
     outputs: Sequence[EagerTensor], output_grads: Sequence[EagerTensor], *, retain_graph: bool = False
 ) -> None:
     """Add to the `grad` of each leaf that the outputs depend on, and of tensors that keep theirs."""
+    if tracer := capturing():
+        tracer.check_backward(outputs, ())
     with recording(False), using(None):  # auto_cast does not reach gradient functions
         _Walk(None, set(), retain_graph).run(outputs, output_grads)
 
@@ -32,6 +34,8 @@ def gradients(
     stop_at: Sequence[EagerTensor] = (),
 ) -> list[EagerTensor | None]:
     """Return the gradient of each input, or None where the outputs do not depend on it. No `grad` changes."""
+    if tracer := capturing():
+        tracer.check_backward(outputs, inputs)
     targets: dict[Any, Any] = {source_of(tensor): None for tensor in inputs}
     with recording(create_graph), using(None):
         _Walk(targets, {source_of(tensor) for tensor in stop_at}, retain_graph).run(outputs, output_grads)
@@ -112,7 +116,7 @@ class _Walk:
             if not self._leaf_uses[source]:
                 grad = self._complete(source, source.hooks)
                 if grad is not None and self._targets is None:
-                    _accumulate(source, grad, may_keep=is_own)
+                    accumulate(source, grad, may_keep=is_own)
 
     def _complete(self, source: Any, hooks: Hooks | None) -> Any:
         grad = self._grads.pop(source, None)
@@ -122,7 +126,7 @@ class _Walk:
                 returned = function(given)
                 grad = given if returned is None else returned
             if self._targets is None and hooks.keeper and (keeper := hooks.keeper()) is not None:
-                _accumulate(keeper, grad)
+                accumulate(keeper, grad)
         if self._targets is not None and source in self._targets:
             self._targets[source] = grad
         return grad
@@ -130,13 +134,16 @@ class _Walk:
 
 def _own_copy(grad: Any) -> Any:
     """Gradients in flight share memory. One that a program can reach must not."""
-    copy = EagerTensor(np.array(grad.data, order="C"), grad.type)
+    copy = EagerTensor(grad.data.copy(order="C"), grad.type)
     copy.needs_grad, copy.origin = grad.needs_grad, grad.origin
     return grad if grad.needs_grad and grad.origin is None else copy
 
 
 def clear(grad: EagerTensor) -> None:
     """Make a gradient and its aliases zero. It gives up its memory, and the next gradient replaces it."""
+    if tracer := capturing():
+        tracer.overwrite(grad, 0)
+        return
     data = grad.data
     grad.storage.announce_write()
     if grad.is_shared:
@@ -145,7 +152,11 @@ def clear(grad: EagerTensor) -> None:
     grad.data = np.ndarray(data.shape, data.dtype, _ZERO, 0, (0,) * data.ndim)
 
 
-def _accumulate(tensor: EagerTensor, grad: EagerTensor, *, may_keep: bool = False) -> None:
+def accumulate(tensor: EagerTensor, grad: EagerTensor, *, may_keep: bool = False) -> None:
+    """Add to a tensor's `grad`. With `may_keep`, nothing else has the memory of `grad`."""
+    if tracer := capturing():
+        tracer.accumulate(tensor, grad)
+        return
     convert: Any = np.asarray if may_keep else np.array
     if tensor.grad is None or tensor.grad.data.base is _ZERO:
         tensor.grad = EagerTensor(convert(grad.data, order="C"), grad.type)

@@ -11,7 +11,7 @@ from ..base import dtypes
 from ..base.dtypes import Array
 from ..base.quiet import quiet
 from ..ir import Op, TensorType
-from ..ir.schema import set_default_call, using
+from ..ir.schema import capturing, set_default_call, tracing, using
 from . import tape
 from .calls import Call
 from .tensor import EagerTensor
@@ -147,9 +147,9 @@ def evaluate(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
     """Run any op on NumPy data, with reference kernels alone. Results may be views of the inputs."""
     if not op.is_composite:
         return op.run_reference(args)
-    with using(_REFERENCE):
+    with tracing(None), using(_REFERENCE):
         results = op.pack(_REFERENCE.apply(op, op.map_inputs(EagerTensor, args)))
-    return op.map_results(lambda tensor: tensor.data, results)
+        return op.map_results(lambda tensor: tensor.data, results)
 
 
 def overwrite(target: EagerTensor, values: Any, *, noticed: bool = True) -> None:
@@ -157,6 +157,9 @@ def overwrite(target: EagerTensor, values: Any, *, noticed: bool = True) -> None
 
     A backward pass that saved the tensor then fails or, if not `noticed`, goes ahead with the new values.
     """
+    if tracer := capturing():
+        tracer.overwrite(target, values)
+        return
     if not target.data.flags.writeable or 0 in target.data.strides:
         target.settle()
     if noticed:

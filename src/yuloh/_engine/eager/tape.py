@@ -11,6 +11,8 @@ from typing import Any
 
 from ..base import dtypes
 from ..ir import TensorType, ops
+from ..ir.schema import capturing
+from ..ir.sizes import same
 from . import programs
 from .calls import Call, owned
 from .replay import Tiered
@@ -169,7 +171,7 @@ class _Backward:
 
     def run(self, tensors: list[EagerTensor]) -> list[Any]:
         """Take the saved inputs, the saved outputs and the outputs' gradients."""
-        if is_recording():
+        if is_recording() or capturing():
             return self._function(*tensors)
         types: Any = tuple([tensor.type for tensor in tensors])
         if types not in self._programs:
@@ -216,11 +218,13 @@ def _pick(tensors: dict[int, Any], numbers: Any) -> Any:
 
 def reduce_to(grad: Any, type: TensorType) -> Any:
     """Undo broadcasting and promotion, so that gradient functions need not."""
-    if not grad.size or not type.size:
-        return grad if grad.type == type else ops.full(type.shape, 0, type.dtype)
-    if grad.shape != type.shape:
+    if grad.ndim != type.ndim or not all(map(same, grad.shape, type.shape)):
+        if same(grad.size, 0) or same(type.size, 0):
+            return ops.full(type.shape, 0, type.dtype)
         padded = (1,) * (grad.ndim - type.ndim) + type.shape
-        axes = [axis for axis, size in enumerate(padded) if size != grad.shape[axis]]
+        pairs = enumerate(zip(padded, grad.shape, strict=False))
+        # A symbolic size that may be 1 raises Undecided here.
+        axes = [axis for axis, (own, full) in pairs if not same(own, full) and (same(own, 1) or own != full)]
         grad = ops.reshape(ops.sum(grad, axes) if axes else grad, type.shape)
     return grad if grad.dtype == type.dtype else ops.cast(grad, type.dtype)
 

@@ -65,7 +65,7 @@ class Builder:
         """Append an `if`. Each function builds one branch and returns its results."""
         blocks = (self._nested(Block(), if_true), self._nested(Block(), if_false))
         pairs = zip(blocks[0].results, blocks[1].results, strict=True)
-        results = [Value(_either(first.type, second.type)) for first, second in pairs]
+        results = [Value(covering(first.type, second.type)) for first, second in pairs]
         self.block.nodes.append(Node(IF, {"cond": cond}, (results,), blocks))
         return results
 
@@ -79,12 +79,18 @@ class Builder:
         return results
 
     def _nested(self, block: Block, build: Callable[..., Sequence[Value]]) -> Block:
+        with self.inside(block):
+            block.results = list(build(*block.args))
+        return block
+
+    @contextmanager
+    def inside(self, block: Block) -> Iterator[None]:
+        """Append to a nested block for a while."""
         outer, self.block = self.block, block
         try:
-            block.results = list(build(*block.args))
+            yield
         finally:
             self.block = outer
-        return block
 
 
 def infer_types(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
@@ -151,7 +157,7 @@ def _is_literal(item: Any) -> bool:
     return isinstance(item, Value) and item.data is not None and item.name is None
 
 
-def _either(first: Type | None, second: Type | None) -> Type | None:
+def covering(first: Type | None, second: Type | None) -> Type | None:
     """Return a type that covers both."""
     if not isinstance(first, TensorType) or not isinstance(second, TensorType):
         return ArrayType() if isinstance(first, ArrayType) and isinstance(second, ArrayType) else None

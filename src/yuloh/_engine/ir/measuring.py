@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from .types import TensorType
 _COMPUTABLE = (Kind.INT_ARRAY, Kind.FLOAT_ARRAY, Kind.SCALAR)
 
 # An operation of a symbol's recipe that is not here has the name of its op.
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+_OPERATIONS: dict[str, Any] = {
     "product": lambda *factors: functools.reduce(ops.multiply, factors[_is_one(factors[0]) :]),
     "power": lambda x, y: ops.elementwise_pow(x, y),
     "float": lambda x: x,
@@ -85,7 +86,7 @@ class MeasuringBuilder(Builder):
         result = function(*[self.size_value(operand, dtype) for operand in operands])
         return result if result.dtype == dtype_of_size(size) else ops.cast(result, dtype_of_size(size))
 
-    def _home_of(self, size: Symbol) -> tuple[Value, int] | None:
+    def _home_of(self, size: Any) -> tuple[Value, int] | None:
         """Return the first value in scope that has this size, and the axis."""
         for block in (*self._enclosing, self.block):
             for value in (*block.args, *(value for node in block.nodes for value in node.outputs)):
@@ -95,10 +96,12 @@ class MeasuringBuilder(Builder):
                             return value, axis
         return None
 
-    def _nested(self, block: Block, build: Callable[..., Sequence[Value]]) -> Block:
+    @contextmanager
+    def inside(self, block: Block) -> Iterator[None]:
         self._enclosing.append(self.block)
         try:
-            return super()._nested(block, build)
+            with super().inside(block):
+                yield
         finally:
             self._enclosing.pop()
 

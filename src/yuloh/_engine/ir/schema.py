@@ -302,11 +302,15 @@ class _Namespace:
 ops = _Namespace()
 
 _mode: ContextVar[Mode | None] = ContextVar("mode")
+_tracer: ContextVar[Any] = ContextVar("tracer", default=None)
 _default_calls: list[Callable[[Op, tuple[Any, ...], dict[str, Any]], Any]] = []
 
 
 # Returns the mode that `using` has set, or its argument if the default mode is in force.
 special_mode = _mode.get
+
+# Returns the tracer that stands in for eager mode here, or None.
+capturing = _tracer.get
 
 
 def set_default_call(call: Callable[[Op, tuple[Any, ...], dict[str, Any]], Any]) -> None:
@@ -316,9 +320,20 @@ def set_default_call(call: Callable[[Op, tuple[Any, ...], dict[str, Any]], Any])
 
 @contextmanager
 def using(mode: Mode | None) -> Iterator[None]:
-    """Send the op calls made in this block to `mode`, or with None to the default mode."""
-    token = _mode.set(mode)
+    """Send the op calls made in this block to `mode`, or with None to the tracer or the default mode."""
+    token = _mode.set(_tracer.get() if mode is None else mode)
     try:
         yield
     finally:
         _mode.reset(token)
+
+
+@contextmanager
+def tracing(tracer: Any) -> Iterator[None]:
+    """Let a tracer stand in for eager mode in this block. With None, ops really run, even during capture."""
+    tokens = _tracer.set(tracer), _mode.set(tracer)
+    try:
+        yield
+    finally:
+        _mode.reset(tokens[1])
+        _tracer.reset(tokens[0])

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...tensor import Tensor
+from ...tensor._capturing import really_called
 
 
 class LRScheduler:
@@ -26,6 +27,7 @@ class LRScheduler:
         """Compute the rate for `last_epoch`."""
         raise NotImplementedError(f"{type(self).__name__} must define get_lr.")
 
+    @really_called()
     def step(self, epoch: int | None = None) -> None:
         """Move on by one epoch, or to `epoch`."""
         self.last_epoch = self.last_epoch + 1 if epoch is None else epoch

@@ -1,0 +1,289 @@
+"""`Program`: what a tracer saw, ready to run on real tensors and to take its place on the real tape."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import eager
+from ..eager import EagerTensor, Record
+from ..eager.backward import accumulate
+from ..ir import Block, Node, Undecided, Value
+from ..ir.schema import tracing
+from ..passes.rewriter import remove_dead_nodes
+from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
+from .cells import GradOf, Home
+from .outside import Stage
+from .tracer import Tracer
+
+_workspaces = Workspaces()
+
+
+def _find(home: Any, args: Sequence[EagerTensor]) -> Any:
+    if type(home) is EagerTensor:
+        return home
+    return args[home] if type(home) is int else _find(home.owner, args).grad
+
+
+def _block(nodes: list[Node], results: list[Value]) -> Block:
+    """Return the block that computes `results`. Its arguments are the values that it reads and lacks."""
+    block = Block([], nodes, results)
+    remove_dead_nodes(block)
+    block.args = [value for value in block.free_values() if value.data is None]
+    return block
+
+
+def _copy(data: Any) -> Any:
+    return np.array(data, order="K" if min(data.strides, default=1) > 0 else "C")
+
+
+class _Step:
+    """A stage, compiled. `kept` are the values that it must leave for later."""
+
+    def __init__(self, stage: Stage, nodes: list[Node], kept: list[Value], handed: list[Value]) -> None:
+        self.stage = stage
+        given = [value for value in stage.operands if isinstance(value, Value)]
+        own = [value for _, value in stage.grads] + given + handed
+        # What is kept comes first. So a result that must have memory of its own is never the one shared.
+        self.block = _block(nodes, [*kept, *(value for _, value in stage.writes), *own])
+        self.kept, self._first_own = kept, len(self.block.results) - len(own)
+        self.sources = [stage.loads.get(value, value) for value in self.block.args]
+        self._compiled = Compiled(self.block, _workspaces) if self.block.results else None
+        written = {home for home, _ in stage.writes}
+        changes_any = stage.call is not None or bool(stage.grads)
+        self._changing = {
+            number for number, source in enumerate(self.sources) if changes_any or source in written
+        }
+
+    def run(
+        self, args: Sequence[EagerTensor], scope: dict[Value, Any], viewed: list[Any] | None
+    ) -> list[Any]:
+        """Return the arrays for the caller. `viewed` gets the tensors that `scope` looks into."""
+        stage, results = self.stage, list[Any]()
+        if self._compiled is not None:
+            tensors = [None if type(source) is Value else _find(source, args) for source in self.sources]
+            arrays = [
+                scope[source] if tensor is None else tensor.data  # type: ignore[index]
+                for source, tensor in zip(self.sources, tensors, strict=True)
+            ]
+            results, owners = self._compiled.run(arrays)
+            for position, owner in enumerate(owners):
+                if owner == OWN or (owner == SHARED and position < self._first_own):
+                    continue
+                if position >= len(self.kept) or owner in self._changing or viewed is None:
+                    results[position] = _copy(results[position])
+                else:
+                    viewed.append(tensors[owner])
+        supply = iter(results)
+        scope.update(zip(self.kept, supply, strict=False))
+        for (home, _), data in zip(stage.writes, supply, strict=False):
+            eager.overwrite(_find(home, args), data)
+        if stage.grads:
+            _leave_grads([(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads])
+        if stage.call is not None:
+            stage.call(
+                *[
+                    EagerTensor(next(supply)) if type(item) is Value else _find(item, args)
+                    for item in stage.operands
+                ]
+            )
+        return list(supply)
+
+
+def _leave_grads(pairs: list[tuple[EagerTensor, EagerTensor]]) -> None:
+    onward = []
+    for tensor, grad in pairs:
+        if tensor.origin is None and tensor.hooks is None:
+            accumulate(tensor, grad, may_keep=True)
+        else:
+            onward.append((tensor, grad))
+    if onward:
+        eager.backward([tensor for tensor, _ in onward], [grad for _, grad in onward], retain_graph=True)
+
+
+class _Backward:
+    """The gradients of the program's inputs, when just some of its outputs have one."""
+
+    def __init__(
+        self, tracer: Tracer, start: int, outputs: list[EagerTensor], leaves: list[EagerTensor]
+    ) -> None:
+        stages = len(tracer.stages)
+        self.grads = [Value(tensor.type) for tensor in outputs]
+        tracer.body.args += self.grads
+        with tracer.leaving_hooks():
+            found = eager.gradients(outputs, leaves, [*map(tracer.tensor_of, self.grads)])
+        self.is_reached = [grad is not None for grad in found]
+        results = [tracer.read(grad.data) for grad in found if grad is not None]
+        if len(tracer.stages) != stages or tracer.has_writes():
+            raise Undecided("a hook or a PyLayer's backward acts outside the function")
+        self.block = _block(tracer.body.nodes[start:], results)
+        self.needs = [value for value in self.block.args if value not in set(self.grads)]
+        self._compiled: Compiled | None = None
+
+    def run(self, scope: dict[Value, Any], grads: list[Any]) -> list[EagerTensor | None]:
+        self._compiled = self._compiled or Compiled(self.block, _workspaces)
+        scope = scope | dict(zip(self.grads, grads, strict=True))
+        results, owners = self._compiled.run([scope[value] for value in self.block.args])
+        supply = (data if owner == OWN else _copy(data) for data, owner in zip(results, owners, strict=True))
+        return [EagerTensor(next(supply)) if is_reached else None for is_reached in self.is_reached]
+
+
+class Program:
+    """Make it while the tracer is active. It serves any call whose arguments have the traced types."""
+
+    def __init__(self, tracer: Tracer, outputs: Sequence[EagerTensor]) -> None:
+        self._tracer, self._lock = tracer, threading.Lock()
+        # An output is handed back from its home, or is the first of those outputs that are one tensor.
+        self._made = [*dict.fromkeys(tensor for tensor in outputs if not tracer.is_outside(tensor))]
+        self._outputs = [
+            (None, tracer.home_of(tensor)) if tracer.is_outside(tensor) else (self._made.index(tensor), None)
+            for tensor in outputs
+        ]
+        handed = [tracer.read(tensor.data) for tensor in self._made]
+        self._end = len(tracer.body.nodes)
+        tracer.stages[-1].end, tracer.stages[-1].writes = self._end, tracer.take_writes()
+        self._taped = [
+            number for number, tensor in enumerate(self._made) if tensor.needs_grad and tensor.origin
+        ]
+        self._flags = [tensor.needs_grad for tensor in self._made]
+        self._backwards: dict[tuple[bool, ...], _Backward | None] = {}
+        self._failure: Exception | None = None
+        needs = self._trace_backward() if self._taped else []
+        with tracing(None):
+            self._steps = self._compile(tracer, handed, needs)
+        self._real = [tensor for tensor, home in tracer.homes.items() if home is tensor]
+        self._states = self._current_states()
+        self._argument_flags = [(home, t.needs_grad) for t, home in tracer.homes.items() if type(home) is int]
+        self._written = [
+            home for stage in tracer.stages for home, _ in stage.writes if type(home) is not GradOf
+        ]
+        tracer.arguments = [None] * len(tracer.arguments)
+
+    def _trace_backward(self) -> list[Value]:
+        homes = self._tracer.homes
+        self._leaves = [
+            tensor for tensor, home in homes.items() if tensor.needs_grad and type(home) is not GradOf
+        ]
+        self._leaf_homes: list[Home] = [homes[tensor] for tensor in self._leaves]
+        try:
+            self._full = self._backward_from((True,) * len(self._taped))
+        except (RuntimeError, NotImplementedError) as error:
+            # Eager mode would raise this too, but only if backward is called: say, the tape is freed already.
+            self._failure = error.with_traceback(None)
+            return []
+        self._backwards[(True,) * len(self._taped)] = self._full
+        return self._full.needs
+
+    def _backward_from(self, given: tuple[bool, ...]) -> _Backward:
+        outputs = [self._made[number] for number, flag in zip(self._taped, given, strict=True) if flag]
+        return _Backward(self._tracer, self._end, outputs, self._leaves)
+
+    def _compile(self, tracer: Tracer, handed: list[Value], needs: list[Value]) -> list[_Step]:
+        steps: list[_Step] = []
+        later = dict.fromkeys(needs)
+        for stage, earlier in zip(tracer.stages[::-1], [*tracer.stages[-2::-1], Stage()], strict=True):
+            nodes = tracer.body.nodes[earlier.end : stage.end]
+            defined = {*stage.loads, *(value for node in nodes for value in node.outputs)}
+            step = _Step(
+                stage, nodes, [value for value in later if value in defined], [] if steps else handed
+            )
+            later.update(dict.fromkeys(step.block.args))
+            steps.append(step)
+        return [step for step in steps[::-1] if step.block.results or step.stage.call or step is steps[0]]
+
+    def _current_states(self) -> list[Any]:
+        return [(tensor.type, tensor.needs_grad, tensor.origin) for tensor in self._real]
+
+    def holds(self, args: Sequence[EagerTensor]) -> bool:
+        """Tell whether the real tensors that the function reached are still as they were traced."""
+        guards = self._tracer.grad_guards.items()
+        return self._current_states() == self._states and all(
+            (_find(home, args).grad is not None) == had for home, had in guards
+        )
+
+    def is_safe(self, args: Sequence[EagerTensor]) -> bool:
+        """Tell whether no tensor that may change in place has been traced under two names."""
+        if not self._written and len(self._steps) == 1:
+            return True
+        storages = [tensor.storage for tensor in (*args, *self._real)]
+        if len(set(storages)) == len(storages):
+            return True
+        changing = self._written if len(self._steps) == 1 else [*self._written, *self._real]
+        return all(storages.count(_find(home, args).storage) == 1 for home in changing)
+
+    def run(self, args: Sequence[EagerTensor]) -> list[EagerTensor]:
+        for home, needs_grad in self._argument_flags:
+            args[home].needs_grad = needs_grad
+        scope: dict[Value, Any] = {}
+        viewed: list[Any] = []
+        with tracing(None):
+            for step in self._steps[:-1]:
+                step.run(args, scope, None)
+            made = [*map(EagerTensor, self._steps[-1].run(args, scope, viewed))]
+        for tensor, flag in zip(made, self._flags, strict=True):
+            tensor.needs_grad = flag
+        if self._taped:
+            leaves = [_find(home, args) for home in self._leaf_homes]
+            _Ran(self, leaves, [made[number] for number in self._taped], scope, viewed)
+        return [_find(home, args) if number is None else made[number] for number, home in self._outputs]
+
+    def backward(
+        self, scope: dict[Value, Any], grads: list[Any], types: list[Any]
+    ) -> list[EagerTensor | None]:
+        if self._failure is not None:
+            raise type(self._failure)(*self._failure.args)
+        given = tuple([grad is not None for grad in grads])
+        with self._lock:
+            if given not in self._backwards:
+                with self._tracer.active():
+                    partial = self._backward_from(given)
+                self._backwards[given] = partial if set(self._full.needs).issuperset(partial.needs) else None
+        if (backward := self._backwards[given]) is not None:
+            return backward.run(scope, [grad.data for grad in grads if grad is not None])
+        arrays = [
+            np.zeros(*own) if grad is None else grad.data for grad, own in zip(grads, types, strict=True)
+        ]
+        return self._full.run(scope, arrays)
+
+
+class _Ran(Record):
+    """One run of a program, on the real tape."""
+
+    gives_leaves_own_memory = True
+
+    def __init__(
+        self,
+        program: Program,
+        inputs: list[EagerTensor],
+        outputs: list[EagerTensor],
+        scope: dict[Value, Any],
+        viewed: list[EagerTensor | None],
+    ) -> None:
+        super().__init__("to_static", inputs, outputs)
+        self._program = program
+        self._scope: dict[Value, Any] | None = scope
+        self._versions = [(tensor.storage, tensor.storage.version) for tensor in viewed if tensor is not None]
+
+    def backward(self, grads: list[Any], wanted: tuple[bool, ...]) -> Sequence[Any]:
+        if self._scope is None:
+            raise RuntimeError(
+                "to_static: an earlier backward pass freed what it saved. To go through a graph twice, pass "
+                "retain_graph=True the first time."
+            )
+        if eager.is_recording():
+            raise NotImplementedError(
+                "to_static: a gradient that is taken from outside the function cannot be differentiated "
+                "again. Call grad(..., create_graph=True) inside the function, or leave to_static off."
+            )
+        if any(storage.version != version for storage, version in self._versions):
+            raise RuntimeError(
+                "to_static: backward needs an argument or parameter that was changed in place after the "
+                "function ran. Change a copy of it, or change it after backward."
+            )
+        return self._program.backward(self._scope, grads, self.output_types)
+
+    def release(self) -> None:
+        self._scope = None

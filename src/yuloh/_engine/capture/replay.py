@@ -1,0 +1,67 @@
+"""Runs a graph's ops again as ordinary calls: eagerly and on the tape, or into a tracer."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..eager import EAGER, EagerTensor
+from ..ir import IF, Block, Node, Value
+from ..ir.schema import capturing, special_mode
+from . import control
+
+
+def replay(
+    block: Block, args: Sequence[EagerTensor], given: Mapping[Value, EagerTensor]
+) -> list[EagerTensor]:
+    """Return the block's results. `given` has tensors for outer values, and for any constants to replace."""
+    scope = {**given, **dict(zip(block.args, args, strict=True))}
+    last_use = {value: node for node in block.nodes for value in node.reads()}
+    for value in block.results:
+        last_use.pop(value, None)
+    for node in block.nodes:
+        scope.update(zip(node.outputs, replay_node(node, scope), strict=True))
+        for value in node.reads():
+            if last_use.get(value) is node:
+                scope.pop(value, None)
+    return [_tensor_for(value, scope) for value in block.results]
+
+
+def _tensor_for(value: Value, scope: Mapping[Value, EagerTensor]) -> EagerTensor:
+    if value in scope:
+        return scope[value]
+    assert value.data is not None
+    return EagerTensor(np.broadcast_to(value.data, value.data.shape))  # read-only, so a write copies it
+
+
+def replay_node(node: Node, scope: Mapping[Value, EagerTensor]) -> list[EagerTensor]:
+    """Return the outputs of one node, whose operands are in `scope`."""
+    args, tracer = node.map_args(lambda value: _tensor_for(value, scope)), capturing()
+    if not node.blocks:
+        mode: Any = special_mode(None) or EAGER
+        counts = [len(result) for result in node.results if isinstance(result, list)]
+        results = (
+            tracer.apply(node.op, args, counts) if tracer and mode is tracer else mode.apply(node.op, args)
+        )
+        outputs = node.outputs_among(node.op.pack(results))
+        return [EagerTensor(np.zeros(0, np.float32)) if item is None else item for item in outputs]
+    cond = args["cond"]
+    if node.op is IF:
+        if_true, if_false = (functools.partial(replay, block, [], scope) for block in node.blocks)
+        if tracer and tracer.read(cond.data).data is None:
+            return control.branch(tracer, cond, if_true, if_false)
+        return if_true() if cond.data.item() else if_false()
+
+    def body(*values: EagerTensor) -> tuple[EagerTensor, list[EagerTensor]]:
+        cond, *results = replay(node.blocks[0], values, scope)
+        return cond, results
+
+    values = args["values"]
+    if tracer:
+        return control.loop(tracer, cond, values, body, any_types=True)
+    while cond.data.item():
+        cond, values = body(*values)
+    return list(values)
