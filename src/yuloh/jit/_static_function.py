@@ -15,8 +15,10 @@ from ._syntax import converted
 
 
 class StaticFunction:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], input_spec: Any = None) -> None:
+        self._function = function  # the original, bound if it is a method
+        self._input_spec = input_spec  # as it was given
+        self._last_call: Any = None  # (args, named), with an InputSpec in place of each tensor
         self._captures: dict[Any, tuple[Program, Any]] = {}
 
     def __call__(self, *args: Any, **named: Any) -> Any:
@@ -49,8 +51,8 @@ class StaticFunction:
             ), returned
 
 
-def to_static(function: Any) -> Any:
+def to_static(function: Any, input_spec: Any = None) -> Any:
     if isinstance(function, Layer):
-        function.forward = StaticFunction(function.forward)  # type: ignore[method-assign]
+        function.forward = StaticFunction(function.forward, input_spec)  # type: ignore[method-assign]
         return function
-    return StaticFunction(function)
+    return StaticFunction(function, input_spec)

@@ -1,0 +1,32 @@
+"""Pointing at the line of the user's program that capture could not follow."""
+
+from __future__ import annotations
+
+import contextlib
+import linecache
+import os
+import traceback
+
+import numpy as np
+
+_LIBRARIES = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    os.path.dirname(np.__file__) + os.sep,
+    contextlib.__file__,
+    "<frozen",
+)
+
+
+def users_line(error: BaseException) -> tuple[str, int] | None:
+    """Return the innermost file and line of the error's traceback that is outside yuloh and NumPy."""
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = next((place for place in reversed(places) if not place[0].startswith(_LIBRARIES)), None)
+    return own or (users_line(error.__cause__) if error.__cause__ else None)
+
+
+def where(error: BaseException) -> str:
+    """Return such as "model.py, line 7: y = x.numpy()", or "" if the user's code was not running."""
+    if (place := users_line(error)) is None:
+        return ""
+    text = linecache.getline(*place).strip()
+    return f"{place[0]}, line {place[1]}" + (f": {text}" if text else "")
