@@ -15,7 +15,7 @@ _MESSAGES = {
     "Program": {1: ("blocks", "Block*"), 4: ("version", "Version")},
     "Version": {1: ("version", "int64")},
     "Block": {1: ("idx", "int32"), 2: ("parent_idx", "int32"), 3: ("vars", "Var*"), 4: ("ops", "Op*")},
-    "Var": {1: ("name", "string"), 2: ("type", "VarType"), 3: ("persistable", "bool")},
+    "Var": {1: ("name", "string"), 2: ("type", "VarType"), 3: ("persistable", "bool"), 4: ("need_check_feed", "bool"), 5: ("is_parameter", "bool"), 6: ("stop_gradient", "bool")},
     "VarType": {1: ("kind", "int32"), 3: ("dense", "Dense"), 4: ("array", "Dense")},
     "Dense": {1: ("tensor", "Tensor"), 2: ("lod_level", "int32")},
     "Tensor": {1: ("dtype", "int32"), 2: ("dims", "int64*")},

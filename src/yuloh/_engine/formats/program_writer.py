@@ -21,6 +21,7 @@ class Variable:
     persistable: bool = False
     lod_level: int = 0
     kind: int = type_codes.DENSE_TENSOR
+    flags: Sequence[str] = ()  # those that are set, of need_check_feed, is_parameter and stop_gradient
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def _add_block(program: Any, contents: SubBlock, parent: int) -> int:
 
 
 def _add_variable(block: Any, variable: Variable) -> None:
-    type = block.vars.add(name=variable.name, persistable=variable.persistable).type
+    flags = dict.fromkeys(variable.flags, True)
+    type = block.vars.add(name=variable.name, persistable=variable.persistable, **flags).type
     type.kind = variable.kind
     if variable.kind in (type_codes.DENSE_TENSOR, type_codes.TENSOR_ARRAY):
         dense = type.dense if variable.kind == type_codes.DENSE_TENSOR else type.array

@@ -12,12 +12,10 @@ from .locating import starts_like_pir
 from .tensor_stream import encode_tensor
 from .weights import encode_params
 
-_INFO = ".pdiparams.info"
-
 
 def encode_model(graph: Graph, version: int) -> tuple[bytes, bytes]:
     """Return the program and the combined params file, in the format of Paddle 1, 2 or 3."""
-    program, parameters = _write(graph, version)
+    program, parameters, _ = _write(graph, version)
     return program, encode_params(parameters)
 
 
@@ -31,25 +29,25 @@ def save_model(
     """
     if not combined and version != 1:
         raise ValueError("Only the 1.x format can have a file per parameter.")
-    program, parameters = _write(graph, version)
+    program, parameters, info = _write(graph, version)
     if version == 1:
         folder, stem = prefix, "__model__"
         files = {stem: program, **_version_1_params(folder, parameters, combined)}
     else:
         folder, stem = prefix.parent, prefix.name
-        files = {
-            stem + suffix: data for suffix, data in _suffixed(graph, prefix, version, program, parameters)
-        }
+        weights = {".pdiparams": encode_params(parameters), ".pdiparams.info": info}
+        files = {stem + suffix: data for suffix, data in (_programs(prefix, version, program) | weights).items()}
     files |= {stem + suffix: data for suffix, data in extra.items()}
     replace_files(folder, files)
     return [folder / name for name, data in files.items() if data is not None]
 
 
-def _write(graph: Graph, version: int) -> tuple[bytes, Mapping[str, Array]]:
+def _write(graph: Graph, version: int) -> tuple[bytes, Mapping[str, Array], bytes | None]:
+    """Return the program, the parameters, and the file that tells Paddle 2 which of those to train."""
     if version == 3:
         from .pir.writing import write_graph
 
-        return write_graph(graph)
+        return *write_graph(graph), None
     if version not in (1, 2):
         raise ValueError(f"The version of a model format is 1, 2 or 3, not {version!r}.")
     from .legacy.writing import write_program
@@ -57,18 +55,12 @@ def _write(graph: Graph, version: int) -> tuple[bytes, Mapping[str, Array]]:
     return write_program(graph, version)
 
 
-def _suffixed(
-    graph: Graph, prefix: Path, version: int, program: bytes, parameters: Mapping[str, Array]
-) -> list[tuple[str, bytes | None]]:
+def _programs(prefix: Path, version: int, program: bytes) -> dict[str, bytes | None]:
     """Both formats use `.pdiparams`, so a program of the other one goes with the weights that it had."""
-    params = (".pdiparams", encode_params(parameters))
     if version == 3:
-        return [(".json", program), (".pdmodel", None), params, (_INFO, None)]
-    from .legacy.writing import encode_info
-
+        return {".json": program, ".pdmodel": None}
     other = Path(f"{prefix}.json")
-    stale = [(".json", None)] if other.is_file() and starts_like_pir(other) else []
-    return [(".pdmodel", program), *stale, params, (_INFO, encode_info(graph, parameters))]
+    return {".pdmodel": program} | ({".json": None} if other.is_file() and starts_like_pir(other) else {})
 
 
 def _version_1_params(

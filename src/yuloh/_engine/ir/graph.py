@@ -120,6 +120,7 @@ class Port:
     shape: tuple[int, ...] | None = None  # -1 for an open size
     dtype: DType | None = None
     lod_index: int | None = None  # where its LoD travels, as a list of int64 offset arrays
+    lod_level: int = 0  # how many levels the file says that has
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from ...ir import Value
 from .table import Call, ops, rename, rule
 
 _COMPARISONS = ("equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal")
-_WITH_AXIS = {
+WITH_AXIS = {
     "elementwise_add": "add",
     "elementwise_div": "divide",
     "elementwise_floordiv": "floor_divide",
@@ -34,12 +34,12 @@ rename("lerp", "lerp", "X Y Weight")
 rename("where", "where", "Condition X Y", lod="X")
 
 
-@rule(*_WITH_AXIS, lod="X")
+@rule(*WITH_AXIS, lod="X")
 def elementwise(call: Call) -> Value:
     x, y, axis = call.input("X"), call.input("Y"), call.attr("axis", -1)
     if axis != -1:
         x, y = call.inline(ops.align_at_axis, x, y, axis)
-    return getattr(ops, _WITH_AXIS[call.type])(x, y)
+    return getattr(ops, WITH_AXIS[call.type])(x, y)
 
 
 @rule("sum", lod="X")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir import Value
-from .table import REQUIRED, Call, ops, rename, rule
+from .table import RENAMINGS, REQUIRED, Call, Renaming, ops, rename, rule
 
 _MOVING_OUTPUTS = "Out OutScale OutState OutAccum"
 _LEVELS = {"bit_length": 8, "round_type": 1}
@@ -14,6 +14,7 @@ _LEVELS = {"bit_length": 8, "round_type": 1}
 def _scaling(name: str, inputs: str, outputs: str, /, **attributes: Any) -> None:
     """Like `rename`, but attributes go by name, and only `Out` keeps the LoD of `X`: scales have none."""
     slots = outputs.split()
+    RENAMINGS[name] = Renaming(name, tuple(inputs.split()), tuple(slots), attributes, by_name=True)
 
     def translate(call: Call) -> Any:
         args = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir import Value
-from .table import REQUIRED, Call, ops, rename, rule
+from .table import RENAMINGS, REQUIRED, Call, Renaming, ops, rename, rule
 
 
 def _reading_lod(
@@ -24,12 +24,14 @@ def _reading_lod(
     and otherwise every result keeps the first input's.
     """
     slots, names = inputs.split(), outputs.split()
+    readers = tuple(lods.split() or slots[:1])
+    RENAMINGS[name] = Renaming(name, tuple(slots), tuple(names), attributes, lods=readers)
 
     def translate(call: Call) -> Any:
         op = getattr(ops, name)
         args = [call.optional(slot[:-1]) if slot.endswith("?") else call.input(slot) for slot in slots]
         args += [call.attr(*item) for item in attributes.items()]
-        results = op.pack(op(*args, *map(call.lod, lods.split() or slots[:1])))
+        results = op.pack(op(*args, *map(call.lod, readers)))
         if makes_lod:
             call.set_lod(names[0], results[-1])
         return results[0] if len(names) == 1 else results[: len(names)]

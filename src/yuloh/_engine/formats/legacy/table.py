@@ -22,7 +22,19 @@ class Rule(NamedTuple):
     uses_lod: bool
 
 
+class Renaming(NamedTuple):
+    """A rule that only changes names, so that the writer can read it backwards."""
+
+    target: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    attributes: dict[str, Any]
+    by_name: bool = False  # whether attributes have the names of the op's parameters, and not their order
+    lods: tuple[str, ...] = ()  # the slots whose LoDs are the op's last parameters
+
+
 RULES: dict[str, Rule] = {}
+RENAMINGS: dict[str, Renaming] = {}
 
 
 def rule(
@@ -84,6 +96,7 @@ def rename(
     names the leading results. With `reduces`, the result goes through `Call.as_declared`.
     """
     slots, count = inputs.split(), len(outputs.split())
+    RENAMINGS[name] = Renaming(target or name, tuple(slots), tuple(outputs.split()), attributes)
 
     def translate(call: Call) -> Any:
         op = getattr(ops, target or name)

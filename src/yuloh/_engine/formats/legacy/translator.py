@@ -16,6 +16,7 @@ from .scope import CHECKS, Binding, Scope
 from .table import RULES, Rule
 
 _NOT_STORED = (type_codes.FEED_LIST, type_codes.FETCH_LIST, type_codes.RAW)
+_STATISTICS = frozenset({"Mean", "Variance", "InScale", "InAccum", "InState", "ZeroPoint"})
 
 # Paddle's own optimisation passes leave these on ordinary ops, for its oneDNN and cuDNN kernels to act on.
 # No rule honours them, so each must have a value that does nothing.
@@ -65,6 +66,14 @@ def _declared_parameters(blocks: Sequence[Any]) -> Declared:
     return declared
 
 
+def _frozen_parameters(blocks: Sequence[Any]) -> frozenset[str]:
+    """Files from before Paddle 2.2 mark none, but running statistics and scales are told by their use."""
+    stored = [variable for block in blocks for variable in block.vars if variable.persistable]
+    slots = [slot for block in blocks for op in block.ops for slot in op.inputs]
+    statistics = {name for slot in slots if slot.name in _STATISTICS for name in slot.vars}
+    return frozenset(item.name for item in stored if item.stop_gradient or item.name in statistics)
+
+
 def _name_of(variable: Any) -> str:
     if not isinstance(variable.name, str) or not variable.name.isprintable():
         raise ModelError(f"The variable name {variable.name!r} is not text.")
@@ -101,7 +110,7 @@ class Translator:
             outputs.append(Port(name, index, shape, dtype, lod_index))
         if checks := scope.find(CHECKS):
             results.append(checks.value)
-        return Graph(self.builder.block, inputs, outputs)
+        return Graph(self.builder.block, inputs, outputs, _frozen_parameters(self.blocks))
 
     def translate_block(self, scope: Scope) -> None:
         for position, desc in enumerate(scope.block.ops):
@@ -142,7 +151,7 @@ class Translator:
             lod_index = len(self.builder.block.args) if needs_lod[col] else None
             self._feeds[col] = Binding(value, self.builder.argument(ArrayType()) if needs_lod[col] else None)
             shape = tuple(max(size, -1) for size in variable.type.dense.tensor.dims)
-            ports.append(Port(value.name, col, shape, value.dtype, lod_index))
+            ports.append(Port(value.name, col, shape, value.dtype, lod_index, variable.type.dense.lod_level))
         return ports
 
     def _translate(self, call: Call) -> None:

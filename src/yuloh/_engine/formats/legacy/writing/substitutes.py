@@ -1,0 +1,231 @@
+"""Restating what has no legacy form as it stands, in ops that do."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ....base import dtypes
+from ....base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
+from ....ir import Node, TensorType, Value, known, registry
+from ....ops import ops
+from ....passes.lowering import Substitute
+from ...substitutes import SUBSTITUTES, as_type, by_arguments, current_builder
+from . import kernels
+from .forms import NoKernel, Refused, is_computed, is_empty, spell
+
+_OWN: dict[str, Substitute] = {}
+
+
+def substitutes(version: int) -> dict[str, Substitute]:
+    return {name: functools.partial(_restate, version) for name in registry}
+
+
+def _restate(version: int, node: Node) -> Any:
+    name = node.op.name
+    if node.outputs and all(map(is_empty, node.outputs)) and name != "full":
+        return node.op.unpack(node.op.map_results(lambda out: ops.full(out.shape, 0, out.dtype), node.results))
+    try:
+        spell(node, version)
+    except NoKernel as error:
+        if (results := _in_wider_dtype(node, error)) is not None:
+            return results
+    except Refused as error:
+        if str(error) == "of mixed dtypes":
+            return _promoted(node)
+    for table in (_OWN, SUBSTITUTES):
+        if name in table and (results := table[name](node)) is not None:
+            return results
+    return node.op.function(**node.args) if name in _PASSING_ON else None
+
+
+# Composites that only hand their attributes to other ops, so that those may be computed.
+_PASSING_ON = frozenset(
+    "allclose dropout empty fill frobenius_norm full_batch_size_like ones set_value zeros".split()
+)
+_INDICES = frozenset({"index", "indices", "ids", "label", "repeats", "segment_ids", "condition", "mask"})
+
+
+def _in_wider_dtype(node: Node, error: NoKernel) -> Any:
+    """Compute in a dtype that Paddle has a kernel for, and that holds every value of the given one."""
+    narrow = error.dtype
+    choices = (FLOAT32,) if narrow in dtypes.HALVES else (INT32, INT64, FLOAT32, FLOAT64)
+    fitting = (item for item in choices if narrow in dtypes.HALVES or _holds(item, narrow))
+    wide = next((item for item in fitting if item in kernels.supported(error.step_type)), None)
+    if wide is None or node.op.name == "cast":
+        return None
+
+    def widen(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(widen, value)]
+        return ops.cast(value, wide) if isinstance(value.type, TensorType) and value.dtype == narrow else value
+
+    args = dict(node.args)
+    for name, arg in node.args.items():
+        if name in node.op.inputs and arg is not None and (name not in _INDICES or len(node.op.inputs) == 1):
+            args[name] = widen(arg)
+        elif isinstance(arg, np.dtype) and arg == narrow:
+            args[name] = wide
+    if all(_is_same(args[name], arg) for name, arg in node.args.items()):
+        return None
+    results = iter(node.outputs_among(node.op.pack(node.op(**args))))
+    return node.op.unpack(node.op.map_results(lambda out: as_type(next(results), out.dtype), node.results))
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    return first is second or (isinstance(first, list) and first == second)
+
+
+def _holds(wide: DType, narrow: DType) -> bool:
+    return np.can_cast(narrow, wide, "safe") and wide.itemsize > narrow.itemsize
+
+
+def _promoted(node: Node) -> Any:
+    x, y = node.args["x"], node.args["y"]
+    common = ops.add(x, y).dtype
+    return node.op(**node.args | {"x": as_type(x, common), "y": as_type(y, common)})
+
+
+def _substitute(function: Callable[..., Any]) -> Callable[..., Any]:
+    _OWN[function.__name__.removesuffix("_")] = by_arguments(function)
+    return function
+
+
+def _constant(data: Any, dtype: DType) -> Any:
+    return current_builder().constant(np.asarray(data).astype(dtype))
+
+
+def _number(number: Any, dtype: DType) -> Any:
+    """Return a Scalar as a 0-D tensor."""
+    return as_type(ops.reshape(number, ()), dtype) if is_computed(number) else _constant(number, dtype)
+
+
+# Arithmetic
+
+
+@_substitute
+def scale(x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
+    factor, offset = _number(scale, x.dtype), _number(bias, x.dtype)
+    if not is_computed(bias) and bias == 0:
+        return x * factor
+    return x * factor + offset if bias_after_scale else (x + offset) * factor
+
+
+@_substitute
+def clip(x: Value, min: Any, max: Any) -> Any:
+    low, high = (_number(_within(bound, x.dtype), x.dtype) for bound in (min, max))
+    x = ops.where(x < low, low, x)
+    return ops.where(x > high, high, x)
+
+
+def _within(bound: Any, dtype: DType) -> Any:
+    if is_computed(bound) or dtype not in dtypes.INTEGERS:
+        return bound
+    return int(max(np.iinfo(dtype).min, min(bound, np.iinfo(dtype).max)))
+
+
+@_substitute
+def pow_(x: Value, y: Any) -> Any:
+    return ops.elementwise_pow(x, _number(y, x.dtype))
+
+
+@_substitute
+def divide(x: Value, y: Value) -> Any:
+    return None if x.dtype in dtypes.INEXACT else ops.cast(x, FLOAT32) / ops.cast(y, FLOAT32)
+
+
+@_substitute
+def floor_divide(x: Value, y: Value) -> Any:
+    return ops.rint((x - ops.remainder(x, y)) / y) if x.dtype in dtypes.FLOATS else None
+
+
+@_substitute
+def rint(x: Value) -> Any:
+    """Halves go to the even neighbour, which no legacy op does in both Paddle 2 and 3."""
+    if x.dtype not in dtypes.FLOATS:
+        return x
+    below = ops.floor(x)
+    is_odd = ops.not_equal(ops.floor(below * 0.5) * 2, below)
+    return below + ops.cast((x - below > 0.5) | (ops.equal(x - below, 0.5) & is_odd), x.dtype)
+
+
+@_substitute
+def copysign(x: Value, y: Value) -> Any:
+    size = ops.abs(x)
+    is_negative = (y < 0) | (ops.reciprocal(y) < 0) if y.dtype in dtypes.FLOATS else y < 0
+    return ops.where(is_negative, size * -1, size)
+
+
+@_substitute
+def silu(x: Value) -> Any:
+    return x * ops.sigmoid(x)
+
+
+@_substitute
+def log_softmax(x: Value, axis: int) -> Any:
+    shifted = x - ops.max(x, [axis], True)
+    return shifted - ops.log(ops.sum(ops.exp(shifted), [axis], keepdim=True))
+
+
+@_substitute
+def at_least_1d(x: Value) -> Any:
+    return x if x.type is None else None
+
+
+# Creation
+
+
+@_substitute
+def full_like(x: Value, value: Any, dtype: DType | None) -> Any:
+    return ops.full(x.shape, value, x.dtype if dtype is None else dtype)
+
+
+@_substitute
+def full_int_array(value: Any, dtype: DType) -> Any:
+    return _constant(value, dtype)
+
+
+@_substitute
+def assign_value(shape: Any, dtype: DType, values: Any) -> Any:
+    return _constant(np.reshape(values, shape), dtype)
+
+
+# Movement
+
+
+@_substitute
+def flatten(x: Value, start_axis: int, stop_axis: int) -> Any:
+    start, stop = (axis % max(x.ndim, 1) for axis in (start_axis, stop_axis))
+    merged, rest = math.prod(x.shape[start : stop + 1]), x.shape[stop + 1 :]
+    return ops.reshape(x, [0] * start + [merged if known(merged) or not known(*rest) else -1, *rest])
+
+
+@_substitute
+def expand(x: Value, shape: Any) -> Any:
+    if type(shape) is Value or x.dtype == dtypes.BOOL:
+        return None
+    sizes = [1 if not is_computed(size) and size == -1 else size for size in shape]
+    return x * ops.full(sizes, 1, x.dtype)
+
+
+@_substitute
+def gather(x: Value, index: Value, axis: Any) -> Any:
+    if is_computed(axis):
+        return None
+    axis %= x.ndim
+    if index.ndim == 0:
+        return ops.drop_axes(ops.gather(x, ops.reshape(index, [1]), axis), [axis])
+    if axis == 0:
+        return None
+    order = [*range(x.ndim)]
+    order[0], order[axis] = axis, 0
+    return ops.transpose(ops.gather(ops.transpose(x, order), index, 0), order)
+
+
+@_substitute
+def array_pop(input: Value, index: int) -> Any:
+    return (ops.slice_array(input, [0], [-1]), ops.slice_array_dense(input, [-1])) if index == -1 else None
