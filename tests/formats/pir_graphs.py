@@ -79,8 +79,11 @@ def sample_example(case, form):
                 args[name] = computed(args[name])
         types = op.infer(op.map_inputs(type_of, case.args))
         results = op.pack(sketch.apply(op, args, [len(type) for type in types if isinstance(type, list)]))
-        results = [None if type is None else result for result, type in zip(results, types, strict=True)]
-        data = op.flat_results(op.run_reference(case.args)) if not op.is_composite else None
+        results = [
+            None if type is None or name == "out_lod" else result
+            for name, result, type in zip(op.outputs, results, types, strict=True)
+        ]
+        data = op.flat_results(op.run_reference(case.args)) if "array" in op.name else None
         tensors = []
         for position, value in enumerate(op.flat_results(results)):
             if data is not None and isinstance(data[position], list):

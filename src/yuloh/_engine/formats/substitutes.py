@@ -120,11 +120,18 @@ def iou_similarity(x: Value, y: Value, box_normalized: bool) -> Any:
     first, second = ops.split_with_num(ops.unsqueeze(x, [1]), 2, 2), ops.split_with_num(y, 2, 1)
 
     def area(near: Value, far: Value) -> Any:
-        width, height = ops.unbind(ops.relu(far - near + margin), near.ndim - 1)
-        return width * height
+        return ops.prod((far - near + margin) * ops.cast(far >= near, x.dtype), [-1])
 
-    shared = area(ops.maximum(first[0], second[0]), ops.minimum(first[1], second[1]))
+    sides = ops.minimum(first[1], second[1]) - ops.maximum(first[0], second[0])
+    shared = ops.prod(ops.relu(sides + margin), [-1])
     return ops.where(shared > 0, shared / (area(*first) + area(*second) - shared), ops.full_like(shared, 0))
+
+
+@_substitute
+def lstm_unit(x: Value, c_prev: Value, forget_bias: float) -> Any:
+    admit, retain, emit, candidate = ops.split_with_num(x, 4, 1)
+    cell = ops.sigmoid(retain + forget_bias) * c_prev + ops.sigmoid(admit) * ops.tanh(candidate)
+    return cell, ops.sigmoid(emit) * ops.tanh(cell)
 
 
 @_substitute

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import zlib
 from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ class Slot(NamedTuple):
     number: int
     type: Record
     takes_gradient: bool
+    formula: int = 0  # the same for values that are computed in the same way, and perhaps for others
 
 
 def _is_inexact(type: Record) -> bool:
@@ -46,6 +48,7 @@ class Program:
         self._literal_names = (name for n in itertools.count() if (name := f"constant_{n}") not in reserved)
         self._numbers, self._argument_numbers = itertools.count(1), itertools.count(-1, -1)
         self._regions = itertools.count(1)
+        self._results: set[int] = set()  # the formulas that the current region hands on
         self._parameter_ops: list[Record] = []
         self._ops: list[Record] = []
 
@@ -70,7 +73,11 @@ class Program:
         """Add an op. A name without a dialect is one of Paddle's tensor ops."""
         flows = not is_constant and any(slot and slot.takes_gradient for slot in (*operands, *also_reads))
         flows = flows or name == "data"
-        slots = [Slot(next(self._numbers), type, flows and _is_inexact(type)) for type in types]
+        formula = zlib.crc32(repr([name, attributes, sorted(x.formula for x in operands if x)]).encode())
+        slots = [
+            Slot(next(self._numbers), type, flows and _is_inexact(type), formula + position)
+            for position, type in enumerate(types)
+        ]
         record = {
             "#": name if "." in name else f"1.{name}",
             "A": attributes,
@@ -93,6 +100,14 @@ class Program:
         name = "assign" if slot.type["#"] == "0.t_dtensor" else "assign_array"
         return self.append(name, [slot], [], [slot.type])[0]
 
+    def distinct_copy(self, slot: Slot) -> Slot:
+        """The predictor merges ops that compute the same, yet two results must never share a tensor."""
+        slot = self.copy(slot)
+        while slot.formula in self._results:
+            slot = self.copy(slot)
+        self._results.add(slot.formula)
+        return slot
+
     def combine(self, slots: Sequence[Slot]) -> Slot:
         return self.append("0.combine", slots, [], [encoding.list_type([slot.type for slot in slots])])[0]
 
@@ -111,8 +126,7 @@ class Program:
         return self.simple("data", [], type, attributes)
 
     def output(self, name: str, column: int, slot: Slot) -> None:
-        # The predictor merges ops that are alike, and then loses the name of all but one of their outputs.
-        (slot,) = self.append("assign", [slot], [attribute("origin_id", "i64", column)], [slot.type])
+        slot = self.distinct_copy(slot)
         attributes = [attribute("name", "str", name), attribute("col", "i32", column)]
         self.append("fetch", [slot], attributes, [slot.type])
         self._ops[-1]["OA"].insert(0, _flags("persistable", [True]))
@@ -172,17 +186,14 @@ class Program:
     @contextmanager
     def region(self, args: Sequence[Slot]) -> Iterator[Record]:
         """Put the ops that are added in this block into a region of their own."""
-        outer, self._ops, number = self._ops, [], next(self._regions)
+        outer, number = (self._ops, self._results), next(self._regions)
+        self._ops, self._results = [], set()
         declared = [{"#": slot.number, "TT": slot.type} for slot in args]
         yield {
             "#": f"region_{number}",
             "blocks": [{"#": f"block_{number}", "args": declared, "ops": self._ops}],
         }
-        self._ops = outer
-
-    def finish(self, results: list[Slot]) -> list[Slot]:
-        self.append("2.yield", results, [], [])
-        return results
+        self._ops, self._results = outer
 
 
 def _fits_doubles(data: Array) -> bool:

@@ -8,30 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from ...ir import IF, WHILE, Graph, Node, TensorType, Value, ops
+from ...base.dtypes import INT64, DType
+from ...ir import IF, WHILE, Graph, Node, TensorType, Value, ops, registry
 from ...passes.lowering import Substitute, lower
-from ..substitutes import SUBSTITUTES, as_type, by_arguments, current_builder
+from ..substitutes import SUBSTITUTES, by_arguments, current_builder
 from .encoding import ELEMENT_TAGS
+from .limits import limits_on
 from .signatures import LOD_INPUTS, NEED_LOD, NOT_IN_PADDLE, signature_of
 
 TARGET = "Paddle 3's .json format"
 
 _SUBSTITUTES: dict[str, Substitute] = dict(SUBSTITUTES)
-_LIMITS: dict[str, Callable[[Node], Any]] = {}
 
 
 def restate(graph: Graph) -> Graph:
     """Return a graph whose nodes can all be written, and whose values all have types."""
-    lowered = lower(_without_lod_outputs(graph), TARGET, _refusal, _SUBSTITUTES)
+    lowered = lower(_without_lod_outputs(graph), TARGET, _refusal, dict.fromkeys(registry, _restate_node))
     # The sizes that the inputs declare go only into types, since programs do run on other sizes.
     open_types = [arg.type for arg in lowered.body.args]
     try:
         _declare_sizes(lowered)
-        return lower(lowered, TARGET, _refusal_of_types, _SUBSTITUTES)
+        return lower(lowered, TARGET, _refusal_of_types, {})
     except (ValueError, IndexError):  # the model cannot run on the sizes that it declares
         for arg, type in zip(lowered.body.args, open_types, strict=True):
             arg.type = type
-        return lower(lowered, TARGET, _refusal_of_types, _SUBSTITUTES)
+        return lower(lowered, TARGET, _refusal_of_types, {})
 
 
 def _without_lod_outputs(graph: Graph) -> Graph:
@@ -61,14 +62,20 @@ def _refusal(node: Node) -> str | None:
         return "it needs a LoD"
     if name in NOT_IN_PADDLE:
         return ""
+    if limit := next(limits_on(node), None):
+        return limit.reason
     if fixed := [item for item in node.computed_attributes() if item in signature_of(node.op).attributes]:
         return f"its {fixed[0]} must be a constant"
-    return (_LIMITS[name](node) or None) if name in _LIMITS else None
+    return None
+
+
+def _restate_node(node: Node) -> Any:
+    if limit := next(limits_on(node), None):
+        return limit.restate and limit.restate(node, **node.args)
+    return _SUBSTITUTES[node.op.name](node) if node.op.name in _SUBSTITUTES else None
 
 
 def _refusal_of_types(node: Node) -> str | None:
-    if (reason := _refusal(node)) is not None:
-        return reason
     operands, values = node.operands(), [*node.outputs, *(arg for block in node.blocks for arg in block.args)]
     if any(value.type is None for value in values) and all(value.type is not None for value in operands):
         return "the rank or dtype of its result is known only at run time"
@@ -83,35 +90,29 @@ def _substitute(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def _limit(*names: str) -> Callable[[Callable[[Node], Any]], Any]:
-    """Declare the calls of an op that Paddle cannot take. The function gives the reason, if any."""
-    return lambda function: _LIMITS.update(dict.fromkeys(names, function))
-
-
-def _as_tensor(number: Any, dtype: Any) -> Any:
-    if isinstance(number, Value):
-        return as_type(number if number.ndim == 0 else ops.reshape(number, ()), dtype)
-    with np.errstate(all="ignore"):
-        return current_builder().constant(np.array(number).astype(dtype))
-
-
-@_limit("full")
-def _inexact_full(node: Node) -> Any:
-    value = node.args["value"]
-    return (isinstance(value, complex) or (isinstance(value, int) and abs(value) > 2**53)) and "its value"
+@_substitute
+def assign_value(shape: tuple[int, ...], dtype: DType, values: tuple[Any, ...]) -> Any:
+    return current_builder().constant(ops.assign_value.function(shape, dtype, values).astype(dtype))
 
 
 @_substitute
-def full(shape: Any, value: Any, dtype: Any) -> Any:
-    return ops.full_with_tensor(_as_tensor(value, dtype), shape, dtype)
+def as_strided(input: Value, dims: tuple[int, ...], stride: tuple[int, ...], offset: int) -> Any:
+    steps = np.tensordot(stride, np.indices(dims), 1).astype(INT64)
+    positions = np.ravel(steps + offset // input.dtype.itemsize)
+    return ops.reshape(ops.gather(ops.reshape(input, [-1]), positions, 0), dims)
 
 
 @_substitute
-def scale(x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
-    offset = _as_tensor(bias, x.dtype)
-    return ops.scale(x, scale) + offset if bias_after_scale else ops.scale(x + offset, scale)
+def tensor_unfold(input: Value, axis: int, size: int, step: int) -> Any:
+    axis %= input.ndim
+    length = input.shape[axis]
+    parts = [ops.strided_slice(input, [axis], [at], [length - size + at + 1], [step]) for at in range(size)]
+    return ops.stack(parts, input.ndim)
 
 
 @_substitute
-def pow(x: Value, y: Any) -> Any:
-    return ops.elementwise_pow(x, _as_tensor(y, x.dtype))
+def mark_no_detections(detections: Value, counts: Value) -> Any:
+    builder = current_builder()
+    marker = builder.constant(np.full((1, 1), -1, detections.dtype))
+    (out,) = builder.branch(ops.numel(detections) > 0, lambda: [detections], lambda: [marker])
+    return out, ops.counts_to_lod(counts)

@@ -25,6 +25,7 @@ NOT_IN_PADDLE = _names("""
     fused_bias_residual_layernorm sync_batch_norm data_norm lrn moving_average_abs_max_scale
     density_prior_box iou_similarity locality_aware_nms legacy_generate_proposals mark_no_detections
     lstm_unit top_p_sampling
+    as_strided index_select_strided tensor_unfold view_dtype assign_value
 """)
 NEED_LOD = _names("""
     lod_to_counts counts_to_lod lod_reset with_lod_at lod_at lod_if_it_fits join_lods count_sequences
@@ -47,11 +48,10 @@ _KIND_BY_ANNOTATION = {
 }
 # The attributes that format version 4 stores otherwise. An IntArray or Scalar that is not here is an operand.
 _OTHER_KINDS = {
-    "i64": """as_strided.offset embedding.padding_idx fft_c2r.last_dim_size histogram.bins kthvalue.k
-        index_select_strided.index nll_loss.ignore_index repeat_interleave.output_size
-        repeat_interleave_with_tensor_index.output_size tensor_unfold.axis tensor_unfold.size
-        tensor_unfold.step""",
-    "[i64]": """all.axis any.axis amax.axis amin.axis as_strided.dims as_strided.stride expand_as.target_shape
+    "i64": """embedding.padding_idx fft_c2r.last_dim_size histogram.bins kthvalue.k
+        nll_loss.ignore_index repeat_interleave.output_size
+        repeat_interleave_with_tensor_index.output_size""",
+    "[i64]": """all.axis any.axis amax.axis amin.axis expand_as.target_shape
         fft_c2c.axes fft_c2r.axes fft_r2c.axes full_int_array.value lp_pool2d.strides lp_pool2d.paddings
         pool2d.strides pool2d.paddings pool3d.kernel_size pool3d.strides pool3d.paddings roll.axis
         set_value.axes set_value.decrease_axes set_value.none_axes set_value.shape set_value_with_tensor.axes
@@ -60,13 +60,13 @@ _OTHER_KINDS = {
     "f32": "pow.y scale.bias",
     "f64": """full.value full_batch_size_like.value group_norm.epsilon leaky_relu.negative_slope logit.eps
         pad3d.pad_value softplus.beta softplus.threshold std.correction var.correction""",
-    "[f64]": """assign_value.values set_value.values nearest_interp.scale linear_interp.scale
+    "[f64]": """set_value.values nearest_interp.scale linear_interp.scale
         bilinear_interp.scale bicubic_interp.scale trilinear_interp.scale""",
     "intarray": "full.shape lp_pool2d.kernel_size median.axis nanmedian.axis",
 }
 _KINDS = {name: kind for kind, names in _OTHER_KINDS.items() for name in names.split()}
 _TAKE_A_PLACE = _names("""
-    arange assign_value eye full full_batch_size_like full_int_array full_like linspace logspace range_v2
+    arange eye full full_batch_size_like full_int_array full_like linspace logspace range_v2
     tril_indices triu_indices uniform gaussian truncated_gaussian_random randint randperm
 """)
 _COMPUTABLE = (Kind.INT_ARRAY, Kind.FLOAT_ARRAY, Kind.SCALAR)

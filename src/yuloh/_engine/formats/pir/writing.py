@@ -67,15 +67,15 @@ class _Writer:
             return encoding.array_type(self.elements.get(value, _UNUSED))
         return encoding.tensor_type(value.tensor_type)
 
-    def own_copies(self, block: Block, values: Sequence[Value]) -> list[Slot]:
-        """Paddle hands a block's results on by sharing their memory, so each must be a tensor of its own."""
-        made = {value for node in block.nodes for value in node.outputs}
+    def yield_results(self, block: Block) -> list[Slot]:
+        """Paddle hands results on by sharing their memory, in whatever layout, so each is a plain copy."""
+        local = {*block.args, *(value for node in block.nodes for value in node.outputs)}
         slots = []
-        for value in values:
-            is_array = isinstance(value.type, ArrayType)
-            is_own = value in made or (is_array and value in block.args)
-            slots.append(self.slot(value) if is_own else self.program.copy(self.slot(value)))
-            made.discard(value)
+        for value in block.results:
+            is_spare = isinstance(value.type, ArrayType) and value in local
+            slots.append(self.slot(value) if is_spare else self.program.distinct_copy(self.slot(value)))
+            local.discard(value)
+        self.program.append("2.yield", slots, [], [])
         return slots
 
     def operand(self, node: Node, name: str) -> Slot | None:
@@ -153,10 +153,23 @@ class _Writer:
         slots = program.append(self.name_of(node), operands, attributes, types, is_constant=op.is_constant)
         for (_, result), slot in zip(results, slots, strict=True):
             if isinstance(result, list):
-                if not self.read.isdisjoint(result):
-                    self.slots.update(zip(result, program.split(slot), strict=True))
+                self.slots.update(zip(result, program.split(slot), strict=False))
             elif result is not None:
                 self.slots[result] = slot
+        self.pass_through(node)
+
+    def pass_through(self, node: Node) -> None:
+        """Our op gives back some of its inputs, where Paddle's leaves those results unset."""
+        args, results = node.args, dict(zip(node.op.output_names, node.results, strict=True))
+        if node.op.name == "einsum":
+            given = dict(zip(node.outputs[1:], args["x"] * 2, strict=True))
+        elif "out_scale" in results and args.get("is_test"):
+            given = {results["out_scale"]: args.get("in_scale", args.get("scale"))}
+        else:
+            return
+        self.slots.update(
+            {result: self.slot(x) for result, x in given.items() if result in self.read and x is not None}
+        )
 
     def name_of(self, node: Node) -> str:
         name = node.op.name
@@ -190,7 +203,7 @@ class _Writer:
         for block in node.blocks:
             with self.program.region([]) as region:
                 self.nodes(block)
-                yielded += self.program.finish(self.own_copies(block, block.results))
+                yielded += self.yield_results(block)
             regions.append(region)
         self.control("if", node, [cond], regions, yielded)
 
@@ -204,7 +217,7 @@ class _Writer:
         self.slots.update(zip(block.args, args, strict=True))
         with program.region(args) as region:
             self.nodes(block)
-            yielded = program.finish(self.own_copies(block, block.results))
+            yielded = self.yield_results(block)
         self.control("while", node, operands, [region], yielded)
 
     def control(

@@ -1,0 +1,260 @@
+"""The calls that our ops accept and Paddle's kernels do not, and the ops that stand in for each."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...base import dtypes
+from ...base.dtypes import INEXACT, INT32, INT64
+from ...ir import Node, TensorType, Value, known, ops
+from ...ir.sizes import larger, same, smaller
+from ..substitutes import as_type, current_builder
+from .signatures import signature_of
+
+
+class Limit(NamedTuple):
+    applies: Callable[..., Any]
+    reason: str
+    restate: Callable[..., Any] | None  # without one, the op is decomposed or else refused
+
+
+_LIMITS: dict[str, list[Limit]] = {}
+
+
+def limits_on(node: Node) -> Iterator[Limit]:
+    """Yield the limits that a node goes beyond."""
+    if all(value.type is not None for value in node.operands()):
+        yield from (limit for limit in _LIMITS.get(node.op.name, ()) if limit.applies(node, **node.args))
+
+
+def _limit(names: str, reason: str, applies: Callable[..., Any], restate: Any = None) -> None:
+    """Both functions take the node, and its arguments by name."""
+    for name in names.split():
+        _LIMITS.setdefault(name, []).append(Limit(applies, reason, restate))
+
+
+def _restating(names: str, reason: str, applies: Callable[..., Any]) -> Callable[[Any], None]:
+    return functools.partial(_limit, names, reason, applies)
+
+
+def _again(node: Node, **changed: Any) -> Any:
+    return node.op(**{**node.args, **changed})
+
+
+def _first(node: Node) -> Any:
+    first = node.args[node.op.inputs[0]]
+    return first[0] if isinstance(first, list) else first
+
+
+def _as_tensor(number: Any, dtype: Any) -> Any:
+    if isinstance(number, Value):
+        return as_type(number if number.ndim == 0 else ops.reshape(number, ()), dtype)
+    with np.errstate(all="ignore"):
+        return current_builder().constant(np.array(number).astype(dtype))
+
+
+# Dtypes. Paddle converts operands before it calls a kernel, so a file must hold the casts.
+
+
+def _operands(node: Node) -> dict[str, Value]:
+    return {name: node.args[name] for name in node.op.inputs if name != "condition"}
+
+
+@_restating(
+    """add subtract multiply divide floor_divide trunc_divide remainder elementwise_pow maximum minimum fmax
+    fmin heaviside copysign atan2 nextafter gammaincc equal not_equal less_than less_equal greater_than
+    greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor where matmul""",
+    "its inputs' dtypes differ",
+    lambda node, **_: len({value.dtype for value in _operands(node).values()}) > 1,
+)
+def _promoted(node: Node, **_: Any) -> Any:
+    dtype = dtypes.promote(*(value.dtype for value in _operands(node).values()))
+    return _again(node, **{name: as_type(value, dtype) for name, value in _operands(node).items()})
+
+
+@_restating(
+    """sqrt rsqrt reciprocal exp expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh
+    acosh atanh erf erfinv sigmoid lgamma digamma polygamma i0 i0e i1 i1e divide""",
+    "of integers",
+    lambda node, x, **_: x.dtype not in INEXACT and node.outputs[0].dtype in INEXACT,
+)
+def _on_floats(node: Node, **_: Any) -> Any:
+    dtype = node.outputs[0].dtype
+    return _again(node, **{name: as_type(value, dtype) for name, value in _operands(node).items()})
+
+
+@_restating(
+    """take_along_axis index_sample put_along_axis subtract multiply remainder elementwise_pow maximum minimum
+    add_n fmax fmin max min amax amin prod topk kthvalue mode searchsorted unique unique_consecutive expand_as
+    meshgrid repeat_interleave repeat_interleave_with_tensor_index diag diag_embed unstack index_select
+    multiplex pad pad3d flip roll cumprod cummax cummin index_add scatter scatter_nd_add crop clip pow square
+    abs""",
+    "of small integers",
+    lambda node, **_: _first(node).dtype.itemsize < 4 and _first(node).dtype not in INEXACT,
+)
+def _widened(node: Node, **_: Any) -> Any:
+    narrow = _first(node).dtype
+    args = node.op.map_inputs(lambda x: ops.cast(x, INT32) if x.dtype == narrow else x, node.args)
+    wide = iter(node.outputs_among(node.op.pack(node.op(**args))))
+    return node.op.unpack(node.op.map_results(lambda like: as_type(next(wide), like.dtype), node.results))
+
+
+def _is_exact(node: Node, **_: Any) -> bool:
+    return _first(node).dtype not in INEXACT
+
+
+_limit("relu", "of integers", _is_exact, lambda node, x: ops.maximum(x, 0))
+_limit(
+    """bmm mv einsum linear_v2 multi_dot mean_all pixel_shuffle pixel_unshuffle channel_shuffle
+    shuffle_channel temporal_shift""",
+    "of integers",
+    _is_exact,
+)
+
+
+# Broadcasting
+
+
+def _shapes_may_differ(node: Node, **_: Any) -> bool:
+    first, *others = (value.shape for value in node.operands())
+    return any(len(shape) != len(first) or not all(map(same, shape, first)) for shape in others)
+
+
+def _broadcast_size(first: Any, second: Any) -> Any:
+    if same(first, second) or same(second, 1):
+        return first
+    if same(first, 1) or known(second):
+        return second
+    return first if known(first) else larger(first, second) * smaller(smaller(first, second), 1)
+
+
+@_restating("where atan2", "its inputs' shapes differ", _shapes_may_differ)
+def _expanded(node: Node, **_: Any) -> Any:
+    rank = max(value.ndim for value in node.operands())
+    shapes = [(1,) * (rank - value.ndim) + value.shape for value in node.operands()]
+    shape = tuple(functools.reduce(_broadcast_size, sizes) for sizes in zip(*shapes, strict=True))
+
+    def expand(value: Value) -> Any:
+        if value.ndim != rank or not all(map(same, value.shape, shape)):
+            value = ops.expand(value, shape)
+            value.type = TensorType(shape, value.dtype)
+        return value
+
+    return node.op(**node.op.map_inputs(expand, node.args))
+
+
+# Numbers that an attribute cannot hold
+
+
+def _is_beyond_doubles(number: Any) -> bool:
+    return isinstance(number, complex) or (isinstance(number, int) and abs(number) > 2**53)
+
+
+def _has_computed_constant(node: Node, **_: Any) -> bool:
+    return any(name in signature_of(node.op).attributes for name in node.computed_attributes())
+
+
+@_restating(
+    "full", "its value", lambda node, value, **_: _has_computed_constant(node) or _is_beyond_doubles(value)
+)
+def _full(node: Node, shape: Any, value: Any, dtype: Any) -> Any:
+    return ops.full_with_tensor(_as_tensor(value, dtype), shape, dtype)
+
+
+def _needs_more_than_a_float(x: Value, number: Any) -> bool:
+    if isinstance(number, Value | complex):
+        return True
+    return x.dtype in (INT32, INT64, dtypes.FLOAT64) and float(np.float32(number)) != number
+
+
+@_restating("scale", "its bias", lambda node, x, bias, **_: _needs_more_than_a_float(x, bias))
+def _scale(node: Node, x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
+    offset = _as_tensor(bias, x.dtype)
+    return ops.scale(x, scale) + offset if bias_after_scale else ops.scale(x + offset, scale)
+
+
+@_restating("pow", "its exponent", lambda node, x, y: _needs_more_than_a_float(x, y))
+def _pow(node: Node, x: Value, y: Any) -> Any:
+    return ops.elementwise_pow(x, _as_tensor(y, x.dtype))
+
+
+def _is_infinite(number: Any) -> bool:
+    return isinstance(number, float) and math.isinf(number)
+
+
+@_restating(
+    "clip", "its bound", lambda node, x, min, max: _is_exact(node) and any(map(_is_infinite, (min, max)))
+)
+def _clip(node: Node, x: Value, min: Any, max: Any) -> Any:
+    x = x if _is_infinite(min) else ops.maximum(x, _as_tensor(min, x.dtype))
+    return x if _is_infinite(max) else ops.minimum(x, _as_tensor(max, x.dtype))
+
+
+_limit(
+    "set_value",
+    "its values",
+    lambda node, values, **_: any(_is_beyond_doubles(item) or not math.isfinite(item) for item in values),
+)
+
+
+# Single kernels
+
+
+@_restating("take_along_axis put_along_axis", "its axis is negative", lambda node, axis, **_: axis < 0)
+def _from_the_front(node: Node, arr: Value, axis: int, **_: Any) -> Any:
+    return _again(node, axis=axis + max(arr.ndim, 1))
+
+
+@_restating(
+    "pool2d pool3d",
+    "an adaptive maximum",
+    lambda node, adaptive, pooling_type, global_pooling, **_: (
+        adaptive and pooling_type == "max" and not global_pooling
+    ),
+)
+def _adaptive_maximum(node: Node, x: Value, kernel_size: Any, data_format: str, **_: Any) -> Any:
+    """Paddle's plain kernel ignores `adaptive` for a maximum."""
+    if node.computed_attributes():
+        return None
+    rank, is_last = x.ndim - 2, data_format.endswith("C")
+    pool = ops.max_pool2d_with_index if rank == 2 else ops.max_pool3d_with_index
+    x = ops.transpose(x, [0, rank + 1, *range(1, rank + 1)]) if is_last else x
+    out = pool(x, kernel_size, (1,) * rank, (0,) * rank, adaptive=True)[0]
+    return ops.transpose(out, [0, *range(2, rank + 2), 1]) if is_last else out
+
+
+@_restating(
+    "unpool unpool3d",
+    "without an output size",
+    lambda node, output_size, **_: not node.computed_attributes() and not any(output_size),
+)
+def _sized_unpool(node: Node, **_: Any) -> Any:
+    return _again(node, output_size=node.outputs[0].shape[2:])
+
+
+@_restating(
+    "quantize_linear dequantize_linear",
+    "without its state",
+    lambda node, zero_point, in_accum, in_state, **_: any(
+        x is None for x in (zero_point, in_accum, in_state)
+    ),
+)
+def _with_state(node: Node, scale: Value, is_test: bool, **args: Any) -> Any:
+    """Paddle needs these inputs even when it does not read them."""
+    unread = {name: ops.full_like(scale, 0) for name in ("zero_point", "in_accum", "in_state")}
+    return _again(node, **{name: x for name, x in unread.items() if args[name] is None}) if is_test else None
+
+
+_limit("pow", "a negative power of integers", lambda node, x, y: _is_exact(node) and _is_negative(y))
+_limit("p_norm", "of a 0-D tensor", lambda node, x, **_: x.ndim == 0)
+_limit("unique", "unsorted", lambda node, is_sorted, **_: not is_sorted)
+_limit("set_value_with_tensor", "with several new axes", lambda node, none_axes, **_: len(none_axes) > 1)
+
+
+def _is_negative(number: Any) -> bool:
+    return isinstance(number, int | float) and number < 0
