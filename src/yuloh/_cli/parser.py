@@ -59,6 +59,22 @@ def _build() -> argparse.ArgumentParser:
     _add_threads(bench)
     bench.add_argument("--runs", type=_count, default=20, metavar="N", help="timed runs (default: 20)")
 
+    export = command("export", "write a model for other runtimes")
+    export.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")
+    export.add_argument(
+        "--params", metavar="FILE", help="the parameter file, if not the one beside the model"
+    )
+    export.add_argument("--to", required=True, choices=("onnx",), help="the format")
+    export.add_argument("-o", "--output", required=True, metavar="FILE", help="the file to write")
+    export.add_argument("--opset", type=_count, metavar="N", help="the ONNX opset (default: 17)")
+    export.add_argument(
+        "--shape",
+        action="append",
+        default=[],
+        metavar="NAME=-1,3,224,224",
+        help="an input's shape in place of the declared one; -1 leaves a size open",
+    )
+
     usage = "yuloh exec (SCRIPT | -m MODULE | -c CODE) [ARGS ...]"
     execute = command("exec", "run a Python program in which `import paddle` gives yuloh", usage=usage)
     execute.add_argument("program", nargs="+", metavar="SCRIPT", help="the program and its arguments")

@@ -63,6 +63,9 @@ def _attend(
 
 def _causal(queries: int, keys: int, offset: int) -> Tensor:
     """Query i sees the keys up to i + offset."""
+    if not known(queries, keys):
+        rows, columns = (ops.arange(0, size, 1, np.int64) for size in (queries, keys))
+        return columns <= ops.unsqueeze(rows + offset, 1)
     return ops.less_equal(np.arange(keys), np.arange(queries)[:, None] + offset)
 
 

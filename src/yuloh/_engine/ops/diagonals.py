@@ -17,8 +17,11 @@ def _matrices_type(op: Op, x: TensorType) -> TensorType:
     return x
 
 
-def _rows_and_columns(rows: int, columns: int, offset: int) -> tuple[Array, Array]:
+def _rows_and_columns(rows: int, columns: int, offset: int) -> tuple[Array | Tensor, Array | Tensor]:
     """Return two arrays that broadcast to a matrix, and are equal on its diagonal `offset`."""
+    if not known(rows, columns):
+        first, second = (ops.arange(0, size, 1, np.int64) for size in (rows, columns))
+        return ops.unsqueeze(first + offset, 1), second
     return np.arange(offset, rows + offset, dtype=np.int64)[:, np.newaxis], np.arange(columns, dtype=np.int64)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..base.dtypes import FLOATS
+from ..ir.sizes import larger
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .losses import PARTLY_CONSTANT, cast_like
 from .reductions import widened
@@ -119,7 +120,7 @@ def _kldiv_type(op: Op, x: TensorType, label: TensorType, reduction: str) -> Ten
 def _divided(values: Tensor, x: Tensor | TensorType, reduction: str) -> Tensor:
     if reduction == "mean":
         return values / x.size
-    return values / x.shape[0] if reduction == "batchmean" and x.ndim and x.shape[0] else values
+    return values / larger(x.shape[0], 1) if reduction == "batchmean" and x.ndim else values
 
 
 @composite(infer=_kldiv_type, dtypes=FLOATS)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.dtypes import FLOATS, at_least_float32
 from .declare import Op, Tensor, TensorType, composite, ops
-from .rules import differ, require_rank
+from .rules import differ, known, require_rank
 from .sampling import Make, Sample, Samples
 
 
@@ -55,10 +55,13 @@ def fused_rotary_position_embedding(
     features = np.arange(size)
     tables: tuple[Any, Any] = sin, cos
     if sin is None:
-        angles = np.outer(
-            np.arange(q.shape[0 if time_major else 1]), rotary_emb_base ** -(features // 2 * 2 / size)
-        )
-        tables = np.sin(angles), np.cos(angles)
+        length, rates = q.shape[0 if time_major else 1], rotary_emb_base ** -(features // 2 * 2 / size)
+        if known(length):
+            angles = np.outer(np.arange(length), rates)
+            tables = np.sin(angles), np.cos(angles)
+        else:
+            turns = ops.unsqueeze(ops.arange(0, length, 1, np.int64), 1) * rates
+            tables = ops.sin(turns), ops.cos(turns)
     sines, cosines = (_spread(ops.cast(table, wide), position_ids, time_major) for table in tables)
     partners = features ^ 1 if use_neox_rotary_style else (features + size // 2) % size
     sines = ops.multiply(sines, np.sign(features - partners).astype(wide))

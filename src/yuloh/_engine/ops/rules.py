@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base import dtypes
 from ..ir import Op, TensorType
-from ..ir.sizes import differ, known, unknown
+from ..ir.sizes import differ, known, larger, smaller, unknown
 
 __all__ = [
     "broadcast_shapes",
@@ -52,16 +52,20 @@ def broadcast_shapes(op: Op, *shapes: tuple[int, ...]) -> tuple[int, ...]:
     result = []
     for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
         fixed = {size for size in sizes if known(size)} - {1}
-        symbols = {size for size in sizes if not known(size)}
+        symbols = dict.fromkeys(size for size in sizes if not known(size))
         if len(fixed) > 1:
             listed = " and ".join(str(list(shape)) for shape in shapes)
             raise ValueError(
                 f"{op.name}: shapes {listed} do not broadcast. Counting from the last axis, sizes must be "
                 "equal or 1."
             )
-        candidates = fixed or symbols or {1}
-        result.append(candidates.pop() if len(candidates) == 1 else unknown())
+        result.append(fixed.pop() if fixed else functools.reduce(_broadcast_size, symbols or [1]))
     return tuple(reversed(result))
+
+
+def _broadcast_size(first: int, second: int) -> int:
+    """The larger of two symbolic sizes, unless one is 0."""
+    return larger(first, second) * smaller(smaller(first, second), 1)
 
 
 def normalize_axis(op: Op, axis: int, ndim: int) -> int:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..ir.sizes import larger
 from .declare import Array, Tensor, ops
 from .rules import known, unknown
 
@@ -272,7 +273,7 @@ def _padded_window(
     dilations = per_axis(name, "dilations", dilations, rank)
     if algorithm == "SAME":
         totals = [
-            max((size - 1) // stride * stride + taps - size, 0) if known(size, taps) else unknown()
+            larger(taps - 1 - (size - 1) % stride, 0)
             for size, taps, stride in zip(sizes, kernel, strides, strict=True)
         ]
         before = tuple(total // 2 for total in totals)
