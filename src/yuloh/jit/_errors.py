@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import linecache
 import os
 import traceback
@@ -12,15 +11,19 @@ import numpy as np
 _LIBRARIES = (
     os.path.dirname(os.path.dirname(__file__)) + os.sep,
     os.path.dirname(np.__file__) + os.sep,
-    contextlib.__file__,
     "<frozen",
 )
+_STANDARD = os.path.dirname(os.__file__) + os.sep
+
+
+def is_users_file(path: str) -> bool:
+    return not path.startswith(_LIBRARIES) and (not path.startswith(_STANDARD) or "-packages" in path)
 
 
 def users_line(error: BaseException) -> tuple[str, int] | None:
-    """Return the innermost file and line of the error's traceback that is outside yuloh and NumPy."""
+    """Return the innermost file and line of the error's traceback that is not in Python, NumPy or yuloh."""
     places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    own = next((place for place in reversed(places) if not place[0].startswith(_LIBRARIES)), None)
+    own = next((place for place in reversed(places) if is_users_file(place[0])), None)
     return own or (users_line(error.__cause__) if error.__cause__ else None)
 
 

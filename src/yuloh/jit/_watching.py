@@ -1,0 +1,82 @@
+"""`Watch`: the Python state that a function may reach, noted before it is traced so as to be put back."""
+
+from __future__ import annotations
+
+import gc
+import types
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from .._engine.base.generator import default_generator
+from .._engine.capture.cells import DATA, Cell
+from .._engine.eager import EagerTensor, tape
+from .._engine.ir.sizes import Symbol
+from ..framework._dtypes import default_dtype, set_default_dtype
+from ..tensor._tensor import Tensor
+from ..utils import unique_name
+from ._chance import Generators
+from ._holders import ATOMS
+from ._walking import Walk
+
+
+def is_traced(value: Any) -> bool:
+    """Tell whether this is a tensor without elements, or a symbolic size."""
+    value = value._value if isinstance(value, Tensor) else value
+    return type(value) is Symbol or (type(value) is EagerTensor and type(DATA.__get__(value)) is Cell)
+
+
+class Watch(Walk):
+    def __init__(self, function: Any, args: Any) -> None:
+        super().__init__([function, args])
+        self.chance = Generators(self.generators)
+        self._modes = default_dtype(), tape.is_recording()
+        self._random_state = default_generator.state
+        self._names_given = Walk([unique_name.generator]).holders.values()
+
+    def mentions(self) -> Iterator[str]:
+        yield from (*self.names, *self.global_names)
+        yield from (item.__name__ for item in self.found.values() if type(item) is types.BuiltinFunctionType)
+
+    def have_modes_changed(self) -> bool:
+        return self._modes != (default_dtype(), tape.is_recording())
+
+    def leaves(self, root: Any) -> Iterator[Any]:
+        """Yield the tensors, symbolic sizes and objects from before the call that `root` is made of."""
+        seen, pending = set(), [root]
+        while pending:
+            if type(item := pending.pop()) in ATOMS or id(item) in seen:
+                continue
+            seen.add(id(item))
+            if id(item) in self.found or isinstance(item, Tensor | EagerTensor | Symbol):
+                yield item
+            elif type(item) is types.FunctionType:
+                pending += [item.__closure__, item.__defaults__]
+            elif not isinstance(item, type | types.ModuleType):
+                pending += gc.get_referents(item)
+
+    def clear_caches(self) -> bool:
+        """Empty each `functools` cache that has kept a traced tensor, and tell whether there was one."""
+        spoilt = [cache for cache in self.caches if any(map(is_traced, self.leaves(gc.get_referents(cache))))]
+        for cache in spoilt:
+            cache.cache_clear()
+        return bool(spoilt)
+
+    def restore(self) -> None:
+        for holder in (*self.holders.values(), *self._names_given):
+            holder.restore()
+        self.clear_caches()
+        self.chance.restore()
+        set_default_dtype(self._modes[0])
+        tape.set_recording(self._modes[1])
+        default_generator.state = self._random_state
+
+
+@contextmanager
+def restoring(function: Any, args: Any) -> Iterator[Watch]:
+    """After this block, put back the Python state that `function` can reach, also through `args`."""
+    watch = Watch(function, args)
+    try:
+        yield watch
+    finally:
+        watch.restore()
