@@ -10,10 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from .._engine.ir.schema import capturing
+from .._engine.ir.sizes import below
 from ..tensor._arguments import dtype_of, ndim_of, plain, shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
+from ..tensor.creation import arange
 from .layer._cells import leaves, map_nested, where_rows
+from .layer._looping import traced_steps
 
 __all__ = ["BeamSearchDecoder", "dynamic_decode"]
 
@@ -97,7 +101,9 @@ class BeamSearchDecoder(Decoder):
         totals = C.add(logs, C.unsqueeze(beam_state.log_probs, [2]))
         scores, choices = C.topk(C.flatten(totals, 1, 2), self.beam_size)
         parents, ids = C.floor_divide(choices, words), C.remainder(choices, words)
-        rows = C.flatten(C.add(parents, np.arange(batch)[:, None] * self.beam_size), 0, 1)
+        rows = C.flatten(
+            C.add(parents, C.unsqueeze(arange(0, batch * self.beam_size, self.beam_size), [1])), 0, 1
+        )
 
         def inherited(x: Tensor) -> Tensor:
             return self._split_batch_beams(C.gather(self._merge_batch_beams(x), rows))
@@ -140,24 +146,38 @@ def dynamic_decode(
     sequence's states stay as they were.
     """
     inputs, states, finished = decoder.initialize(inits)
-    lengths, history = C.full_like(finished, 0, "int64"), []
-    for time in itertools.count() if max_step_num is None else range(plain(max_step_num) + 1):
-        if plain(C.all(finished)):
-            break
-        outputs, new_states, inputs, ended = decoder.step(
-            C.full([1], time, "int64"), inputs, states, **kwargs
-        )
-        history.append(outputs)
+    limit = plain(max_step_num)
+
+    def advance(time: Tensor, progress: Any) -> tuple[Any, Any]:
+        inputs, states, finished, lengths = progress
+        outputs, new_states, inputs, ended = decoder.step(time, inputs, states, **kwargs)
         if decoder.tracks_own_finished:
             finished, lengths = ended, getattr(new_states, "lengths", lengths)
         else:
             finished = C.logical_or(finished, ended)
             lengths = C.add(lengths, C.cast(C.logical_not(finished), "int64"))
             new_states = where_rows(finished, states, new_states) if impute_finished else new_states
-        states = new_states
-    if not history:
-        raise ValueError("dynamic_decode: there is no step to take.")
-    outputs = map_nested(lambda *steps: C.stack(steps, 0), *history)
+        return outputs, (inputs, new_states, finished, lengths)
+
+    def step(time: Tensor, progress: Any) -> tuple[Any, Any, Tensor]:
+        outputs, progress = advance(time, progress)
+        again = C.reshape(C.logical_not(C.all(progress[2])), [1])
+        return outputs, progress, again if limit is None else C.logical_and(again, C.less_than(time, limit))
+
+    progress = inputs, states, finished, C.full_like(finished, 0, "int64")
+    if capturing() and (limit is None or not below(limit, 0)):
+        outputs, progress = traced_steps(step, progress, 0)
+    else:
+        history = []
+        for time in itertools.count() if limit is None else range(limit + 1):
+            if plain(C.all(progress[2])):
+                break
+            outputs, progress = advance(C.full([1], time, "int64"), progress)
+            history.append(outputs)
+        if not history:
+            raise ValueError("dynamic_decode: there is no step to take.")
+        outputs = map_nested(lambda *steps: C.stack(steps, 0), *history)
+    _, states, _, lengths = progress
     with contextlib.suppress(NotImplementedError):
         outputs, states = decoder.finalize(outputs, states, lengths)
     if not output_time_major:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import functools
 import inspect
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
-from .._engine.base.dtypes import DType
+from .._engine.base.dtypes import BOOL, DType
+from .._engine.ir.schema import capturing, using
 from .._engine.ir.sizes import Symbol
 from ..framework._dtypes import engine_dtype
 from ._declare import aliases
@@ -57,8 +59,10 @@ def sizes(given: Any) -> Any:
 
 
 def _size(size: Any) -> Any:
-    if isinstance(size, Tensor | Symbol):
+    if isinstance(size, Tensor):
         return size
+    if type(size) is Symbol:
+        return math.trunc(size)
     if isinstance(size, np.ndarray):
         size = size.item()
     if not isinstance(size, int | float | np.number) or size != int(size):
@@ -70,20 +74,42 @@ def integers(given: Any) -> list[int]:
     """Return sizes or axes as plain numbers, for where the result's rank or layout depends on them."""
     given = sizes(given)
     parts = [given] if isinstance(given, Tensor) else given
-    return [int(n) for part in parts for n in (part._value.data.flat if isinstance(part, Tensor) else [part])]
+    return [
+        n if type(n) is Symbol else int(n)
+        for part in parts
+        for n in (elements(part) if isinstance(part, Tensor) else [part])
+    ]
+
+
+def elements(x: Tensor) -> list[Any]:
+    """Return a tensor's elements as a flat list of numbers, which during capture may be symbolic."""
+    if capturing() and capturing().read(x._value.data).data is None and dtype_of(x) != BOOL:
+        with using(None):
+            flat = C.flatten(x, 0, -1) if ndim_of(x) > 1 else x
+            return [*map(plain, C.unbind(flat, 0) if ndim_of(x) else [x])]
+    return x._value.data.ravel().tolist()
 
 
 def plain(given: Any) -> Any:
-    """Return the Python number that a one-element tensor holds, or anything else as it is."""
+    """Return the Python number that a one-element tensor holds, or anything else as it is.
+
+    During capture the number may be symbolic, though a truth value never is.
+    """
     if isinstance(given, Tensor):
-        return given._value.data.item()
+        value, tracer = given._value, capturing()
+        return tracer.size_of(value) if tracer and value.dtype != BOOL else value.data.item()
     return given.item() if isinstance(given, np.generic) else given
+
+
+def is_integer(number: Any) -> bool:
+    """Tell whether something is an int, or a symbolic size that stands for one."""
+    return isinstance(number, int | np.integer) or (type(number) is Symbol and not number.is_float)
 
 
 def axis_of(name: str, x: Tensor, axis: Any, *, extra: int = 0) -> int:
     """Return an axis of `x` counted from the front. `extra` is how many axes the result adds."""
     axis, limit = plain(axis), max(ndim_of(x) + extra, 1)
-    if not isinstance(axis, int):
+    if not isinstance(axis, int | Symbol):
         raise TypeError(f"{name}: the axis must be an integer, not {axis!r}.")
     if not -limit <= axis < limit:
         raise ValueError(f"{name}: axis {axis} is out of range. It must be in [{-limit}, {limit - 1}].")

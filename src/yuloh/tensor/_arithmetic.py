@@ -6,6 +6,7 @@ import itertools
 from typing import Any
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import broadcast_size, known, same
 from ._arguments import converted, dtype_of, integers, plain, takes_out, usual_aliases
 from ._declare import aliases, public
 from ._ops import C
@@ -32,7 +33,7 @@ gammaincc = binary("gammaincc", "Return `1 - gammainc(x, y)`.", inexact=True, ou
 
 def _weighted(x: Tensor, y: Any, alpha: Any) -> list[Tensor]:
     x, y = alike(x, y)
-    return [x, y] if isinstance(alpha, NUMBERS) and alpha == 1 else alike(x, C.multiply(*alike(y, alpha)))
+    return [x, y] if isinstance(alpha, NUMBERS) and same(alpha, 1) else alike(x, C.multiply(*alike(y, alpha)))
 
 
 @public(in_place=True)
@@ -68,7 +69,12 @@ def divide(x: Tensor, y: Any, name: str | None = None, *, rounding_mode: str | N
 @takes_out
 def pow(x: Tensor, y: Any, name: str | None = None) -> Tensor:
     """Return `x` to the power `y`. Integers stay integers under a whole number, even one written as 2.0."""
-    if isinstance(x, Tensor) and isinstance(y, NUMBERS) and not isinstance(number := plain(y), complex):
+    if (
+        isinstance(x, Tensor)
+        and isinstance(y, NUMBERS)
+        and known(y)
+        and not isinstance(number := plain(y), complex)
+    ):
         if dtype_of(x) in dtypes.FLOATS:
             return C.pow(x, number)
         y = int(number) if float(number).is_integer() and number >= 0 else number
@@ -158,11 +164,13 @@ def broadcast_shapes(*shapes: Any) -> list[int]:
     """Return the shape that tensors of these shapes broadcast to. A size of -1 is unknown."""
     result = []
     for column in itertools.zip_longest(*(reversed(integers(shape)) for shape in shapes), fillvalue=1):
-        if len(fixed := set(column) - {1, -1}) > 1:
+        fixed = {size for size in column if known(size)} - {1, -1}
+        if len(fixed) > 1:
             raise ValueError(
                 f"The shapes {', '.join(str(integers(shape)) for shape in shapes)} do not broadcast."
             )
-        result.append(fixed.pop() if fixed else min(column))
+        symbols = [size for size in column if not known(size)]
+        result.append(fixed.pop() if fixed else broadcast_size(*symbols) if symbols else min(column))
     return result[::-1]
 
 

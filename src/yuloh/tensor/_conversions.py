@@ -10,6 +10,8 @@ import numpy as np
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array, DType
 from .._engine.eager import EagerTensor
+from .._engine.ir.schema import capturing, tracing, using
+from .._engine.ir.sizes import Symbol, known
 from ..device._places import CPUPlace, CUDAPlace, find_place
 from ..framework._dtypes import NICKNAMES, default_dtype, engine_dtype
 from ._arguments import converted, dtype_of
@@ -65,11 +67,52 @@ def as_array(data: Any, dtype: Any = None) -> Array:
         return array.astype(wanted)
 
 
+def is_traced(data: Any) -> bool:
+    """Tell whether a function is being captured, and nested lists hold a tensor or a symbolic size."""
+    if not capturing():
+        return False
+    return any(map(is_traced, data)) if isinstance(data, list | tuple) else isinstance(data, Tensor | Symbol)
+
+
+def _example(data: Any) -> Any:
+    """Return data of the same nesting and dtypes that is all known. It has 1 for each symbolic size."""
+    if isinstance(data, list | tuple):
+        return [*map(_example, data)]
+    if isinstance(data, Tensor):
+        shape = [size if known(size) else 1 for size in data._value.shape]
+        return from_numpy(np.broadcast_to(np.zeros((), dtype_of(data)), shape))
+    return data if known(data) else 0.0 if data.is_float else 0
+
+
+def assembled(data: Any, dtype: Any = None) -> Tensor:
+    """As `as_array`, but in ops, for data that `is_traced`."""
+    tracer = capturing()
+    with tracing(None):
+        wanted = as_array(_example(data)).dtype if dtype is None else engine_dtype(dtype)
+
+    def build(part: Any) -> Tensor:
+        if isinstance(part, Tensor):
+            detached = wrap(part._value.alias())
+            return C.assign(detached) if dtype_of(part) == wanted else C.cast(detached, wanted)
+        if type(part) is Symbol:
+            return wrap(tracer.size_as_tensor(part, wanted))
+        if is_traced(part):
+            return C.stack([*map(build, part)], 0)
+        return wrap(tracer.constant(as_array(part, wanted)))
+
+    with using(None):
+        return build(data)
+
+
 @public(method=False)
 def to_tensor(data: Any, dtype: Any = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
     """Return a copy of `data` as a leaf tensor. Python floats get the default dtype."""
     if place is not None:
         find_place(place, "to_tensor")
+    if is_traced(data):
+        tensor = assembled(data, dtype)
+        tensor._value.needs_grad = not stop_gradient
+        return tensor
     return wrap(EagerTensor(as_array(data, dtype), needs_grad=not stop_gradient))
 
 
@@ -119,12 +162,13 @@ def asarray(
 def _constructed(args: tuple[Any, ...], dtype: DType | None) -> EagerTensor:
     """Sizes give zeros, a list gives floats, an array is copied and a tensor is shared."""
     fallback = dtypes.FLOAT32 if dtype is None else dtype
-    if all(type(arg) is int for arg in args):
+    if all(type(arg) in (int, Symbol) for arg in args):
         return C.full(args or [0], 0, fallback)._value
     (data,) = args
     if isinstance(data, Tensor) and (dtype is None or dtype == dtype_of(data)):
         return data._value.alias()
-    return EagerTensor(as_array(data, fallback if isinstance(data, list | tuple) else dtype))
+    dtype = fallback if isinstance(data, list | tuple) else dtype
+    return assembled(data, dtype)._value if is_traced(data) else EagerTensor(as_array(data, dtype))
 
 
 def _initialise(
@@ -151,7 +195,7 @@ def __init__(self: Tensor, *args: Any, dtype: Any = None, device: Any = None, **
     """`Tensor(*sizes)`, or `Tensor(value, place, persistable, zero_copy, name, stop_gradient)`."""
     find_place(device or "cpu", "Tensor")
     dtype = None if dtype is None else engine_dtype(dtype)
-    if not named and all(type(arg) is int for arg in args):
+    if not named and all(type(arg) in (int, Symbol) for arg in args):
         self._value = _constructed(args, dtype)
     else:
         _initialise(self, dtype, *args, **named)

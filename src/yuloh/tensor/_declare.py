@@ -8,6 +8,7 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Any, TypeVar, cast
 
+from .._engine.ir.sizes import Symbol
 from ._ops import in_place as _in_place
 from ._tensor import Tensor
 
@@ -44,7 +45,7 @@ def spread_sizes(position: int = 0) -> Callable[[Function], Function]:
         @functools.wraps(function)
         def gathering(*args: Any, **named: Any) -> Any:
             if len(args) > position + 1 and all(
-                isinstance(arg, Integral | Tensor) for arg in args[position:]
+                isinstance(arg, Integral | Tensor | Symbol) for arg in args[position:]
             ):
                 args = (*args[:position], list(args[position:]))
             return function(*args, **named)

@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import below, larger, same, same_shape, smaller
 from ._arguments import axis_of, converted, dtype_of, ndim_of, plain, shape_of, sizes, takes_out
 from ._arithmetic import broadcast_shapes, multiply
 from ._declare import Function, aliases, public
@@ -61,7 +62,7 @@ def take(x: Tensor, index: Tensor, mode: str = "raise", name: str | None = None)
     if dtype_of(index) not in dtypes.INDICES:
         raise TypeError(f"take: index is {dtype_of(index).name}, but must be int32 or int64.")
     positions, count = C.flatten(index, 0, -1), x._value.size
-    if count and mode != "raise":
+    if not same(count, 0) and mode != "raise":
         positions = C.remainder(positions, count) if mode == "wrap" else C.clip(positions, 0, count - 1)
     return C.reshape(C.gather(C.flatten(x, 0, -1), C.wrap_index(positions, count, "take")), shape_of(index))
 
@@ -92,7 +93,7 @@ def _resized(shape: list[int], axis: int, size: int) -> list[int]:
 
 
 def _expanded(x: Tensor, shape: list[int]) -> Tensor:
-    return x if shape_of(x) == shape else C.expand(x, shape)
+    return x if same_shape(shape_of(x), shape) else C.expand(x, shape)
 
 
 @public("take_along_dim")
@@ -127,8 +128,12 @@ def put_along_axis(
     axis = _checked_axis("put_along_axis", arr, indices, axis)
     values, count = in_dtype(values, dtype_of(arr)), shape_of(indices)[axis]
     # Paddle leaves indices as they are if they are longer than arr.
-    if broadcast and count <= shape_of(arr)[axis]:
-        indices = _expanded(indices, _resized(shape_of(arr), axis, count))
+    wanted = _resized(shape_of(arr), axis, count)
+    if broadcast and not same_shape(shape_of(indices), wanted):
+        length = shape_of(arr)[axis]
+        is_longer = smaller(larger(count - length, 0), 1)
+        pairs = zip(shape_of(indices), wanted, strict=True)
+        indices = _expanded(indices, [new + (own - new) * is_longer for own, new in pairs])
     if broadcast or not ndim_of(values):
         values = _expanded(values, shape_of(indices))
     return C.put_along_axis(arr, indices, values, axis, reduce, include_self)
@@ -188,7 +193,7 @@ def scatter_nd(index: Tensor, updates: Tensor, shape: Any, name: str | None = No
 def _add_slices(
     input: Tensor, dim: int, index: Tensor, source: Tensor, alpha: Any = 1, out: Tensor | None = None
 ) -> Tensor:
-    if isinstance(alpha, Tensor) or alpha != 1:
+    if isinstance(alpha, Tensor) or not same(alpha, 1):
         source = multiply(source, alpha)
     return store(out, C.index_add(input, index, converted(source, dtype_of(input)), plain(dim)))
 
@@ -244,7 +249,7 @@ def masked_scatter(x: Tensor, mask: Tensor, value: Tensor, name: str | None = No
     """Return a copy of `x` with the elements of `value`, in order, where `mask` holds."""
     mask = _expanded(converted(mask, dtypes.BOOL), shape_of(x))
     positions = C.flatten(C.nonzero(C.flatten(mask, 0, -1)), 0, -1)
-    if (count := positions._value.size) > value._value.size:
+    if below(value._value.size, count := positions._value.size):
         raise ValueError(f"masked_scatter: mask picks {count} elements, but value has {value._value.size}.")
     updates = C.slice(C.flatten(converted(value, dtype_of(x)), 0, -1), [0], [0], [count])
     return C.reshape(C.scatter(C.flatten(x, 0, -1), positions, updates), shape_of(x))

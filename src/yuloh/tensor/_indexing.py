@@ -16,10 +16,11 @@ import numpy as np
 from .._engine import eager
 from .._engine.base import dtypes
 from .._engine.base.errors import IndexRangeError
-from .._engine.ir.schema import special_mode, using
+from .._engine.ir.schema import capturing, special_mode, using
+from .._engine.ir.sizes import Symbol, at_least, differ, is_whole, known, same, shapes_differ
 from .._engine.ops.indices import check_range
-from ._arguments import converted, dtype_of, ndim_of, shape_of
-from ._conversions import as_array
+from ._arguments import converted, dtype_of, ndim_of, plain, shape_of
+from ._conversions import as_array, assembled, is_traced
 from ._declare import method
 from ._ops import C, require_changeable, write_back
 from ._promotion import constant
@@ -35,10 +36,14 @@ def _normalised(item: Any) -> Any:
         return item
     if isinstance(item, slice):
         bounds = [bound if bound is None or type(bound) is int else _bound(bound) for bound in _parts(item)]
-        if bounds[2] == 0:
+        if bounds[2] is not None and same(bounds[2], 0):
             raise ValueError("The step of a slice cannot be 0.")
         return slice(*bounds)
-    if isinstance(item, list | tuple | range | np.ndarray | np.integer | np.bool_):
+    if type(item) is Symbol and not item.is_float:
+        return item
+    if isinstance(item, list | tuple) and is_traced(item):
+        item = assembled(item)
+    elif isinstance(item, list | tuple | range | np.ndarray | np.integer | np.bool_):
         array = item if isinstance(item, np.ndarray) else as_array(item)
         is_empty_list = not array.size and not isinstance(item, np.ndarray)
         item = constant(array, dtypes.INT64 if is_empty_list or array.dtype.kind in "iu" else None)
@@ -46,7 +51,7 @@ def _normalised(item: Any) -> Any:
         raise ValueError(f"An index is made of integers, slices, None, ..., arrays and masks, not {item!r}.")
     if dtype_of(item) not in dtypes.INDICES and dtype_of(item) != dtypes.BOOL:
         raise ValueError(f"An index must be int32, int64 or bool, not {dtype_of(item).name}.")
-    return item if ndim_of(item) else item._value.data.item()
+    return item if ndim_of(item) else plain(item)
 
 
 def _parts(part: slice) -> tuple[Any, Any, Any]:
@@ -54,6 +59,10 @@ def _parts(part: slice) -> tuple[Any, Any, Any]:
 
 
 def _bound(bound: Any) -> int:
+    if capturing() and isinstance(bound, Tensor | Symbol):
+        if isinstance(bound, Tensor) or is_whole(bound):
+            return math.trunc(plain(bound))
+        raise ValueError("The bounds of a slice must be integers, but one is a float.")
     if not hasattr(bound, "__index__"):
         raise ValueError(f"The bounds of a slice must be integers, not {bound!r}.")
     return operator.index(bound)
@@ -90,6 +99,8 @@ class _Index:
             elif isinstance(item, slice):
                 self.basic.append(item)
                 self._keep(None)
+            elif type(item) is Symbol or (isinstance(item, int) and type(shape[axis]) is Symbol):
+                self.basic.append(_open_position(item, shape[axis]))
             elif isinstance(item, int):
                 if not -shape[axis] <= item < shape[axis]:
                     raise IndexRangeError(
@@ -111,14 +122,16 @@ class _Index:
         """Return the starts, ends, steps, axes and dropped axes by which ops describe the view."""
         starts, ends, steps, axes, dropped = attributes = tuple[list[int], ...]([] for _ in range(5))
         for axis, part in enumerate(self.basic):
-            if isinstance(part, int):
+            if not isinstance(part, slice):
                 dropped.append(axis)
-                part = slice(part, part + 1)
+                part = slice(part, _FAR if same(part, -1) else part + 1)
             if part != _ALL:
-                is_forward = (part.step or 1) > 0
+                step = 1 if part.step is None else part.step
+                has_bounds = part.start is not None and part.stop is not None
+                is_forward = has_bounds or at_least(step, 0) or step > 0
                 starts.append((0 if is_forward else -1) if part.start is None else part.start)
                 ends.append((_FAR if is_forward else -_FAR) if part.stop is None else part.stop)
-                steps.append(part.step or 1)
+                steps.append(step)
                 axes.append(axis)
         return attributes
 
@@ -127,11 +140,12 @@ class _Index:
             view = wrap(x._value.alias(x._value.settle()[(*self.basic, ...)]))
         else:
             starts, ends, steps, axes, dropped = self.as_attributes()
-            if all(step == 1 for step in steps):
+            if all(same(step, 1) for step in steps):
                 view = C.slice(x, axes, starts, ends, [1] * len(axes), dropped)
             else:
                 view = C.strided_slice(x, axes, starts, ends, steps)
-                view = C.squeeze(view, dropped) if dropped else view
+                ones = [1] * len(dropped)
+                view = C.slice(view, dropped, [0] * len(dropped), ones, ones, dropped) if dropped else view
         return C.unsqueeze(view, self.new_axes) if self.new_axes else view
 
     def read(self, x: Tensor) -> Tensor:
@@ -143,11 +157,13 @@ class _Index:
         if axes[-1] - first >= len(axes):  # arrays that stand apart select along the leading axes
             view, first = C.transpose(view, axes + [a for a in range(ndim_of(view)) if a not in axes]), 0
         shape, end = shape_of(view), first + len(axes)
-        selected = self._broadcast_shape()
+        if not capturing():
+            self._broadcast_shape()  # for its error message
         rows, *columns = self.arrays.values()
         rows = C.wrap_index(rows, shape[first], "indexing")
         for column, size in zip(columns, shape[first + 1 :], strict=False):
             rows = C.add(C.multiply(rows, size), C.wrap_index(column, size, "indexing"))
+        selected = shape_of(rows)
         table = C.flatten(view, first, end - 1) if columns else view
         if len(selected) == 1:
             return C.gather(table, rows, first)
@@ -186,7 +202,7 @@ class _Index:
         if not self.arrays and not self.new_axes:
             return C.set_value_with_tensor(x, value, *self.as_attributes())
         shape = shape_of(x)
-        places = self.read(constant(np.arange(math.prod(shape)).reshape(shape), dtypes.INT64))
+        places = self.read(positions_in(x))
         values = C.expand(C.reshape(value, _fitted_shape(value, shape_of(places))), shape_of(places))
         return C.reshape(C.scatter(*(C.flatten(item, 0, -1) for item in (x, places, values))), shape)
 
@@ -195,20 +211,49 @@ def _coordinates(array: Tensor, shape: tuple[int, ...], axis: int) -> list[Tenso
     """Return an index for each axis that `array` covers. A mask stands for the places where it is true."""
     if dtype_of(array) != dtypes.BOOL:
         return [converted(array, dtypes.INT64)]
-    if shape_of(array) != list(shape[axis : axis + ndim_of(array)]):
-        raise IndexError(
-            f"A mask of shape {shape_of(array)} does not match {list(shape)} from axis {axis} on."
-        )
+    _check_mask(array, shape, axis)
     return C.unbind(C.nonzero(array), 1)
+
+
+def _check_mask(mask: Tensor, shape: tuple[int, ...], axis: int) -> None:
+    if shapes_differ(shape_of(mask), shape[axis : axis + ndim_of(mask)]):
+        raise IndexError(
+            f"A mask of shape {shape_of(mask)} does not match {list(shape)} from axis {axis} on."
+        )
+
+
+def _open_position(item: Any, size: Any) -> Any:
+    """Return an integer index when it or its axis is symbolic. The op checks its range when it runs."""
+    if known(item) or at_least(item, 0):
+        return item
+    return plain(C.wrap_index(constant(item), size, "indexing"))
+
+
+def positions_in(x: Tensor) -> Tensor:
+    """Return each element's place in row-major order, in the shape of `x`."""
+    bounds = (constant(bound, dtypes.INT64) for bound in (0, x._value.size, 1))
+    return C.reshape(C.arange(*bounds, dtypes.INT64), shape_of(x))
+
+
+def _masked(x: Tensor, index: Any, value: Tensor) -> Tensor | None:
+    """Return `x` with one number where a mask holds, if the call is of that kind."""
+    is_mask = (
+        isinstance(index, Tensor) and dtype_of(index) == dtypes.BOOL and 0 < ndim_of(index) <= ndim_of(x)
+    )
+    if not is_mask or ndim_of(value):
+        return None
+    _check_mask(index, x._value.shape, 0)
+    spare = [*range(ndim_of(index), ndim_of(x))]
+    return C.where(C.unsqueeze(index, spare) if spare else index, value, x)
 
 
 def _fitted_shape(value: Tensor, target: list[int]) -> list[int]:
     """Return the shape of `value` without spare leading ones, once it is known to broadcast to `target`."""
     shape = shape_of(value)
-    while len(shape) > len(target) and shape[0] == 1:
+    while len(shape) > len(target) and not differ(shape[0], 1):
         del shape[0]
     pairs = zip(reversed(shape), reversed(target), strict=False)
-    if len(shape) > len(target) or any(size not in (1, wanted) for size, wanted in pairs):
+    if len(shape) > len(target) or any(differ(size, 1) and differ(size, wanted) for size, wanted in pairs):
         raise ValueError(
             f"A value of shape {shape_of(value)} does not fit the selected part, of shape {target}."
         )
@@ -230,10 +275,17 @@ def __setitem__(self: Tensor, index: Any, value: Any) -> None:
     require_changeable("x[index] = value", self)
     if isinstance(value, Tensor):
         value = converted(value, dtype_of(self))
+    elif is_traced(value):
+        value = assembled(value, dtype_of(self))
     elif isinstance(value, int | float | complex | list | tuple | np.ndarray | np.generic):
         value = constant(as_array(value, dtype_of(self)))
     else:
         raise ValueError(f"Only numbers, arrays and tensors can be written to a tensor, not {value!r:.80}.")
+    if capturing():
+        with using(None):
+            if (masked := _masked(self, index, value)) is not None:
+                write_back(self, masked)
+                return
     parsed = _Index(index, self._value.shape)
     if _is_unobserved(self) and _is_unobserved(value):
         parsed.write_directly(self, value)

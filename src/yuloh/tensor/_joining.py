@@ -5,7 +5,18 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from ._arguments import axis_of, integers, ndim_of, plain, shape_of, sizes, takes_out, usual_aliases
+from .._engine.ir.sizes import below, smaller
+from ._arguments import (
+    axis_of,
+    integers,
+    is_integer,
+    ndim_of,
+    plain,
+    shape_of,
+    sizes,
+    takes_out,
+    usual_aliases,
+)
 from ._declare import aliases, public
 from ._ops import C
 from ._promotion import alike_all
@@ -76,7 +87,7 @@ def split(x: Tensor, num_or_sections: Any, axis: Any = 0, name: str | None = Non
     """Cut `x` into that many equal parts, or into parts of those sizes, of which one may be -1."""
     if isinstance(num_or_sections, list | tuple):
         return C.split(x, sizes(num_or_sections), axis)
-    if isinstance(num_or_sections, Tensor) or not isinstance(plain(num_or_sections), int):
+    if isinstance(num_or_sections, Tensor) or not is_integer(num_or_sections):
         raise TypeError(
             f"split: num_or_sections must be an int or a list, not {type(num_or_sections).__name__}."
         )
@@ -93,7 +104,8 @@ def chunk(x: Tensor, chunks: int, axis: Any = 0, name: str | None = None) -> lis
 @public()
 def split_with_sizes(self: Tensor, split_sizes: Any, dim: int = 0) -> list[Tensor]:
     """Cut the tensor into parts of these sizes."""
-    if min(sections := integers(split_sizes), default=0) < 0:
+    sections = integers(split_sizes)
+    if any(below(size, 0) for size in sections):
         raise ValueError(f"split_with_sizes: {sections} has a negative size.")
     return C.split(self, sections, dim)
 
@@ -110,7 +122,7 @@ def tensor_split(x: Tensor, num_or_indices: Any, axis: int = 0, name: str | None
     if isinstance(num_or_indices, list | tuple) or getattr(num_or_indices, "shape", None):
         cuts = integers(num_or_indices)
     elif (count := plain(num_or_indices)) > 0:
-        cuts = [index * (length // count) + min(index, length % count) for index in range(1, count)]
+        cuts = [index * (length // count) + smaller(index, length % count) for index in range(1, count)]
     else:
         raise ValueError(f"tensor_split: cannot cut into {count} parts.")
     bounds = itertools.pairwise([0, *cuts, length])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import Symbol, answering
 from ..device._places import CPUPlace
 from ._arguments import dtype_of, ndim_of
 from ._declare import aliases, getter, method, public
@@ -71,10 +72,13 @@ def shape(input: Tensor) -> Tensor:
 
 
 @getter
-def size(self: Tensor) -> ElementCount:
+def size(self: Tensor) -> Any:
     """The number of elements."""
-    count = ElementCount(self._value.size)
-    count.shape = self._value.shape
+    shape, total = self._value.shape, self._value.size
+    if type(total) is Symbol:
+        return answering(total, lambda dim=None: Size(shape) if dim is None else shape[dim])
+    count = ElementCount(total)
+    count.shape = shape
     return count
 
 

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import below, differ, known, same
 from ._arguments import axis_of, dtype_of, ndim_of, plain, shape_of, sizes, usual_aliases
 from ._declare import aliases, public, spread_sizes
 from ._ops import C
 from ._promotion import alike_all, constant
 from ._tensor import Tensor
+from .creation import arange
 
 
 @public("broadcast_to")
@@ -27,7 +29,7 @@ def expand(x: Tensor, shape: Any, name: str | None = None) -> Tensor:
 @usual_aliases
 def expand_as(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     """Return a copy of `x` broadcast to the shape of `y`."""
-    return C.expand_as(x, y, shape_of(y))
+    return C.expand_as(x, y, [size if known(size) else -1 for size in shape_of(y)])
 
 
 @public()
@@ -67,11 +69,12 @@ def repeat_interleave(
     """
     if axis is None:
         x, axis = C.flatten(x, 0, -1), 0
-    if isinstance(repeats, Tensor) and repeats._value.size != 1:
+    if isinstance(repeats, Tensor) and not same(repeats._value.size, 1):
         result = C.repeat_interleave_with_tensor_index(x, repeats, axis)
     else:
         result = C.repeat_interleave(x, plain(repeats), axis)
-    if output_size not in (None, length := shape_of(result)[axis_of("repeat_interleave", result, axis)]):
+    length = shape_of(result)[axis_of("repeat_interleave", result, axis)]
+    if output_size is not None and differ(plain(output_size), length):
         raise ValueError(
             f"repeat_interleave: output_size is {output_size}, but the repeats add up to {length}."
         )
@@ -107,8 +110,8 @@ def combinations(x: Tensor, r: int = 2, with_replacement: bool = False, name: st
 def vander(x: Tensor, n: int | None = None, increasing: bool = False, name: str | None = None) -> Tensor:
     """Return the powers of a vector's elements from `n - 1` down to 0, or up with `increasing`, as rows."""
     length = _length("vander", x)
-    if (n := length if n is None else n) < 0:
+    if below(n := length if n is None else n, 0):
         raise ValueError(f"vander: n is {n}, but must not be negative.")
-    factors = C.where(constant(np.arange(n) > 0), C.unsqueeze(x, 1), 1)
+    factors = C.where(C.greater_than(arange(n), 0), C.unsqueeze(x, 1), 1)
     powers = C.cumprod(factors, 1)
     return powers if increasing else C.flip(powers, [1])

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from .._engine.base import dtypes
+from .._engine.ir.sizes import below, known, larger, shapes_differ, smaller
 from ._arguments import axis_of, dtype_of, integers, ndim_of, plain, shape_of, sizes
 from ._declare import aliases, method, public
+from ._indexing import positions_in
 from ._ops import C, in_place
 from ._promotion import constant, in_dtype
 from ._tensor import Tensor
@@ -33,10 +33,16 @@ def narrow(input: Tensor, dim: int, start: Any, length: int) -> Tensor:
     """Return a view of `length` slices along `dim`, from `start` on."""
     dim, start, length = axis_of("narrow", input, dim), plain(start), plain(length)
     size = shape_of(input)[dim] if ndim_of(input) else -1
-    first = start + size if start < 0 else start
-    if not 0 <= first <= first + length <= size:
+    first = start + size * smaller(larger(-start, 0), 1)
+    if below(first, 0) or below(length, 0) or below(size, first + length):
         raise ValueError(f"narrow: {length} slices from {start} do not fit axis {dim} of {shape_of(input)}.")
-    return C.slice(input, [dim], [first], [first + length])
+    part = C.slice(input, [dim], [first], [first + length])
+    # A slice would be cut short without a word, whereas this fails when the graph runs.
+    return (
+        part
+        if known(first, length, size)
+        else C.reshape(part, [*shape_of(input)[:dim], length, *shape_of(input)[dim + 1 :]])
+    )
 
 
 @public(method=False)
@@ -79,11 +85,11 @@ def slice_scatter(
 def select_scatter(x: Tensor, values: Tensor, axis: int, index: int, name: str | None = None) -> Tensor:
     """Return a copy of `x` in which `values` replace the slice at `index` along `axis`."""
     shape, axis = shape_of(x), axis_of("select_scatter", x, axis)
-    if not shape or shape_of(values) != shape[:axis] + shape[axis + 1 :]:
+    if not shape or shapes_differ(shape_of(values), shape[:axis] + shape[axis + 1 :]):
         raise RuntimeError(
             f"select_scatter: values of shape {shape_of(values)} are no slice of {shape} along axis {axis}."
         )
-    positions = constant([plain(index)], dtypes.INT64)
+    positions = constant(plain(index), dtypes.INT64)
     start = plain(C.wrap_index(positions, shape[axis], "select_scatter"))
     return slice_scatter(x, C.unsqueeze(values, axis), [axis], [start], [start + 1], [1])
 
@@ -95,10 +101,10 @@ def diagonal_scatter(
     """Return a copy of `x` in which `y` replaces that `diagonal`."""
     wanted = shape_of(C.diagonal(x, offset, axis1, axis2))
     y = in_dtype(y, dtype_of(x))
-    if shape_of(y) not in (wanted, [1, *wanted]):
+    if shapes_differ(shape_of(y), wanted) and shapes_differ(shape_of(y), [1, *wanted]):
         raise ValueError(f"diagonal_scatter: the diagonal has shape {wanted}, but y has {shape_of(y)}.")
-    positions = np.arange(x._value.size).reshape(shape_of(x)).diagonal(offset, axis1, axis2).ravel()
-    flat = C.scatter(C.flatten(x, 0, -1), constant(positions, dtypes.INT64), C.flatten(y, 0, -1))
+    positions = C.diagonal(positions_in(x), offset, axis1, axis2)
+    flat = C.scatter(*(C.flatten(item, 0, -1) for item in (x, positions, y)))
     return C.reshape(flat, shape_of(x))
 
 

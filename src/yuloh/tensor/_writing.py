@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
+from .._engine.ir.sizes import Symbol
 from ..framework._dtypes import engine_dtype
 from ._arguments import converted, dtype_of, integers, plain, shape_of
-from ._conversions import to_tensor
+from ._conversions import is_traced, to_tensor
 from ._declare import method, public
-from ._ops import C, rebind, require_changeable, write_back
+from ._ops import C, fits, rebind, require_changeable, write_back
 from ._shapes import row_major_strides
 from ._tensor import Tensor, wrap
 
@@ -30,7 +31,7 @@ def refill(caller: str, x: Tensor, values: Tensor) -> Tensor:
 @method
 def fill_(x: Tensor, value: Any) -> Tensor:
     """Set every element to `value`, and return the tensor."""
-    if not isinstance(value := plain(value), int | float | complex):
+    if not isinstance(value := plain(value), int | float | complex | Symbol):
         raise TypeError(f"fill_: the value must be a number, not {type(value).__name__}.")
     return refill("fill_", x, C.full([], value, dtype_of(x)))
 
@@ -46,8 +47,10 @@ def assign(x: Any, output: Tensor | None = None) -> Tensor:
     """Return a copy of `x`, or write it to `output`. Python numbers keep their full width."""
     if isinstance(x, Tensor):
         copy = C.assign(x)
-    elif isinstance(x, list | tuple) and any(isinstance(item, Tensor) for item in x):
+    elif isinstance(x, list | tuple) and (is_traced(x) or any(isinstance(item, Tensor) for item in x)):
         copy = to_tensor(x)
+    elif type(x) is Symbol:
+        copy = to_tensor([x], "float64" if x.is_float else "int64")
     else:
         copy = to_tensor(x if isinstance(x, np.ndarray) else np.array(x, ndmin=1))
     if output is None:
@@ -55,7 +58,7 @@ def assign(x: Any, output: Tensor | None = None) -> Tensor:
     old = output._value
     if old.needs_grad and old.origin is None:  # a parameter stays a leaf
         copy = wrap(copy._value.alias())
-    if old.type == copy._value.type:
+    if fits(copy._value.type, old.type):
         return write_back(output, copy)
     if copy._value.needs_grad:
         output._value = copy._value
@@ -72,7 +75,7 @@ def set_value(self: Tensor, value: Any) -> None:
             f"set_value: the value must be a Tensor or an array, not {type(value).__name__}."
         )
     own, new = self._value, (value if isinstance(value, Tensor) else to_tensor(value))._value
-    if new.type != own.type:
+    if not fits(new.type, own.type):
         raise AssertionError(f"set_value: {self.name} is {own.type}, but the value is {new.type}.")
     eager.overwrite(own, new.data, noticed=False)
 

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import Symbol, known
 from ..framework._dtypes import default_dtype
-from ._arguments import dtype_of, ndim_of, plain, sizes, takes_out
+from ._arguments import dtype_of, ndim_of, plain, shape_of, sizes, takes_out
 from ._declare import aliases, called, method, public, spread_sizes
 from ._making import dtype_or, placed
 from ._ops import C
+from ._promotion import constant
 from ._tensor import Tensor
 
 
@@ -20,7 +22,7 @@ def _as_number(caller: str, value: Any) -> Any:
         return value.item()
     if isinstance(value, str):
         return float(value)
-    if not isinstance(value, int | float | complex | Tensor):
+    if not isinstance(value, int | float | complex | Tensor | Symbol):
         raise TypeError(f"{caller}: the value must be a number or a Tensor, not {type(value).__name__}.")
     return value
 
@@ -125,9 +127,15 @@ def new_empty(var: Tensor, size: Any, *, dtype: Any = None) -> Tensor:
     return empty(size, dtype_or(dtype, dtype_of(var)))
 
 
+def _bound(number: Any) -> Any:
+    if type(number) is Symbol:
+        return constant(number)
+    return number if isinstance(number, Tensor) else np.asarray(number)
+
+
 def _bounds(*numbers: Any) -> list[Any]:
     """Arrays keep the numbers exact, where an op would round them to float32."""
-    return [number if isinstance(number, Tensor) else np.asarray(number) for number in numbers]
+    return [*map(_bound, numbers)]
 
 
 @public(method=False)
@@ -197,12 +205,19 @@ def diag_embed(input: Any, offset: int = 0, dim1: int = -2, dim2: int = -1) -> T
     return C.diag_embed(input if isinstance(input, Tensor) else np.array(input), offset, dim1, dim2)
 
 
+def _triangle(x: Tensor, diagonal: Any, op: Any, keeps: Any) -> Tensor:
+    if known(diagonal) or ndim_of(x) < 2:
+        return op(x, diagonal)
+    rows, columns = map(arange, shape_of(x)[-2:])
+    return C.where(keeps(C.subtract(columns, C.unsqueeze(rows, 1)), diagonal), x, C.zeros_like(x))
+
+
 @public(in_place=True)
 @aliases(input="x")
 @takes_out
 def tril(x: Tensor, diagonal: int = 0, name: str | None = None) -> Tensor:
     """Return matrices with zeros above a diagonal. Diagonal 0 is the main one, and 1 the next above it."""
-    return C.tril(x, plain(diagonal))
+    return _triangle(x, plain(diagonal), C.tril, C.less_equal)
 
 
 @public(in_place=True)
@@ -210,7 +225,7 @@ def tril(x: Tensor, diagonal: int = 0, name: str | None = None) -> Tensor:
 @takes_out
 def triu(x: Tensor, diagonal: int = 0, name: str | None = None) -> Tensor:
     """Return matrices with zeros below a diagonal. Diagonal 0 is the main one, and 1 the next above it."""
-    return C.triu(x, plain(diagonal))
+    return _triangle(x, plain(diagonal), C.triu, C.greater_equal)
 
 
 @public(method=False)

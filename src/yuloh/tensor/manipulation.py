@@ -7,6 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from .._engine.ir.schema import capturing
+from .._engine.ir.sizes import Symbol, Undecided, differ, known
 from ..framework._dtypes import engine_dtype
 from ._arguments import axis_of, integers, ndim_of, plain, shape_of, sizes, usual_aliases
 from ._declare import Function, aliases, method, public, spread_sizes
@@ -40,7 +42,15 @@ def _reshapes_in_place(function: Function) -> Function:
 @spread_sizes(1)
 def reshape(x: Tensor, shape: Any, name: str | None = None) -> Tensor:
     """Return a view of `x` with another shape. One size may be -1, to be worked out; 0 keeps that of `x`."""
-    return C.reshape(x, sizes(shape))
+    return reshaped(x, sizes(shape))
+
+
+def reshaped(x: Tensor, shape: Any) -> Tensor:
+    if capturing() and isinstance(shape, list) and not known(x._value.size):
+        # The op cannot tell that a 0 keeps a known size, since the tensor might be empty.
+        kept = [size if known(size) else 0 for size in shape_of(x)] + [0] * len(shape)
+        shape = [old if type(new) is int and not new else new for new, old in zip(shape, kept, strict=False)]
+    return C.reshape(x, shape)
 
 
 @public()
@@ -48,7 +58,7 @@ def reshape(x: Tensor, shape: Any, name: str | None = None) -> Tensor:
 @spread_sizes(1)
 def view(x: Tensor, shape_or_dtype: Any, name: str | None = None) -> Tensor:
     """See the memory of `x` in another shape or as another dtype."""
-    if isinstance(shape_or_dtype, list | tuple | int | np.integer | Tensor):
+    if isinstance(shape_or_dtype, list | tuple | int | np.integer | Tensor | Symbol):
         return C.view_shape(x, integers(shape_or_dtype))
     return C.view_dtype(x, engine_dtype(shape_or_dtype))
 
@@ -82,11 +92,25 @@ def unflatten(x: Tensor, axis: int, shape: Any, name: str | None = None) -> Tens
     return C.reshape(x, [*old[:axis], *new, *old[axis + 1 :]])
 
 
+def _squeezed_open(x: Tensor, listed: list[int]) -> Tensor:
+    """An exported model takes a listed axis of open size to be 1, and fails when run if it is not."""
+    shape, axes = shape_of(x), [axis_of("squeeze", x, axis) for axis in listed]
+    if axes and known(*(shape[axis] for axis in axes)):
+        return C.squeeze(x, axes)
+    if not axes or capturing().taping:
+        raise Undecided(
+            f"squeeze: which axes of {shape} have size 1 is known only at run time. Name those to drop"
+        )
+    return C.reshape(x, [size for axis, size in enumerate(shape) if axis not in axes or differ(size, 1)])
+
+
 @public()
 @_reshapes_in_place
 @usual_aliases
 def squeeze(x: Tensor, axis: Any = None, name: str | None = None) -> Tensor:
     """Return a view of `x` without its axes of size 1, or without those of them in `axis`."""
+    if capturing() and not known(*shape_of(x)):
+        return _squeezed_open(x, integers(axis))
     return C.squeeze(x, sizes(axis))
 
 

@@ -10,14 +10,18 @@ import numpy as np
 from ..base.dtypes import INDICES
 from ..eager import evaluate
 from ..ir import Node, TensorType, Value, known
+from ..ir.sizes import at_least, differ, larger, same, smaller
 
 _MAX_SIZES = 32
+_EXACT_FLOATS = 2**23
 _ARITHMETIC = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
     "floor_divide": operator.floordiv,
     "remainder": operator.mod,
+    "maximum": larger,
+    "minimum": smaller,
 }
 # These only move the elements of their first input.
 _MOVEMENT = frozenset(
@@ -59,6 +63,9 @@ class Contents:
         if name in ("shape", "shape64", "numel") and isinstance(type := operands[0].type, TensorType):
             self.note(node.outputs[0], [type.size] if name == "numel" else [*type.shape])
             return
+        if name in ("arange", "linspace", "logspace"):
+            self._measure_range(node)
+            return
         if self._known.keys().isdisjoint(operands) or not all(map(_holds_sizes, node.outputs)):
             return
         given = [*map(self.of, operands)]
@@ -66,10 +73,32 @@ class Contents:
             return
         if name in _ARITHMETIC:
             left, right = (array.ravel().tolist() for array in np.broadcast_arrays(*given))
-            if not any(known(size) and size == 0 for size in right):
+            if name not in ("floor_divide", "remainder") or not any(same(size, 0) for size in right):
                 self.note(node.outputs[0], [*map(_ARITHMETIC[name], left, right)])
         elif name in _MOVEMENT:
             self._move(node)
+
+    def _measure_range(self, node: Node) -> None:
+        """Give a range the length that follows from its bounds. Its shape rule sees only their types."""
+        out = node.outputs[0]
+        if not isinstance(out.type, TensorType):
+            return
+        start, end, third = (self._whole_number(value) for value in node.operands()[:3])
+        if node.op.name != "arange":
+            length = third if third is not None and at_least(third, 0) else None
+        elif start is None or end is None or third is None or not differ(third, 0):
+            length = None
+        elif out.dtype in INDICES or not known(start, end) or max(abs(start), abs(end)) < _EXACT_FLOATS:
+            span, step = (end - start, third) if third > 0 else (start - end, -third)
+            length = larger((span + step - 1) // step, 0)
+        else:
+            length = None
+        if length is not None:
+            out.type = TensorType((length,), out.dtype)
+
+    def _whole_number(self, value: Value) -> Any:
+        sizes = self.of(value)
+        return None if sizes is None else sizes.item()
 
     def _move(self, node: Node) -> None:
         """Run the op on the elements' places in one list."""

@@ -21,6 +21,7 @@ from .contents import Contents
 from .outside import Outside
 
 _MAX_FOLDED = 1024  # elements
+_MAX_FOLDED_RANGE = 16384
 
 # The origin of results that need a gradient where there is no tape: when exporting, and in nested blocks.
 UNTAPED = (Record("", [], []), 0)
@@ -79,12 +80,20 @@ class Tracer(Outside):
             return value.data.item()
         if (sizes := self.contents.of(value)) is not None:
             return sizes.item()
+        if value.dtype.kind == "c":
+            raise Undecided("this needs a complex number that is known only at run time")
         with using(self.builder):
-            size = Symbol(is_float=value.dtype in INEXACT)
+            size = Symbol(is_float=value.dtype in INEXACT, is_data=True)
             value = ops.reshape(value, []) if value.ndim else value
             wide = np.dtype(np.float64 if size.is_float else np.int64)
             self.builder.hold_size(size, value if value.dtype == wide else ops.cast(value, wide))
         return size
+
+    def declare_type(self, tensor: EagerTensor, type: TensorType) -> EagerTensor:
+        """Give a new result the type that its shape rule could not tell, and return it."""
+        tensor.type = tensor.data.type = self.read(tensor.data).type = type
+        tensor.needs_grad &= type.dtype in INEXACT
+        return tensor
 
     def value_of(self, tensor: EagerTensor) -> Value:
         """Return a tensor's value. Where there is no tape, the graph itself shows where gradients stop."""
@@ -128,6 +137,8 @@ class Tracer(Outside):
             except Undecided:
                 if is_taped:
                     raise
+        elif op.is_composite and _has_open_constant(op, args):
+            return op.function(**self._with_symbols(op, args))
         needs_grad &= not op.is_constant and not (op.random and not op.gradients and not op.is_composite)
         node = self._add(op, args, counts, may_fold=not needs_grad)
         memory = args[op.view_of].data.memory if op.view_of else None
@@ -210,8 +221,9 @@ class Tracer(Outside):
             return [item.astype(value.dtype) for item, value in zip(sizes, node.outputs, strict=True)]
         if node.op.random or any(value.data is None or value.name for value in node.operands()):
             return None
+        limit = _MAX_FOLDED_RANGE if node.op.data_dependent else _MAX_FOLDED
         for value in node.outputs:
-            if not isinstance(value.type, TensorType) or (known(value.size) and value.size > _MAX_FOLDED):
+            if not isinstance(value.type, TensorType) or (known(value.size) and value.size > limit):
                 return None
         try:
             with tracing(None):
@@ -289,6 +301,12 @@ class Tracer(Outside):
             [_port(str(value.name), index, value) for index, value in enumerate(body.args)],
             [_port(name, index, results[index]) for index, name in enumerate(names)],
         )
+
+
+def _has_open_constant(op: Op, args: dict[str, Any]) -> bool:
+    """Tell whether a symbolic size is given for an attribute that a graph cannot compute."""
+    fixed = (args[name] for name, parameter in op.parameters.items() if parameter.kind is Kind.ATTRIBUTE)
+    return not all(known(*arg) if type(arg) is tuple else known(arg) for arg in fixed)
 
 
 def _port(name: str, index: int, value: Value) -> Port:

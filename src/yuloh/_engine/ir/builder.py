@@ -9,7 +9,7 @@ from typing import Any
 from ..base.dtypes import FLOAT64, INT64, Array, DType
 from .graph import IF, WHILE, Block, Node, Value
 from .schema import Kind, Op, using
-from .sizes import Undecided, is_whole, known, same, unknown
+from .sizes import Symbol, Undecided, is_whole, known, same, unknown
 from .types import ArrayType, TensorType, Type, type_of
 
 
@@ -98,11 +98,13 @@ def infer_types(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
     typed = op.map_inputs(_decided_type, args)
     for name, parameter in op.parameters.items():
         if parameter.kind is Kind.SCALAR and isinstance(args[name], Value):
-            typed[name] = unknown()
+            typed[name] = Symbol(is_data=True)
         elif parameter.kind in (Kind.INT_ARRAY, Kind.FLOAT_ARRAY) and isinstance(args[name], Value):
-            typed[name] = tuple(unknown() for _ in range(args[name].size))
+            typed[name] = tuple(Symbol(is_data=True) for _ in range(args[name].size))
         elif parameter.kind in (Kind.INT_ARRAY, Kind.FLOAT_ARRAY) and args[name]:
-            typed[name] = tuple(unknown() if isinstance(item, Value) else item for item in args[name])
+            typed[name] = tuple(
+                Symbol(is_data=True) if isinstance(item, Value) else item for item in args[name]
+            )
     return op.infer(typed)
 
 

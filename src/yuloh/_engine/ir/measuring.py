@@ -23,6 +23,7 @@ _OPERATIONS: dict[str, Any] = {
     "product": lambda *factors: functools.reduce(ops.multiply, factors[_is_one(factors[0]) :]),
     "power": lambda x, y: ops.elementwise_pow(x, y),
     "float": lambda x: x,
+    "broadcast": lambda *sizes: functools.reduce(lambda x, y: ops.where(ops.equal(x, 1), y, x), sizes),
 }
 
 

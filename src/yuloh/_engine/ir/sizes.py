@@ -7,10 +7,12 @@ arithmetic gives the same symbol, and a symbol equals itself, which tells that t
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import Any, NoReturn, cast
 
 import numpy as np
@@ -38,16 +40,26 @@ def derived(operation: str, *operands: Any) -> Any:
     key = (operation, *[id(item) if type(item) is Symbol else repr(item) for item in operands])
     if key not in first.results:
         is_float = operation == "divide" or (operation not in _ROUNDINGS and not all(map(is_whole, operands)))
-        first.results[key] = Symbol((operation, *operands), is_float=is_float or operation in _INEXACT)
+        first.results[key] = Symbol(
+            (operation, *operands),
+            is_float=is_float or operation in _INEXACT,
+            is_data=any(map(is_data, operands)),
+        )
     return first.results[key]
 
 
 _ROUNDINGS = frozenset({"floor", "ceil", "round", "trunc"})
+_KEEP_SIGN = _ROUNDINGS | {"product", "multiply", "divide", "floor_divide", "float", "sqrt", "power"}
 _INEXACT = frozenset({"float", "sqrt", "exp", "log", "sin", "cos"})
 
 
 def is_whole(number: Any) -> bool:
     return not number.is_float if type(number) is Symbol else isinstance(number, int)
+
+
+def is_data(number: Any) -> bool:
+    """Tell whether a number comes from a tensor's elements, and so may be anything, such as -1."""
+    return type(number) is Symbol and number.is_data
 
 
 def _factors(size: Any) -> tuple[int, Counter[Symbol]]:
@@ -89,31 +101,67 @@ def _remainder(x: Any, y: Any) -> Any:
     return derived("remainder", x, y) if _exact_quotient(x, y) is None else 0
 
 
-def _split_offset(size: Any) -> tuple[Symbol | None, int]:
+def _terms(size: Any) -> tuple[int, Counter[Symbol]]:
+    """Return a whole number as a constant plus multiples of symbols."""
     if type(size) is not Symbol:
-        return None, size
-    if size.recipe and size.recipe[0] == "add" and type(size.recipe[2]) is int:
-        return size.recipe[1], size.recipe[2]
-    return size, 0
+        return size, Counter()
+    if size.recipe and size.recipe[0] == "add":
+        (first, terms), (second, more) = map(_terms, size.recipe[1:])
+        terms.update(more)
+        return first + second, terms
+    coefficient, symbols = _factors(size)
+    base = _product(1, symbols)
+    constant, terms = (0, Counter([size])) if base is size else _terms(base)
+    return constant * coefficient, Counter({term: count * coefficient for term, count in terms.items()})
 
 
 def _add(x: Any, y: Any) -> Any:
     if not (is_whole(x) and is_whole(y)):
         return derived("add", x, y)
-    (left, first), (right, second) = _split_offset(x), _split_offset(y)
-    total: Any = left if right is None else right
-    if left is not None and right is not None:
-        (a, these), (b, those) = _factors(left), _factors(right)
-        is_alike = not these - those and not those - these
-        total = _product(a + b, these) if is_alike else derived("add", left, right)
-    if type(total) is not Symbol:
-        return total + first + second
-    return derived("add", total, int(first + second)) if first + second else total
+    if known(y) and y == 0:
+        return x
+    (first, terms), (second, more) = _terms(x), _terms(y)
+    terms.update(more)
+    parts = [term * terms[term] for term in sorted(terms, key=lambda term: term.number) if terms[term]]
+    parts += [int(first + second)] if first + second or not parts else []
+    return functools.reduce(functools.partial(derived, "add"), parts)
 
 
 def _subtract(x: Any, y: Any) -> Any:
-    symbol, offset = _split_offset(y) if is_whole(y) else (y, 0)
-    return x + -offset if symbol is None else (x + -offset) + symbol * -1
+    return x + y * -1
+
+
+def _lowest(size: Any) -> float:
+    """Return a number that `size` is never below."""
+    return size.lowest if type(size) is Symbol else size
+
+
+def _lowest_result(operation: str, *operands: Any) -> float:
+    lows = [*map(_lowest, operands)]
+    if operation in ("add", "maximum", "minimum"):
+        return sum(lows) if operation == "add" else max(lows) if operation == "maximum" else min(lows)
+    if operation == "floor_divide" and known(operands[1]) and lows[1] > 0 and lows[0] > -math.inf:
+        return lows[0] // lows[1]
+    if operation in ("abs", "broadcast") or (operation == "remainder" and lows[1] >= 0):
+        return 0
+    return 0 if operation in _KEEP_SIGN and min(lows) >= 0 else -math.inf
+
+
+def at_least(first: Any, second: Any) -> bool:
+    """Tell whether one size is certain not to be below another."""
+    if known(second):
+        return _lowest(first) >= second
+    return _lowest(first - second) >= 0
+
+
+def below(first: Any, second: Any) -> bool:
+    """Tell whether one size is certain to be below another. Only known sizes count, as in `differ`."""
+    return known(first, second) and first < second
+
+
+def _comparison(self: Symbol, other: object) -> Any:
+    """A tensor on the other side is left to do the comparing."""
+    return self._undecided() if isinstance(other, Number | np.ndarray | Symbol) else NotImplemented
 
 
 def _rounding(operation: str) -> Callable[[Symbol], Any]:
@@ -123,11 +171,15 @@ def _rounding(operation: str) -> Callable[[Symbol], Any]:
 class Symbol:
     """`recipe` is None, or an operation and its operands. `is_float` is for the likes of `size / 2`."""
 
-    __slots__ = ("is_float", "number", "recipe", "results")
+    __slots__ = ("answer", "is_data", "is_float", "lowest", "number", "recipe", "results")
     __array_ufunc__ = None
 
-    def __init__(self, recipe: tuple[Any, ...] | None = None, *, is_float: bool = False) -> None:
-        self.recipe, self.is_float = recipe, is_float
+    def __init__(
+        self, recipe: tuple[Any, ...] | None = None, *, is_float: bool = False, is_data: bool = False
+    ) -> None:
+        self.recipe, self.is_float, self.is_data = recipe, is_float, is_data
+        self.lowest: float = _lowest_result(*recipe) if recipe else -math.inf if is_data else 0
+        self.answer: Callable[..., Any] | None = None  # for `Tensor.size`, which may also be called
         self.results: dict[Any, Symbol] = {}
         self.number = next(_numbers)
 
@@ -135,7 +187,18 @@ class Symbol:
         raise Undecided("this size is known only at run time")
 
     def __eq__(self, other: object) -> bool:
-        return other is self or (isinstance(other, int | float | np.number | Symbol) and self._undecided())
+        return other is self or _comparison(self, other)
+
+    def __call__(self, *args: Any, **named: Any) -> Any:
+        if self.answer is None:
+            raise TypeError("A size is a number, and cannot be called.")
+        return self.answer(*args, **named)
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __format__(self, spec: str) -> str:
+        return self._undecided() if spec else "?"
 
     def __neg__(self) -> Any:
         return _multiply(self, -1)
@@ -166,7 +229,8 @@ class Symbol:
     __pow__ = _operator(lambda x, y: derived("power", x, float(y) if type(y) is int and y < 0 else y))
     __rpow__ = _operator(lambda x, y: derived("power", y, x))
     __ceil__, __floor__, __trunc__, __round__ = map(_rounding, ("ceil", "floor", "trunc", "round"))
-    __lt__ = __le__ = __gt__ = __ge__ = __bool__ = __index__ = __int__ = __float__ = __array__ = _undecided
+    __lt__ = __le__ = __gt__ = __ge__ = _comparison
+    __bool__ = __index__ = __int__ = __float__ = __array__ = _undecided
 
 
 def unknown() -> int:
@@ -189,14 +253,55 @@ def same(first: Any, second: Any) -> bool:
     return first is second or (known(first, second) and first == second)
 
 
+def same_shape(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    """Tell whether two shapes are certain to be equal."""
+    return len(first) == len(second) and all(map(same, first, second))
+
+
+def shapes_differ(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    """Tell whether two shapes are certain to be unequal."""
+    return len(first) != len(second) or any(map(differ, first, second))
+
+
 def larger(first: Any, second: Any) -> Any:
     """`max`, for sizes that may be symbolic."""
-    return max(first, second) if known(first, second) else derived("maximum", first, second)
+    if known(first, second):
+        return max(first, second)
+    ordered = _in_order(first, second)
+    return derived("maximum", first, second) if ordered is None else ordered[1]
 
 
 def smaller(first: Any, second: Any) -> Any:
     """`min`, for sizes that may be symbolic."""
-    return min(first, second) if known(first, second) else derived("minimum", first, second)
+    if known(first, second):
+        return min(first, second)
+    ordered = _in_order(first, second)
+    return derived("minimum", first, second) if ordered is None else ordered[0]
+
+
+def _in_order(first: Any, second: Any) -> tuple[Any, Any] | None:
+    if not (is_whole(first) and is_whole(second)):
+        return None
+    return (
+        (second, first) if at_least(first, second) else (first, second) if at_least(second, first) else None
+    )
+
+
+def broadcast_size(*sizes: Any) -> Any:
+    """Return what symbolic sizes broadcast to. It is the same symbol however they are ordered or grouped."""
+    parts: dict[Symbol, None] = {}
+    for size in sizes:
+        parts |= dict.fromkeys(size.recipe[1:] if size.recipe and size.recipe[0] == "broadcast" else [size])
+    ordered = sorted(parts, key=lambda symbol: symbol.number)
+    return derived("broadcast", *ordered) if len(ordered) > 1 else ordered[0]
+
+
+def answering(size: Symbol, answer: Callable[..., Any]) -> Symbol:
+    """Return a symbol for the same number, which can also be called."""
+    coefficient, symbols = _factors(size)
+    twin = Symbol(("product", coefficient, *symbols.elements()), is_data=size.is_data)
+    twin.answer = answer
+    return twin
 
 
 def square_root(size: Any) -> Any:

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..ir.sizes import at_least, larger, same_shape, smaller
 from .declare import Array, IntArray, Op, Scalar, Tensor, TensorType, composite, op, ops
+from .ranges import counting_to
 from .repeating import copy_of
 from .rules import known, require_choice, require_rank
 from .sampling import Make, Sample, Samples
@@ -75,24 +77,47 @@ def _pad3d_type(op: Op, x: TensorType, paddings: tuple[int, ...], mode: str, dat
     return TensorType(tuple(sizes), x.dtype)
 
 
+def padded(x: Tensor, paddings: list[int], value: Any) -> Tensor:
+    """`pad`, whose paddings may also be symbolic."""
+    out = ops.pad(x, [width if known(width) else 0 for width in paddings], value)
+    for place, width in enumerate(paddings):
+        if not known(width):
+            axis, is_after = divmod(place, 2)
+            border = ops.full([*out.shape[:axis], width, *out.shape[axis + 1 :]], value, x.dtype)
+            out = ops.concat([out, border] if is_after else [border, out], axis)
+    return out
+
+
+def _sources(size: int, before: int, after: int, mode: str) -> Any:
+    """Return the place that each element of a padded axis is read from."""
+    if known(size, before, after):
+        return np.pad(np.arange(size), (before, after), _NUMPY_MODES[mode])
+    places = counting_to(before + size + after) - before
+    if mode == "circular":
+        return ops.remainder(places, size)
+    if mode == "replicate":
+        return ops.minimum(ops.maximum(places, 0), size - 1)
+    return ops.subtract(size - 1, ops.abs(ops.abs(places) - (size - 1)))
+
+
 @composite(infer=_pad3d_type)
 def pad3d(
     x: Tensor, paddings: IntArray, mode: str = "constant", pad_value: float = 0.0, data_format: str = "NCDHW"
 ) -> Tensor:
     """A negative width cuts that much off."""
     widths = _widths_by_axis(paddings, data_format)
-    added = [(max(before, 0), max(after, 0)) for before, after in widths]
+    added = [(larger(before, 0), larger(after, 0)) for before, after in widths]
     if mode == "constant":
-        out = ops.pad(x, [width for pair in added for width in pair], pad_value)
+        out = padded(x, [width for pair in added for width in pair], pad_value)
     else:
-        out = x if max(paddings) > 0 else copy_of(x)
+        out = copy_of(x) if all(same_shape(pair, (0, 0)) for pair in added) else x
         for axis, pair in enumerate(added):
-            if any(pair):
-                out = ops.gather(out, np.pad(np.arange(x.shape[axis]), pair, _NUMPY_MODES[mode]), axis)
-    if min(paddings) >= 0:
+            if not same_shape(pair, (0, 0)):
+                out = ops.gather(out, _sources(x.shape[axis], *pair, mode), axis)
+    if all(at_least(width, 0) for width in paddings):
         return out
-    starts = [max(-before, 0) for before, _ in widths]
-    ends = [size + min(after, 0) for size, (_, after) in zip(out.shape, widths, strict=True)]
+    starts = [larger(-before, 0) for before, _ in widths]
+    ends = [size + smaller(after, 0) for size, (_, after) in zip(out.shape, widths, strict=True)]
     return ops.slice(out, tuple(range(5)), starts, ends)
 
 

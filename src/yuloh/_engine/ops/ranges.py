@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base import dtypes
 from ..base.dtypes import FLOAT32, FLOAT64, INEXACT, INT64, REALS
-from .declare import Array, DType, Op, Scalar, TensorType, op
+from .declare import Array, DType, Op, Scalar, TensorType, op, ops
 from .rules import differ, known, require_one_element, require_shape, unknown
 from .sampling import Make, Sample, Samples
 
@@ -51,6 +51,13 @@ def arange(start: Array, end: Array, step: Array, dtype: DType) -> Array:
 def range_v2(start: Array, end: Array, step: Array, dtype: DType) -> Array:
     """Like arange, but the end is included."""
     return _counted(range_v2, start, end, step, dtype, inclusive=True)
+
+
+def counting_to(size: int) -> Any:
+    """Return 0, 1, ... up to a size that may be symbolic: an array if it is known, and otherwise a tensor."""
+    if known(size):
+        return np.arange(size, dtype=INT64)
+    return ops.reshape(arange(np.array(0, INT64), size, np.array(1, INT64), INT64), [size])
 
 
 def _numbers(dtype: str, *numbers: float) -> list[Array]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..ir.sizes import below, is_data
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .indices import require_index_dtype
 from .rules import broadcast_shapes, differ, known, normalize_axis, require_rank, unknown
@@ -21,7 +22,7 @@ def _expanded(old: Shape, shape: Shape) -> Shape:
         before = old[axis - added] if axis >= added else 1
         is_fixed = differ(before, 1)
         if not known(size):
-            new[axis] = before if is_fixed else size
+            new[axis] = before if is_fixed else unknown() if is_data(size) and size is not before else size
         elif size == -1 and axis >= added:
             new[axis] = before
         elif size < 0 or (is_fixed and size != before):
@@ -135,7 +136,7 @@ def _check_output_size(op: Op, output_size: int, total: int) -> None:
 
 @composite()
 def repeat_interleave(x: Tensor, repeats: int, axis: int, output_size: int = -1) -> Tensor:
-    if repeats < 1 or not x.ndim:
+    if below(repeats, 1) or not x.ndim:
         raise ValueError(
             f"repeat_interleave: x needs an axis and repeats must be positive, but x has shape "
             f"{list(x.shape)} and repeats is {repeats}."

@@ -54,8 +54,14 @@ def resize_target(
     out = (out_d, out_h, out_w)[-rank:]
     if scales:
         pairs = zip(sizes, scales, strict=True)
-        out = tuple(int(size * one) if known(size, one) else unknown() for size, one in pairs)
+        out = tuple(_scaled(size, one) for size, one in pairs)
     return per_axis(name, "the output's size", out, rank), scales
+
+
+def _scaled(size: int, scale: float) -> int:
+    if known(size, scale):
+        return int(size * scale)
+    return size * int(scale) if known(scale) and scale == int(scale) else unknown()
 
 
 def resize_taps(

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base import dtypes
 from ..ir import Op, TensorType
-from ..ir.sizes import differ, known, larger, smaller, unknown
+from ..ir.sizes import broadcast_size, differ, known, unknown
 
 __all__ = [
     "broadcast_shapes",
@@ -59,13 +59,8 @@ def broadcast_shapes(op: Op, *shapes: tuple[int, ...]) -> tuple[int, ...]:
                 f"{op.name}: shapes {listed} do not broadcast. Counting from the last axis, sizes must be "
                 "equal or 1."
             )
-        result.append(fixed.pop() if fixed else functools.reduce(_broadcast_size, symbols or [1]))
+        result.append(fixed.pop() if fixed else broadcast_size(*symbols) if symbols else 1)
     return tuple(reversed(result))
-
-
-def _broadcast_size(first: int, second: int) -> int:
-    """The larger of two symbolic sizes, unless one is 0."""
-    return larger(first, second) * smaller(smaller(first, second), 1)
 
 
 def normalize_axis(op: Op, axis: int, ndim: int) -> int:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ..base.dtypes import INT32, INT64
-from ..ir.sizes import same
+from ..ir.sizes import is_data, same
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .rules import known, normalize_axes, normalize_axis, unknown
 from .sampling import Make, Sample, Samples
@@ -24,7 +24,7 @@ def _reshaped(old: Shape, shape: Shape) -> Shape:
     fixed = [size for size in shape if known(size)]
     if fixed.count(-1) > 1 or min(fixed, default=0) < -1:
         raise refuse("at most one size may be -1, and no other may be negative")
-    new = list(shape)
+    new = [unknown() if is_data(size) and not any(size is own for own in old) else size for size in shape]
     if not any(known(size) and size == 0 for size in old):
         for axis in [axis for axis, size in enumerate(shape) if known(size) and size == 0]:
             if axis < len(old):

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from ..ir.sizes import at_least, larger, same, smaller
 from .declare import Array, IntArray, Op, Scalar, Tensor, TensorType, composite, op, ops
 from .repeating import copy_of
 from .rules import broadcast_shapes, differ, known, normalize_axes, normalize_axis, unknown
 from .sampling import Make, Sample, Samples
 
 Shape = tuple[int, ...]
+
+_BEYOND = 2**31 - 1  # from here on, a bound stands for the end of any axis
 
 
 def _slices(
@@ -50,8 +53,10 @@ def _sliced_shape(op: Op, shape: Shape, slices: Sequence[slice], dropped: Shape 
     for axis, (size, part) in enumerate(zip(shape, slices, strict=True)):
         if part.start is None:
             length = size
+        elif known(size, part.start, part.stop, part.step):
+            length = len(range(size)[part])
         else:
-            length = len(range(size)[part]) if known(size, part.start, part.stop, part.step) else unknown()
+            length = 1 if axis in dropped else _symbolic_length(size, part)
         if axis not in dropped:
             sizes.append(length)
         elif differ(length, 1):
@@ -60,6 +65,31 @@ def _sliced_shape(op: Op, shape: Shape, slices: Sequence[slice], dropped: Shape 
                 f"select one of its {size} elements, but it selects {length}."
             )
     return tuple(sizes)
+
+
+def _symbolic_length(size: int, part: slice) -> int:
+    start, stop, step = part.start, part.stop, part.step
+    if known(start, stop, step) and (start, step) == (-1, -1) and stop <= -_BEYOND:
+        return size
+    first, last = _place(size, start), _place(size, stop)
+    if first is None or last is None or not known(step) or step < 0:
+        return unknown()
+    if same(last, size) and at_least(start, 0):
+        span = size - start
+    elif same(last, size):
+        span = smaller(-start, size)
+    else:
+        span = last - first
+    return (larger(span, 0) + step - 1) // step
+
+
+def _place(size: int, bound: int) -> int | None:
+    """Return where a forward slice's bound falls, or None if it may count from either end."""
+    if bound is size or (known(bound) and bound >= _BEYOND):
+        return size
+    if at_least(bound, 0):
+        return smaller(bound, size)
+    return larger(size + bound, 0) if known(bound) else None
 
 
 def _view(x: Array, slices: Sequence[slice], dropped: Shape = ()) -> Array:

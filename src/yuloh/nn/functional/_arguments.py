@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..._engine.ir.sizes import below, known, same, same_shape
+from ...tensor._arguments import elements, is_integer, plain
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
 
@@ -17,8 +19,19 @@ LAYOUTS = {1: ("NCL", "NLC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}
 def as_numbers(value: Any) -> Any:
     """Return a tensor's or an array's elements as Python numbers, and anything else as it is."""
     if isinstance(value, Tensor):
-        return value._value.data.tolist()
+        return (
+            plain(value)
+            if not value._value.ndim
+            else elements(value)
+            if value._value.ndim == 1
+            else value._value.data.tolist()
+        )
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _whole(size: Any) -> int:
+    size = plain(size) if isinstance(size, Tensor) and same(size._value.size, 1) else as_numbers(size)
+    return size if is_integer(size) and not known(size) else operator.index(size)
 
 
 def per_axis(value: Any, rank: int, label: str) -> list[int]:
@@ -27,9 +40,7 @@ def per_axis(value: Any, rank: int, label: str) -> list[int]:
         return [value] * rank
     value = as_numbers(value)
     try:
-        sizes = (
-            [value] * rank if isinstance(value, int) else [operator.index(as_numbers(size)) for size in value]
-        )
+        sizes = [value] * rank if is_integer(value) else [*map(_whole, value)]
     except TypeError:
         sizes = []
     if len(sizes) != rank:
@@ -69,9 +80,9 @@ def window_padding(padding: Any, rank: int, channels_last: bool) -> tuple[list[i
         padding = [size for pair in pairs for size in pair]
     has_both_sides = isinstance(padding, list | tuple) and len(padding) == 2 * rank
     sizes = per_axis(padding, 2 * rank if has_both_sides else rank, "padding")
-    if min(sizes) < 0:
+    if any(below(size, 0) for size in sizes):
         raise ValueError(f"padding is {padding}, but cannot be negative.")
-    return sizes[::2] if has_both_sides and sizes[::2] == sizes[1::2] else sizes, "EXPLICIT"
+    return sizes[::2] if has_both_sides and same_shape(sizes[::2], sizes[1::2]) else sizes, "EXPLICIT"
 
 
 def with_unit_height(x: Tensor, channels_last: bool) -> Tensor:

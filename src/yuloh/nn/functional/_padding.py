@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..._engine.ir.sizes import known
+from ..._engine.ops.padding import padded
 from ...tensor._arguments import (
     integers,
     ndim_of,
@@ -12,7 +14,7 @@ from ...tensor._arguments import (
 )
 from ...tensor._declare import aliases
 from ...tensor._ops import C
-from ...tensor._tensor import Tensor
+from ...tensor._tensor import Tensor, wrap
 from ._arguments import (
     LAYOUTS,
 )
@@ -48,9 +50,8 @@ def pad(
             f"{shape_of(x)} and pad is {widths}."
         )
     is_in_order = pad_from_left_axis and len(widths) == 2 * rank
-    return C.pad(
-        x, widths if is_in_order else [0] * (2 * rank - len(widths)) + _reversed_pairs(widths), value
-    )
+    widths = widths if is_in_order else [0] * (2 * rank - len(widths)) + _reversed_pairs(widths)
+    return C.pad(x, widths, value) if known(*widths) else wrap(padded(x._value, widths, value))
 
 
 def _reversed_pairs(widths: list[int]) -> list[int]:
@@ -64,7 +65,7 @@ def _pad_spatial(x: Tensor, widths: list[int], mode: str, value: float, data_for
             f"pad: data_format is {data_format}, but x of shape {shape_of(x)} is {' or '.join(layouts)}."
         )
     channels_last = data_format == layouts[1]
-    if mode == "constant" and min(widths) >= 0:
+    if mode == "constant" and known(*widths) and min(widths) >= 0:
         inner = _reversed_pairs(widths)
         return C.pad(x, [0, 0, *inner, 0, 0] if channels_last else [0, 0, 0, 0, *inner], value)
     added = [axis + (1 if channels_last else 2) for axis in range(5 - ndim_of(x))]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from ..._engine.base.dtypes import Array
+from ..._engine.ir.sizes import Symbol, known
 from ...tensor._arguments import (
     dtype_of,
     ndim_of,
@@ -52,15 +54,16 @@ def interpolate(
     first = 1 if is_channels_last("interpolate", data_format, rank) else 2
     spatial, factors = shape_of(x)[first : first + rank], []
     if size is None:
-        factors = [float(factor) for factor in _for_each_axis("scale_factor", as_numbers(scale_factor), rank)]
-        if min(factors) <= 0:
+        given = _for_each_axis("scale_factor", as_numbers(scale_factor), rank)
+        factors = [float(factor) if known(factor) else factor * 1.0 for factor in given]
+        if min(filter(known, factors), default=1) <= 0:
             raise ValueError(f"interpolate: scale_factor is {factors}, but must be positive.")
         if recompute_scale_factor or antialias or mode == "area":
-            size = [int(length * factor) for length, factor in zip(spatial, factors, strict=True)]
+            size = [math.trunc(length * factor) for length, factor in zip(spatial, factors, strict=True)]
             factors = [] if recompute_scale_factor else factors
     if size is not None:
         size = [
-            int(length) if isinstance(length, float) else length
+            math.trunc(length) if isinstance(length, float | Symbol) else length
             for length in _for_each_axis("size", as_numbers(size), rank)
         ]
     if mode == "area":

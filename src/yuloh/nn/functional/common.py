@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._engine.ir.sizes import same
 from ...tensor._arguments import (
     dtype_of,
     ndim_of,
@@ -48,7 +49,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | No
     """Return `x @ weight + bias`. The weight's shape is [in features, out features]."""
     if bias is None:
         return C.matmul(x, weight)
-    if ndim_of(weight) == 2 and bias._value.shape == weight._value.shape[1:]:
+    if ndim_of(weight) == 2 and bias._value.ndim == 1 and same(bias._value.shape[0], weight._value.shape[1]):
         return C.linear_v2(x, weight, bias)
     return C.add(C.matmul(x, weight), bias)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._engine import eager
+from ..._engine.ir.sizes import same
 from ...tensor._arguments import (
     dtype_of,
     plain,
@@ -23,7 +24,7 @@ __all__ = ["embedding", "embedding_renorm_", "one_hot"]
 def one_hot(x: Tensor, num_classes: Any = -1, name: str | None = None) -> Tensor:
     """Add a last axis, in float32, that is 1 at each id. By default it ends at the largest id."""
     count = plain(num_classes)
-    return C.one_hot(x, plain(C.max(x)) + 1 if count == -1 else count)
+    return C.one_hot(x, plain(C.max(x)) + 1 if same(count, -1) else count)
 
 
 def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: float = 2.0) -> Tensor:

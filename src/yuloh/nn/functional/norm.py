@@ -6,6 +6,8 @@ import math
 from typing import Any
 
 from ..._engine import eager
+from ..._engine.ir.schema import capturing
+from ..._engine.ir.sizes import differ, known, same, shapes_differ
 from ...tensor._arguments import (
     integers,
     ndim_of,
@@ -57,12 +59,22 @@ def batch_norm(
     )
     if is_fixed:
         return results[0]
-    if x._value.size == running_mean._value.size:
+    if same(x._value.size, running_mean._value.size):
         # One value for each channel has no statistics. Paddle lets it through, and learns nothing.
         return C.add(x, C.scale(results[0], 0.0))
+    if not known(x._value.size) and not any(differ(size, 1) for size in _spread(x, layout)):
+        is_single = C.equal(C.numel(x), running_mean._value.size)
+        olds = C.add(x, C.scale(results[0], 0.0)), running_mean, running_var
+        results = [C.where(is_single, old, new) for old, new in zip(olds, results, strict=False)]
     eager.overwrite(running_mean._value, results[1]._value.data)
     eager.overwrite(running_var._value, results[2]._value.data)
     return results[0]
+
+
+def _spread(x: Tensor, layout: str) -> list[int]:
+    """Return the sizes of all axes but the channels'."""
+    shape = shape_of(x)
+    return shape[:-1] if layout == "NHWC" else shape[:1] + shape[2:]
 
 
 @aliases(input="x", eps="epsilon")
@@ -75,8 +87,8 @@ def layer_norm(
     name: str | None = None,
 ) -> Tensor:
     """Give the last axes, of `normalized_shape`, mean 0 and variance 1, then scale and shift each element."""
-    shape, tail = shape_of(x), sizes(normalized_shape)
-    if not tail or shape[-len(tail) :] != tail:
+    shape, tail = shape_of(x), integers(normalized_shape) if capturing() else sizes(normalized_shape)
+    if not tail or shapes_differ(shape[-len(tail) :], tail):
         raise ValueError(f"layer_norm: x has shape {shape}, which does not end in normalized_shape {tail}.")
     return C.layer_norm(x, _flat(weight), _flat(bias), epsilon, len(shape) - len(tail))[0]
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from ..._engine.ir.sizes import smaller
 from ...tensor._arguments import (
     integers,
     shape_of,
@@ -164,7 +165,7 @@ def _unpool(
         return (C.unpool if rank == 2 else C.unpool3d)(x, indices, size, strides, paddings, out)
     rows = with_unit_height(x, False), with_unit_height(indices, False)
     return without_height(
-        C.unpool(*rows, [1, *size], [1, *strides], [0, *paddings], [min(out[0], 1), *out]), False
+        C.unpool(*rows, [1, *size], [1, *strides], [0, *paddings], [smaller(out[0], 1), *out]), False
     )
 
 

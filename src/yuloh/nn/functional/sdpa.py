@@ -6,6 +6,8 @@ from typing import Any
 
 from ..._engine.base import dtypes
 from ..._engine.ir import ops
+from ..._engine.ir.sizes import known, shapes_differ
+from ...tensor._arguments import plain
 from ...tensor._tensor import Tensor, wrap
 from ._reduction import operands, require_rank
 
@@ -35,12 +37,14 @@ def scaled_dot_product_attention(
     require_rank(name, "query", parts[0], 3, 4)
     is_batched = parts[0].ndim == 4
     q, k, v = parts if is_batched else (ops.unsqueeze(part, [0]) for part in parts)
-    if not enable_gqa and q.shape[2:3] != k.shape[2:3]:
+    if not enable_gqa and shapes_differ(q.shape[2:3], k.shape[2:3]):
         raise AssertionError(
             f"{name}: {q.shape[2]} query heads differ from the keys', so enable_gqa is needed."
         )
     if mask is not None and mask.dtype != dtypes.BOOL and mask.dtype not in dtypes.FLOATS:
         raise TypeError(f"{name}: attn_mask is {mask.dtype.name}, but must hold bools or floats.")
+    if not known(scale := plain(scale)):
+        q, scale = q * scale, 1.0
     out = ops.memory_efficient_attention(
         -q if scale is not None and scale < 0 else q,  # the op takes a negative scale for the default
         k,

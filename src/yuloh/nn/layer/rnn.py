@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...tensor._arguments import dtype_of, ndim_of, shape_of
+from ..._engine.ir.sizes import known, same
+from ...tensor._arguments import converted, dtype_of, ndim_of, shape_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
 from .. import functional
 from ._cells import GRUCell, LSTMCell, RNNCellBase, SimpleRNNCell, leaves, map_nested, where_rows
+from ._looping import traced_steps
 from .container import LayerList
 from .layers import Layer
 
@@ -32,18 +34,31 @@ def rnn(
     Past a sequence's length its states stay as they were, but its outputs are not zeroed.
     """
     axis, states = 0 if time_major else 1, initial_states
-    if not (steps := shape_of(leaves(inputs)[0])[axis]):
+    if same(steps := shape_of(leaves(inputs)[0])[axis], 0):
         raise ValueError(f"rnn: the inputs have no steps on axis {axis}.")
     if states is None:
         states = cell.get_initial_states(batch_ref=inputs, batch_dim_idx=1 - axis)
+
+    def advance(x: Any, states: Any, time: Any) -> tuple[Any, Any]:
+        output, new = cell(x, states, **kwargs)
+        if sequence_length is not None:
+            new = where_rows(C.greater_than(sequence_length, time), new, states)
+        return output, new
+
+    def step(number: Tensor, states: Any) -> tuple[Any, Any, Tensor]:
+        time = C.reshape(C.subtract(steps - 1, number) if is_reverse else number, [])
+        x = map_nested(lambda x: C.gather(x, time, axis), inputs)
+        time = time if sequence_length is None else converted(time, dtype_of(sequence_length))
+        return *advance(x, states, time), C.less_than(number, steps - 1)
+
+    if not known(steps):
+        stacked, states = traced_steps(step, states, axis, steps)
+        return map_nested(lambda x: C.flip(x, [axis]), stacked) if is_reverse else stacked, states
     # One op cuts all the steps, so that backward joins their gradients once.
     supplies = map_nested(lambda x: iter(C.unbind(x, axis)[:: -1 if is_reverse else 1]), inputs)
     outputs: list[Any] = [None] * steps
     for time in range(steps)[:: -1 if is_reverse else 1]:
-        outputs[time], new = cell(map_nested(next, supplies), states, **kwargs)
-        if sequence_length is not None:
-            new = where_rows(C.greater_than(sequence_length, time), new, states)
-        states = new
+        outputs[time], states = advance(map_nested(next, supplies), states, time)
     return map_nested(lambda *parts: C.stack(parts, axis), *outputs), states
 
 

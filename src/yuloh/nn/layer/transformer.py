@@ -12,6 +12,7 @@ from ...framework._dtypes import get_default_dtype
 from ...tensor._arguments import converted, dtype_of, shape_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
+from ...tensor.manipulation import reshaped
 from .. import functional
 from .._parameters import ParamAttr
 from .common import Dropout, Linear
@@ -92,7 +93,7 @@ class MultiHeadAttention(Layer):
         self.out_proj = Linear(embed_dim, embed_dim, weight_attr, bias_attr)
 
     def _split_heads(self, x: Tensor) -> Tensor:
-        return C.transpose(C.reshape(x, [0, 0, self.num_heads, self.head_dim]), [0, 2, 1, 3])
+        return C.transpose(reshaped(x, [0, 0, self.num_heads, self.head_dim]), [0, 2, 1, 3])
 
     def _prepare_qkv(self, query: Tensor, key: Tensor, value: Tensor, cache: Any = None) -> tuple[Any, ...]:
         q = self._split_heads(self.q_proj(query))
@@ -134,7 +135,7 @@ class MultiHeadAttention(Layer):
         weights = C.softmax(scores, -1)
         if self.dropout:
             weights = functional.dropout(weights, self.dropout, training=self.training)
-        joined = C.reshape(
+        joined = reshaped(
             C.transpose(C.matmul(weights, v), [0, 2, 1, 3]), [0, 0, self.num_heads * self.head_dim]
         )
         out = self.out_proj(joined)
