@@ -47,16 +47,33 @@ def anchors(x):
 
 
 ON_SEQUENCES = {
-    "integers": lambda x: (x[:, -1], x[0], x[:, -2, 3], x[-1, ::-1, 0], x[:, x.shape[1] - 2], x[:, 1 - x.shape[1]]),
+    "integers": lambda x: (
+        x[:, -1],
+        x[0],
+        x[:, -2, 3],
+        x[-1, ::-1, 0],
+        x[:, x.shape[1] - 2],
+        x[:, 1 - x.shape[1]],
+    ),
     "tensor_index": lambda x: (x[:, x[0, :, 0].argmax()], x[:, -1 - x[0, :, 0].argmax()]),
     "arrays": lambda x: (x[paddle.arange(x.shape[0]), x[..., 0].argmax(1)], x[:, [0, x.shape[1] - 1]]),
     "masks": lambda x: (x[x > 0], x[x[..., 0] > 0], x[:, x[0, :, 0] > 0]),
     "writes": lambda x: [
         written(x, index, value)
-        for index in (x > 0, x[..., 0] > 0, -1, np.s_[:, -1], np.s_[:, : x.shape[1] // 2], np.s_[None, :, [0, 2]])
+        for index in (
+            x > 0,
+            x[..., 0] > 0,
+            -1,
+            np.s_[:, -1],
+            np.s_[:, : x.shape[1] // 2],
+            np.s_[None, :, [0, 2]],
+        )
         for value in (1.5, x.shape[1])
     ],
-    "write_rows": lambda x: (written(x, x > 0, -x[x > 0]), written(x, np.s_[:, x[0, :, 0].argmax()], x[:, 0])),
+    "write_rows": lambda x: (
+        written(x, x > 0, -x[x > 0]),
+        written(x, np.s_[:, x[0, :, 0].argmax()], x[:, 0]),
+    ),
     "makers": lambda x: (
         paddle.zeros([x.shape[0], x.shape[1]]),
         paddle.ones(x.shape[0], 2),
@@ -73,15 +90,37 @@ ON_SEQUENCES = {
         paddle.to_tensor(x),
         paddle.assign(x.shape),
     ),
-    "scalars": lambda x: (x * x.shape[1] ** -0.5, x.shape[1] - x, x.clip(max=x.shape[0]), x.abs() ** x.shape[0], x / x.size, x / x.size(1)),
+    "scalars": lambda x: (
+        x * x.shape[1] ** -0.5,
+        x.shape[1] - x,
+        x.clip(max=x.shape[0]),
+        x.abs() ** x.shape[0],
+        x / x.size,
+        x / x.size(1),
+    ),
     "comparisons": lambda x: (x.shape[1] == x.argmax(1) + 1, x.shape[0] < x.argmax(1)),
-    "repeats": lambda x: (x[:1].expand([x.shape[0], -1, -1]), x.tile([1, x.shape[0], 1]), x.repeat_interleave(x.shape[0], 1), x[:, :1].expand_as(x)),
-    "reshapes": lambda x: (x.view(x.shape[0], -1), x.reshape([0, 0, 2, 4]), x[:, -1:].squeeze(1), x.unflatten(2, [2, -1])),
-    "splits": lambda x: (x.split([x.shape[1] - 2, -1], 1), x.tensor_split(3, 1), x.narrow(1, -2, 2), x.chunk(2, -1)),
+    "repeats": lambda x: (
+        x[:1].expand([x.shape[0], -1, -1]),
+        x.tile([1, x.shape[0], 1]),
+        x.repeat_interleave(x.shape[0], 1),
+        x[:, :1].expand_as(x),
+    ),
+    "reshapes": lambda x: (
+        x.view(x.shape[0], -1),
+        x.reshape([0, 0, 2, 4]),
+        x[:, -1:].squeeze(1),
+        x.unflatten(2, [2, -1]),
+    ),
+    "splits": lambda x: (
+        x.split([x.shape[1] - 2, -1], 1),
+        x.tensor_split(3, 1),
+        x.narrow(1, -2, 2),
+        x.chunk(2, -1),
+    ),
     "causal": lambda x: (paddle.triu(paddle.full([x.shape[1]] * 2, -1e9), 1), paddle.tril(x, x.shape[0])),
     "topk": lambda x: x.topk(x.shape[1] // 2, 1),
     "rotary": rotary,
-}  # fmt: skip
+}
 ON_IMAGES = {
     "windows": windows,
     "anchors": anchors,
@@ -98,9 +137,13 @@ ON_IMAGES = {
         for mode in ("constant", "reflect", "replicate", "circular")
         for widths in ([0, 0, 1, x.shape[2] % 4], [0, 0, 6 - x.shape[2], 0])
     ],
-    "pools": lambda x: (F.adaptive_avg_pool2d(x, [3, None]), F.adaptive_max_pool2d(x, 1), F.max_pool2d(x, 3, 2, "SAME")),
+    "pools": lambda x: (
+        F.adaptive_avg_pool2d(x, [3, None]),
+        F.adaptive_max_pool2d(x, 1),
+        F.max_pool2d(x, 3, 2, "SAME"),
+    ),
     "whole_pool": lambda x: F.avg_pool2d(x, x.shape[2:]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", ON_SEQUENCES)
