@@ -127,6 +127,13 @@ def iou_similarity(x: Value, y: Value, box_normalized: bool) -> Any:
     return ops.where(shared > 0, shared / (area(*first) + area(*second) - shared), ops.full_like(shared, 0))
 
 
+# These decompositions only pass their shapes on, so a shape may be computed.
+SUBSTITUTES |= {
+    name: by_arguments(getattr(ops, name).function)
+    for name in ("zeros", "ones", "empty", "view_shape", "conv2d_transpose_bias")
+}
+
+
 @_substitute
 def lstm_unit(x: Value, c_prev: Value, forget_bias: float) -> Any:
     admit, retain, emit, candidate = ops.split_with_num(x, 4, 1)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from ..base.errors import ExportError
-from ..ir import Graph, Node, Undecided, Value
+from ..ir import IF, Block, Graph, Node, Undecided, Value
 from ..ir.measuring import MeasuringBuilder
 from .assuming import Assuming
+from .liveness import live_values
 from .rewriter import Rewriter, Rule, remove_dead_nodes, use_counts
 
 # Takes a node, and returns what its op would, built from other ops. It returns None to leave the node alone.
@@ -18,6 +20,30 @@ Substitute = Callable[[Node], Any]
 
 
 class _Lowerer(Assuming, MeasuringBuilder):
+    """It leaves out what no result needs. Exported loops carry many such values, whose types change."""
+
+    live: set[Value]
+
+    def copy(self, block: Block, args: Sequence[Value]) -> list[Value]:
+        self._map(block.args, args)
+        for node in block.nodes:
+            if self.live.isdisjoint(node.outputs):
+                continue
+            if node.blocks:
+                self._map([*filter(self.live.__contains__, node.outputs)], self._copy_live_part(node))
+            else:
+                self._map(node.outputs, self._copy_node(node))
+        return [self._copy_of(value) for value in block.results]
+
+    def _copy_live_part(self, node: Node) -> list[Value]:
+        kept, cond = [value in self.live for value in node.outputs], self._copy_of(node.args["cond"])
+        if node.op is IF:
+            branches = [Block([], block.nodes, [*compress(block.results, kept)]) for block in node.blocks]
+            return self._copy_branch(cond, *branches)
+        (body,), values = node.blocks, [*map(self._copy_of, compress(node.args["values"], kept))]
+        results = [*compress(body.results, [True, *kept])]
+        return self._copy_loop(cond, values, Block([*compress(body.args, kept)], body.nodes, results))
+
     def _copy_of(self, value: Value) -> Value:
         if value.data is not None and value not in self._copies:
             self._map([value], [self.constant(value.data, value.name)])
@@ -48,6 +74,7 @@ def lower(
         return None
 
     lowerer = _Lowerer([Rule(frozenset(), restate)], use_counts(graph.body), Counter())
+    lowerer.live = live_values(graph.body)
     with lowerer.active():
         args = [lowerer.argument(value.type, value.name) for value in graph.body.args]
         lowerer.block.results = lowerer.copy(graph.body, args)

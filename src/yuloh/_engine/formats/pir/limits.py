@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -238,7 +239,7 @@ def _sized_unpool(node: Node, **_: Any) -> Any:
 
 
 @_restating(
-    "quantize_linear dequantize_linear",
+    "quantize_linear",
     "without its state",
     lambda node, zero_point, in_accum, in_state, **_: any(
         x is None for x in (zero_point, in_accum, in_state)
@@ -250,6 +251,40 @@ def _with_state(node: Node, scale: Value, is_test: bool, **args: Any) -> Any:
     return _again(node, **{name: x for name, x in unread.items() if args[name] is None}) if is_test else None
 
 
+def _may_take_the_last(node: Node, axes: Any, starts: Any, ends: Any, **args: Any) -> bool:
+    if not args["decrease_axis"] or args["infer_flags"] == (-1,) * len(axes):
+        return False
+    if isinstance(starts, Value) or isinstance(ends, Value):
+        return True
+    pairs = zip(starts, ends, strict=True)
+    return any(isinstance(end, Value) or (end == 0 and start == -1) for start, end in pairs)
+
+
+@_restating("slice", "from -1 to 0", _may_take_the_last)
+def _flagged_slice(node: Node, axes: Any, **_: Any) -> Any:
+    """Only under these flags does Paddle read the slice from -1 to 0 as the last element."""
+    return _again(node, infer_flags=(-1,) * len(axes))
+
+
+_RESIZES = "nearest_interp linear_interp bilinear_interp bicubic_interp trilinear_interp"
+
+
+@_restating(_RESIZES, "its sizes", lambda node, size_tensor, **_: isinstance(size_tensor, Value))
+def _size_by_size(node: Node, x: Value, size_tensor: Value, **_: Any) -> Any:
+    sizes = ops.split_with_num(ops.reshape(size_tensor, [-1]), x.ndim - 2, 0)
+    return _again(node, size_tensor=tuple(sizes))
+
+
+@_restating(_RESIZES, "its sizes", lambda node, out_size, **_: getattr(out_size, "dtype", INT32) != INT32)
+def _narrow_sizes(node: Node, out_size: Value, **_: Any) -> Any:
+    return _again(node, out_size=ops.cast(out_size, INT32))
+
+
+_limit(
+    "einsum",
+    "in this form",
+    lambda node, x, equation: len(x) > 2 or not re.fullmatch(r"[a-z]+(,[a-z]+)?->[a-z]*", equation),
+)
 _limit("pow", "a negative power of integers", lambda node, x, y: _is_exact(node) and _is_negative(y))
 _limit("p_norm", "of a 0-D tensor", lambda node, x, **_: x.ndim == 0)
 _limit("unique", "unsorted", lambda node, is_sorted, **_: not is_sorted)

@@ -25,7 +25,7 @@ NOT_IN_PADDLE = _names("""
     fused_bias_residual_layernorm sync_batch_norm data_norm lrn moving_average_abs_max_scale
     density_prior_box iou_similarity locality_aware_nms legacy_generate_proposals mark_no_detections
     lstm_unit top_p_sampling
-    as_strided index_select_strided tensor_unfold view_dtype assign_value
+    as_strided index_select_strided tensor_unfold view_dtype dequantize_linear assign_value
 """)
 NEED_LOD = _names("""
     lod_to_counts counts_to_lod lod_reset with_lod_at lod_at lod_if_it_fits join_lods count_sequences
