@@ -38,6 +38,23 @@ def build(paddle, name):
     return Architecture(net, specs, make_inputs)
 
 
+def outputs_of(paddle, layer, inputs):
+    return [item.numpy() for item in paddle.utils.flatten(layer(*map(paddle.to_tensor, inputs)))]
+
+
+def predict(predictor, inputs):
+    for name, data in zip(predictor.get_input_names(), inputs, strict=True):
+        predictor.get_input_handle(name).copy_from_cpu(data)
+    predictor.run()
+    return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
+
+
+def assert_outputs(got, expected):
+    assert [(item.shape, item.dtype) for item in got] == [(item.shape, item.dtype) for item in expected]
+    for one, other in zip(got, expected, strict=True):
+        np.testing.assert_allclose(one, other, rtol=1e-4, atol=1e-4 * max(1, abs(other).max()))
+
+
 def _spec_class(paddle):
     if hasattr(paddle, "static"):
         return paddle.static.InputSpec

@@ -46,6 +46,8 @@ def _amp_options(configs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
 class Steps:
     def __init__(self, network: Layer) -> None:
         self.network, self.mode = network, "train"
+        self._inputs: list[Any] = []
+        self._last_inputs: list[tuple[Any, Any]] = []  # shapes and dtypes
         self._optimizer: Any = None
         self._loss: Callable[..., Any] | None = None
         self._metrics: list[Any] = []
@@ -81,8 +83,10 @@ class Steps:
     def _forward(self, mode: str, inputs: Any) -> list[Any]:
         self.mode = mode
         self.network.train() if mode == "train" else self.network.eval()
+        tensors = _tensors(inputs)
+        self._last_inputs = [(tensor._value.shape, tensor._value.dtype) for tensor in tensors]
         with amp.auto_cast(**self._casting):
-            return listed(self.network(*_tensors(inputs)))
+            return listed(self.network(*tensors))
 
     def _judge(self, mode: str, inputs: Any, labels: Any) -> tuple[list[Any], list[Any]]:
         """Return the batch's losses and what each metric makes of it."""
@@ -133,16 +137,30 @@ class Steps:
             return [output.numpy() for output in self._forward("test", inputs)]
 
     def save(self, path: str, training: bool = True) -> None:
-        """Write `path`.pdparams, and .pdopt and .pdscaler if the optimizer and the loss scaler have state."""
+        """Write `path`.pdparams, and .pdopt and .pdscaler if the optimizer and the loss scaler have state.
+
+        With `training=False`, export the network for inference instead, as `jit.save` does.
+        """
         if not training:
-            raise NotImplementedError(
-                "Model.save(training=False) needs jit.save, which yuloh does not have yet. "
-                "training=True saves the weights."
-            )
+            self._export(path)
+            return
         save(self.network.state_dict(), f"{path}.pdparams")
         for suffix, holder in ((".pdopt", self._optimizer), (".pdscaler", self._scaler)):
             if holder is not None and (state := holder.state_dict()):
                 save(state, f"{path}{suffix}")
+
+    def _export(self, path: str) -> None:
+        from .. import jit
+        from ..jit._input_spec import InputSpec
+
+        if not (specs := self._inputs or self._last_inputs):
+            raise RuntimeError(
+                "Model.save(training=False) must know the network's inputs. Give Model its `inputs`, or run "
+                "a batch first."
+            )
+        if not self._inputs:
+            specs = [InputSpec(shape, dtype) for shape, dtype in specs]
+        jit.save(self.network, path, specs)
 
     def load(self, path: str, skip_mismatch: bool = False, reset_optimizer: bool = False) -> None:
         """Restore what `save` wrote. With `reset_optimizer`, restore only the weights.

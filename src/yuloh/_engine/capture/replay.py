@@ -8,10 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..eager import EAGER, EagerTensor
+from ..eager import EAGER, EagerTensor, overwrite
 from ..ir import IF, Block, Node, Value
 from ..ir.schema import capturing, special_mode
 from . import control
+
+
+class Storing(Node):
+    """A node that writes some results back. `stores` maps an input's name to the result that it gets."""
+
+    def __init__(self, *fields: Any, stores: Mapping[str, int]) -> None:
+        super().__init__(*fields)
+        self.stores = stores
 
 
 def replay(
@@ -46,6 +54,8 @@ def replay_node(node: Node, scope: Mapping[Value, EagerTensor]) -> list[EagerTen
         results = (
             tracer.apply(node.op, args, counts) if tracer and mode is tracer else mode.apply(node.op, args)
         )
+        for name, position in node.stores.items() if isinstance(node, Storing) else ():
+            overwrite(args[name], results[position].data)
         outputs = node.outputs_among(node.op.pack(results))
         return [EagerTensor(np.zeros(0, np.float32)) if item is None else item for item in outputs]
     cond = args["cond"]

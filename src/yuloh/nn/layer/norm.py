@@ -226,8 +226,12 @@ class BatchNorm(Layer):
 
     def forward(self, input: Tensor) -> Tensor:
         is_training = self.training or self._trainable_statistics
-        options = is_training and not self._use_global_stats, self._momentum, self._epsilon, self._data_layout
-        out = F.batch_norm(input, self._mean, self._variance, self.weight, self.bias, *options)
+        tensors = input, self._mean, self._variance, self.weight, self.bias
+        options = self._momentum, self._epsilon, two_way_layout("batch_norm", self._data_layout)
+        if is_training or self._use_global_stats:
+            out = F.batch_norm(*tensors, not self._use_global_stats, *options)
+        else:  # without use_global_stats, as in Paddle's files, so that the loaded layer can train them
+            out = C.batch_norm(*tensors, True, *options, False)[0]
         return out if self._act is None else getattr(F, self._act)(out)
 
 

@@ -106,12 +106,9 @@ def cast(call: Call) -> Value:
 def dropout(call: Call) -> Value:
     x, seed, probability = call.input("X"), call.optional("Seed"), call.attr("dropout_prob", 0.5)
     mode = call.attr("dropout_implementation", "downgrade_in_infer")
-    if not call.attr("is_test", False):
+    is_test = call.attr("is_test", False)
+    if not is_test or not isinstance(probability, Value):  # the op stays, for a layer that is trained again
         return ops.dropout(
-            x, seed, probability, False, mode, call.attr("seed", 0), call.attr("fix_seed", False)
+            x, seed, probability, is_test, mode, call.attr("seed", 0), call.attr("fix_seed", False)
         )[0]
-    if mode == "upscale_in_train":
-        return x
-    return ops.scale(
-        x, ops.scale(probability, -1.0, 1.0) if isinstance(probability, Value) else 1 - probability
-    )
+    return x if mode == "upscale_in_train" else ops.scale(x, ops.scale(probability, -1.0, 1.0))

@@ -1,0 +1,178 @@
+"""`Loaded`: a model's graph as a function of eager tensors, with live tensors for its parameters."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import eager
+from ..base.dtypes import INEXACT
+from ..eager import EagerTensor
+from ..ir import Block, Graph, Node, TensorType, Undecided, Value, ops
+from ..ir.schema import capturing, special_mode
+from ..runtime import Session
+from ..runtime.compiled import Workspaces
+from .program import Program
+from .replay import Storing, replay
+from .tracer import Tracer
+
+_BATCH_NORMS = ("batch_norm", "sync_batch_norm")
+_RANDOM_IN_TRAINING = ("dropout", "rnn", "rrelu")
+_MAX_PROGRAMS = 16
+
+_workspaces = Workspaces()
+
+
+def trained_names(graph: Graph) -> set[str]:
+    """Return the parameters that a gradient can reach, apart from statistics and those marked as frozen."""
+    reached, statistics = set(graph.body.results), set()
+    for node in reversed(graph.body.nodes):
+        if not node.op.is_constant and any(value in reached and _is_inexact(value) for value in node.outputs):
+            if node.blocks:
+                reached.update(node.reads())
+            else:
+                node.op.map_inputs(reached.add, node.args)
+    for node in graph.body.walk():
+        if node.op.name in _BATCH_NORMS:
+            statistics |= {node.args["mean"], node.args["variance"]}
+    constants = (value for value in reached - statistics if value.data is not None and _is_inexact(value))
+    return {value.name for value in constants if value.name} - graph.frozen
+
+
+def _is_inexact(value: Value) -> bool:
+    return not isinstance(value.type, TensorType) or value.dtype in INEXACT
+
+
+def _copied(block: Block, values: dict[Value, Value], make: Callable[..., Node] = Node) -> Block:
+    """Return a block of new nodes, in which the keys of `values` are replaced."""
+
+    def fresh(value: Value) -> Value:
+        values[value] = Value(value.type, name=value.name)
+        return values[value]
+
+    copy = Block([*map(fresh, block.args)])
+    for node in block.nodes:
+        args = node.map_args(lambda value: values.get(value, value))
+        blocks = tuple(_copied(nested, values, make) for nested in node.blocks)
+        copy.nodes.append(make(node.op, args, node.op.map_results(fresh, node.results), blocks))
+    copy.results = [values.get(value, value) for value in block.results]
+    return copy
+
+
+def _training_node(op: Any, args: dict[str, Any], *rest: Any) -> Node:
+    # A batch norm with use_global_stats keeps its stored statistics in training too.
+    if op.name in _BATCH_NORMS and not args["use_global_stats"]:
+        return Storing(op, args | {"is_test": False}, *rest, stores={"mean": 1, "variance": 2})
+    return Node(op, args | {"is_test": False} if op.name in _RANDOM_IN_TRAINING else args, *rest)
+
+
+class Loaded:
+    """Each call takes the fastest way that is right for it.
+
+    Without gradients, and while the weights stay as they are, that is the predictor's: they are folded and
+    packed once. Otherwise the ops are replayed, and a kind of call that comes again is captured as a plan.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._named = [value for value in graph.body.free_values() if value.name and value.data is not None]
+        self._blocks = {False: graph.body}
+        self._programs: dict[Any, Program | bool] = {}  # True: seen once. False: it cannot be captured.
+        self._frozen: _Frozen | None = None
+        self._lock = threading.Lock()
+
+    def __deepcopy__(self, memo: Any) -> Loaded:
+        return Loaded(self.graph)
+
+    def run(
+        self, inputs: Sequence[EagerTensor], weights: Mapping[str, EagerTensor], training: bool
+    ) -> list[EagerTensor]:
+        """Take a tensor for each input port, and return one for each output port."""
+        tensors = [weights[str(value.name)] for value in self._named]
+        if capturing() or special_mode(None):
+            return self._replay(inputs, tensors, training)
+        is_taped = eager.is_recording() and any(tensor.needs_grad for tensor in (*inputs, *tensors))
+        if not training and not is_taped and (frozen := self._unchanged(tensors)):
+            return frozen.run(inputs)
+        if program := self._program(inputs, tensors, training):
+            return program.run(inputs)
+        return self._replay(inputs, tensors, training)
+
+    def _replay(
+        self, inputs: Sequence[EagerTensor], tensors: list[EagerTensor], training: bool
+    ) -> list[EagerTensor]:
+        if training not in self._blocks:
+            self._blocks[training] = _copied(self.graph.body, {}, _training_node)
+        args = _arguments(self.graph, inputs, ops.create_array)
+        results = replay(self._blocks[training], args, dict(zip(self._named, tensors, strict=True)))
+        outputs = [results[port.index] for port in self.graph.outputs]
+        given = {*inputs, *tensors}
+        return [ops.assign(tensor) if tensor in given else tensor for tensor in outputs]
+
+    def _unchanged(self, tensors: list[EagerTensor]) -> _Frozen | None:
+        """Return the frozen graph, unless the weights have changed since the last call that asked for it."""
+        if any(tensor.type != value.type for tensor, value in zip(tensors, self._named, strict=True)):
+            return None
+        frozen = self._frozen
+        if frozen is not None and frozen.has(tensors):
+            return frozen
+        self._frozen = _Frozen(self.graph, self._named, tensors)
+        return self._frozen if frozen is None else None
+
+    def _program(self, inputs: Sequence[EagerTensor], tensors: list[EagerTensor], training: bool) -> Any:
+        key = (training, eager.is_recording(), *tensors, *[(item.type, item.needs_grad) for item in inputs])
+        with self._lock:
+            program = self._programs.pop(key, None)
+            if program is None:
+                self._programs[key] = True
+            elif program is True or (program and not program.holds(inputs)):
+                self._programs[key] = self._capture(inputs, tensors, training)
+            else:
+                self._programs[key] = program
+            found = self._programs[key]
+            if len(self._programs) > _MAX_PROGRAMS:
+                del self._programs[next(iter(self._programs))]
+        return found if isinstance(found, Program) and found.is_safe(inputs) else None
+
+    def _capture(self, inputs: Sequence[EagerTensor], tensors: list[EagerTensor], training: bool) -> Any:
+        tracer = Tracer(taping=True)
+        try:
+            with tracer.active():
+                args = [tracer.argument(tensor.type, real=tensor) for tensor in inputs]
+                return Program(tracer, self._replay(args, tensors, training))
+        except (Undecided, NotImplementedError, ValueError):  # a replay raises it again if it is a real fault
+            return False
+
+
+def _arguments(graph: Graph, inputs: Sequence[Any], no_lod: Callable[[], Any]) -> list[Any]:
+    given = {port.index: item for port, item in zip(graph.inputs, inputs, strict=True)}
+    return [given[index] if index in given else no_lod() for index in range(len(graph.body.args))]
+
+
+class _Frozen:
+    """The graph with a copy of the weights. Not every write to a tensor is counted, so they are compared."""
+
+    def __init__(self, graph: Graph, named: list[Value], tensors: list[EagerTensor]) -> None:
+        self._graph, self._named = graph, named
+        self._copies = [bytearray(tensor.data.tobytes()) for tensor in tensors]
+        self._session: Session | None = None
+
+    def has(self, tensors: list[EagerTensor]) -> bool:
+        pairs = zip(self._copies, tensors, strict=True)
+        return all(copy == np.ascontiguousarray(tensor.data) for copy, tensor in pairs)
+
+    def run(self, inputs: Sequence[EagerTensor]) -> list[EagerTensor]:
+        if self._session is None:
+            values = {
+                value: Value(value.type, np.frombuffer(copy, value.dtype).reshape(value.shape), value.name)
+                for value, copy in zip(self._named, self._copies, strict=True)
+            }
+            self._session = Session(Graph(_copied(self._graph.body, values), [], []))
+        results = self._session.run(
+            _arguments(self._graph, [item.data for item in inputs], list), _workspaces.workspace
+        )
+        # A result may be a view of an input or a weight.
+        return [EagerTensor(np.array(results[port.index], order="C")) for port in self._graph.outputs]

@@ -1,0 +1,152 @@
+"""A loaded model as a layer: running, training and saving it again."""
+
+import numpy as np
+import pytest
+
+import yuloh as paddle
+from tests.models import text_image
+from tests.models.cases import model_files
+from yuloh import jit, nn
+from yuloh.jit._input_spec import InputSpec
+
+X = np.random.RandomState(0).randn(4, 3, 2).astype("float32")
+
+
+def through_file(net, folder, format="json"):
+    jit.save(net, folder / "model", [InputSpec([None, 3, 2], name="in/put")], format=format)
+    return jit.load(folder / "model")
+
+
+def published(name):
+    try:
+        return model_files(name)[0]
+    except FileNotFoundError as error:
+        pytest.skip(str(error))
+
+
+def assert_close(got, expected):
+    np.testing.assert_allclose(np.array(got), np.array(expected), rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("format", ["json", "pdmodel"])
+@pytest.mark.parametrize("make", [nn.Dropout, lambda: nn.LSTM(2, 8, 2, dropout=0.5)], ids=["dropout", "rnn"])
+def test_training_switches_dropout_on(make, format, tmp_path):
+    layer = through_file(make(), tmp_path, format)
+
+    def runs():
+        return len({paddle.utils.flatten(layer(X))[0].numpy().tobytes() for _ in range(4)})
+
+    paddle.seed(0)
+    layer.train()
+    assert runs() == 4
+    layer.eval()
+    with paddle.no_grad():
+        assert runs() == 1
+
+
+@pytest.mark.parametrize("format", ["json", "pdmodel"])
+def test_training_updates_statistics_unless_the_file_fixes_them(format, tmp_path):
+    net = nn.BatchNorm(3)
+    layer = through_file(net, tmp_path, format).train()
+    assert [parameter.trainable for parameter in layer.parameters()] == [True, True, False, False]
+    for _ in range(3):
+        assert_close(layer(X), net(paddle.to_tensor(X)))
+    assert_close(layer.param_2, net._mean)
+    assert_close(layer.eval()(X), net.eval()(paddle.to_tensor(X)))
+    # Paddle exports its newer batch norm layers with use_global_stats.
+    layer = through_file(nn.BatchNorm1D(3), tmp_path, format).train()
+    assert_close(layer(X), X / np.sqrt(1 + 1e-5))
+    assert not layer.param_2.numpy().any()
+
+
+def test_a_parameter_that_only_gives_a_size_is_not_trained(tmp_path):
+    class Net(nn.Linear):
+        def forward(self, x):
+            return x * paddle.cast(self.bias > 5, "float32").sum() + x @ self.weight
+
+    layer = through_file(Net(2, 2), tmp_path)
+    assert [parameter.trainable for parameter in layer.parameters()] == [False, True]
+
+
+@pytest.mark.parametrize("with_gradients", [True, False])
+def test_results_follow_every_change_of_the_weights(with_gradients, tmp_path):
+    layer = through_file(nn.Linear(2, 2), tmp_path)
+    optimizer = paddle.optimizer.SGD(0.1, layer.parameters())
+    changes = [
+        lambda: layer.param_1.set_value(np.eye(2, dtype="float32")),
+        lambda: (layer(X).sum().backward(), optimizer.step()),
+        lambda: layer.param_0.detach().add_(paddle.ones([2])),
+        lambda: setattr(layer, "param_1", paddle.create_parameter([2, 2], "float32")),
+    ]
+    for change in changes:
+        change()
+        with paddle.set_grad_enabled(with_gradients):
+            for _ in range(3):
+                assert_close(layer(X), X @ layer.param_1.numpy() + layer.param_0.numpy())
+
+
+def test_it_trains_inside_another_layer_whose_weights_had_the_same_names(tmp_path):
+    with paddle.utils.unique_name.guard():
+        source = nn.Linear(2, 5)
+    with paddle.utils.unique_name.guard():
+        net = nn.Sequential(through_file(source, tmp_path), nn.Linear(5, 1))
+    assert len({parameter.name for parameter in net.parameters()}) == 4
+    net, x = jit.to_static(net), paddle.to_tensor(X)
+    optimizer, losses = paddle.optimizer.Adam(0.02, parameters=net.parameters()), []
+    for _ in range(20):
+        (loss := (net(x) - 1).square().mean()).backward()
+        optimizer.step()
+        optimizer.clear_grad()
+        losses.append(loss.item())
+    assert losses[-1] < losses[0] / 2 and (net[0].param_1 != source.weight).any()
+    jit.save(net, tmp_path / "whole")
+    assert_close(jit.load(tmp_path / "whole")(X), net(x))
+
+
+def test_saving_again_with_new_sizes_keeps_the_names(tmp_path):
+    jit.save(through_file(nn.Linear(2, 2), tmp_path), tmp_path / "again", [InputSpec([1, 3, 2])])
+    assert jit.load(tmp_path / "again")._input_spec() == [InputSpec([1, 3, 2], name="in/put")]
+
+
+def test_files_can_be_named(tmp_path):
+    expected = through_file(nn.Linear(2, 2), tmp_path, "pdmodel")(X)
+    (tmp_path / "model.pdmodel").rename(tmp_path / "program")
+    (tmp_path / "model.pdiparams").rename(tmp_path / "weights")
+    assert_close(jit.load(tmp_path, model_filename="program", params_filename="weights")(X), expected)
+
+
+def test_bad_calls_are_refused(tmp_path):
+    layer = through_file(nn.Linear(2, 2), tmp_path)
+    for inputs, text in [((), "was given 0"), ((X[0],), "has shape"), ((X.astype("int32"),), "is int32")]:
+        with pytest.raises(ValueError, match=text):
+            layer(*inputs)
+    with pytest.raises(ValueError, match="no model at"):
+        jit.load(tmp_path / "other")
+    with pytest.raises(ValueError, match="no option colour"):
+        jit.load(tmp_path, colour=1)
+
+
+def test_a_model_with_a_file_for_each_weight():
+    layer = jit.load(published("uci_housing").parent)
+    bias, weight = (parameter.numpy() for parameter in layer.parameters())
+    x = np.ones((2, 13), "float32")
+    assert_close(layer(x), x @ weight + bias)
+    with paddle.no_grad():
+        assert_close(layer(x), x @ weight + bias)
+
+
+def test_the_ocr_direction_classifier_is_fine_tuned_and_saved_again(tmp_path):
+    layer = jit.load(published("ppocr_v4_cls")).train()
+    upright = text_image.render((2, 3, 48, 96), 4)
+    images = np.concatenate([upright, upright[:, :, ::-1, ::-1]])
+    labels = paddle.to_tensor([1, 1, 0, 0])  # the opposite of what it was trained to say
+    optimizer, losses = paddle.optimizer.Adam(2e-3, parameters=layer.parameters()), []
+    for _ in range(8):
+        (loss := nn.functional.nll_loss((layer(images) + 1e-9).log(), labels)).backward()
+        optimizer.step()
+        optimizer.clear_grad()
+        losses.append(loss.item())
+    assert losses[-1] < losses[0] / 4, losses
+    jit.save(layer, tmp_path / "tuned")
+    with paddle.no_grad():
+        np.testing.assert_allclose(jit.load(tmp_path / "tuned")(images), layer.eval()(images), atol=1e-4)
