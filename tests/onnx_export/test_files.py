@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.onnx_export.running import graph_of, op_types, opset_of, session_of
+from tests.support.compare import assert_same
 from yuloh._cli import main
 from yuloh._engine.base.errors import ExportError
 from yuloh._engine.formats.onnx import encode_onnx, save_onnx, writing
@@ -60,6 +61,23 @@ def test_a_loop_value_may_grow(limit):
     )
     (result,) = session_of(encode_onnx(graph, 11))(dict(zip(["x", "limit"], feeds, strict=True)))
     assert_array_equal(result, Session(graph, reference=True).run(feeds)[0], strict=True)
+
+
+@pytest.mark.parametrize("threshold", [0.3, 2.0], ids=["some", "none"])
+def test_nms_at_other_batch_sizes(threshold):
+    def detect(builder, boxes, scores):
+        rows, _, counts = ops.multiclass_nms3(boxes, scores, None, threshold, 20, 9, 0.4)
+        decayed = ops.matrix_nms(boxes, scores, threshold, 20, 9, 0.2)
+        return ops.mark_no_detections(rows, counts)[0], counts, *decayed
+
+    graph = graph_of(detect, boxes=((-1, -1, 4), "float32"), scores=((-1, 3, -1), "float32"))
+    run, random = session_of(encode_onnx(graph)), np.random.RandomState(0)
+    for images, count in [(1, 5), (3, 50)]:
+        near, scores = random.rand(images, count, 2), random.rand(images, 3, count).astype(np.float32)
+        boxes = np.concatenate([near, near + 0.5], 2).astype(np.float32)
+        expected = Session(graph, reference=True).run([boxes, scores])
+        for result, wanted in zip(run({"boxes": boxes, "scores": scores}), expected, strict=True):
+            assert_same(result, wanted)
 
 
 def test_branches_of_different_ranks_are_refused():

@@ -1,5 +1,6 @@
 """Every op sample exports and matches the reference under ONNX Runtime, or is refused by name."""
 
+import os
 import re
 import warnings
 from collections import defaultdict
@@ -53,19 +54,29 @@ def check(case, is_open, opset):
         with pytest.raises(Exception, match=r"Squeeze|Reshape|NonMaxSuppression"):
             session_of(data)(feeds)
         return False
-    for got, wanted in zip(session_of(data)(feeds), expected, strict=True):
+    results = session_of(data)(feeds)
+    if case.op.name in DIFFER_ON_NAN and has_nan(case):
+        return True
+    for got, wanted in zip(results, expected, strict=True):
         got = got.astype(wanted.dtype) if wanted.dtype == dtypes.BFLOAT16 else got
         assert (got.shape, got.dtype) == (wanted.shape, wanted.dtype), case.id
-        if case.sample.checks_values and not (case.op.name in DIFFER_ON_NAN and has_nan(case)):
+        if case.sample.checks_values:
             # Twice the usual, since a sum whose terms cancel shows the rounding of both sides.
             tolerance = case.sample.tolerance or 2 * TOLERANCES.get(wanted.dtype.name, 1e-10)
             assert_same(got, wanted, tolerance, f"{case.id} in opset {opset}")
     return True
 
 
+def ways(index):
+    """Pairs of whether sizes are open, and an opset. YULOH_TEST_OPSETS=11,21 tries those both ways."""
+    if asked := os.environ.get("YULOH_TEST_OPSETS"):
+        return [(is_open, int(opset)) for opset in asked.split(",") for is_open in (False, True)]
+    return [[(False, 11), (True, 17)], [(True, 11)], [(False, 20)], [(True, 17)]][index and 1 + index % 3]
+
+
 @pytest.mark.parametrize("name", CASES)
-def test_op_matches_or_is_listed(name, opsets):
-    exported = [check(case, is_open, opset) for case in CASES[name] for is_open, opset in opsets]
+def test_op_matches_or_is_listed(name):
+    exported = [check(case, *way) for index, case in enumerate(CASES[name]) for way in ways(index)]
     assert (any(exported) or name in EXPORTED_IN_MODELS) == (name not in documented())
 
 

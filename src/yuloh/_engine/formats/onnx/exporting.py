@@ -10,7 +10,7 @@ from ...base.dtypes import COMPLEXES
 from ...base.errors import ExportError
 from ...ir import Graph, Node, TensorType, registry
 from ...passes.lowering import lower
-from . import creation, detection, elementwise, images, indexing, layers, reductions, shapes  # noqa: F401
+from . import creation, detection, elementwise, images, indexing, layers, nms, reductions, shapes  # noqa: F401
 from .control_flow import settle
 from .nodes import NEWEST_OPSET, NODE, OLDEST_OPSET, NeedsOpset, opset
 from .table import restate
