@@ -5,15 +5,24 @@ from __future__ import annotations
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from .._engine.base.files import replacing
 from .._engine.ir import Graph, Port
+from .._engine.passes import optimize
 from .._engine.runtime.costs import count_flops
 from ..inference._handles import Input, run_on
 from . import models
+from .drawing import draw
 
 
 def main(options: Namespace) -> None:
+    if options.fused and not options.graph:
+        raise ValueError("--fused needs --graph FILE.svg.")
     graph = models.configure(options)._load()
+    if options.graph:
+        with replacing(Path(options.graph)) as stream:
+            stream.write(draw(graph, optimize(graph.body) if options.fused else graph.body).encode())
     _section("Inputs", map(_port_row, graph.inputs))
     _section("Outputs", map(_port_row, graph.outputs))
     ops = Counter(node.op.name for node in graph.body.walk())

@@ -52,6 +52,8 @@ def _build() -> argparse.ArgumentParser:
     inspect = command("inspect", "show a model's inputs, outputs, ops, parameters and FLOPs")
     _add_model(inspect)
     inspect.set_defaults(random=True)
+    inspect.add_argument("--graph", metavar="FILE.svg", help="draw the graph here")
+    inspect.add_argument("--fused", action="store_true", help="with --graph, draw it after optimisation")
 
     bench = command("bench", "time a model")
     _add_model(bench)
