@@ -61,6 +61,19 @@ def _build() -> argparse.ArgumentParser:
     _add_threads(bench)
     bench.add_argument("--runs", type=_count, default=20, metavar="N", help="timed runs (default: 20)")
 
+    convert = command("convert", "write a model in another of Paddle's formats")
+    convert.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")
+    convert.add_argument(
+        "--params", metavar="FILE", help="the parameter file, if not the one beside the model"
+    )
+    convert.add_argument(
+        "--to", type=_format, metavar="FORMAT", help="3 or json (the default), 2 or pdmodel, or 1"
+    )
+    convert.add_argument("-o", "--output", required=True, metavar="OUT", help="a prefix, or for 1 a folder")
+    convert.add_argument(
+        "--separate-params", action="store_true", help="with --to 1, write a file for each parameter"
+    )
+
     export = command("export", "write a model for other runtimes")
     export.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")
     export.add_argument(
@@ -119,6 +132,13 @@ def _add_threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=_count, metavar="N", help="default: YULOH_NUM_THREADS, or every core"
     )
+
+
+def _format(text: str) -> int:
+    versions = {"1": 1, "fluid": 1, "2": 2, "pdmodel": 2, "3": 3, "json": 3, "pir": 3}
+    if version := versions.get(text.lower().removesuffix(".x").removeprefix(".")):
+        return version
+    raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(versions)}")
 
 
 def _count(text: str) -> int:
