@@ -4,6 +4,7 @@ import io
 import warnings
 
 import numpy as np
+import onnx
 import pytest
 
 import yuloh as paddle
@@ -63,6 +64,15 @@ def test_prefix_stream_and_bytes_agree(tmp_path):
     assert paddle.onnx.export(net, str(tmp_path / "new" / "net.v1"), ROWS) is None
     paddle.onnx.export(net, stream, ROWS)
     assert (tmp_path / "new" / "net.v1.onnx").read_bytes() == stream.getvalue() == data
+
+
+def test_specs_come_from_to_static_or_a_loaded_model(tmp_path):
+    net = paddle.jit.to_static(paddle.nn.Linear(4, 2), input_spec=ROWS)
+    paddle.jit.save(net, str(tmp_path / "net"))
+    for layer in (net, paddle.jit.load(str(tmp_path / "net"))):
+        data = paddle.onnx.export(layer, None, output_names=["scores"])
+        assert [port.name for port in onnx.load_from_string(data).graph.output] == ["scores"]
+        check(layer, data, ROWS, [np.ones((3, 4), "float32")])
 
 
 def test_a_stated_opset_of_9_warns():

@@ -28,14 +28,14 @@ def export(
     """Write a layer or a function as the ONNX model `path` + ".onnx".
 
     A binary stream given as `path` is written to, and with None the model's bytes are returned. By default
-    the opset is 17, or the first later one that the model needs. `output_spec`, in `configs`, picks outputs
-    as it does for `jit.save`.
+    the opset is 17, or the first later one that the model needs. `input_spec`, and `output_spec` and
+    `output_names` in `configs`, are as for `jit.save`.
     """
-    from ..jit._exporting import graph_of
+    from ..jit._saving import _graph, _Options
 
-    if unknown := sorted(configs.keys() - {"output_spec"}):
+    if unknown := sorted(configs.keys() - {"output_spec", "output_names"}):
         raise ValueError(
-            f"onnx.export: the only option in configs is output_spec, but got {', '.join(unknown)}."
+            f"onnx.export: the options are output_spec and output_names, but got {', '.join(unknown)}."
         )
     if isinstance(path, str | _os.PathLike):
         if not _os.path.basename(path):
@@ -44,7 +44,7 @@ def export(
         raise TypeError(
             f"onnx.export: path must be a prefix, a binary stream or None, not {type(path).__name__}."
         )
-    graph = graph_of(layer, input_spec, configs.get("output_spec"))
+    graph, _ = _graph(layer, "forward", layer, input_spec, _Options(**configs))
     opset = None if opset_version is _UNSET else opset_version
     if path is None:
         return _format.encode_onnx(graph, opset)

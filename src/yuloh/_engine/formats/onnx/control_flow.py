@@ -6,25 +6,23 @@ a stand-in of the type that the variable comes to have, and an array becomes a s
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ...base.dtypes import BOOL, FLOAT32, INT32, INT64
-from ...ir import WHILE, ArrayType, Block, Graph, Node, TensorType, Type, Value, known, ops, unknown
-from ...ir.measuring import MeasuringBuilder
-from ...passes.assuming import Assuming, TypedArray, covering, element_of
+from ...ir import ArrayType, Block, Graph, Node, TensorType, Type, Value, known, ops, unknown
+from ...passes.assuming import TypedArray, covering, element_of
+from ...passes.liveness import live_values
+from ...passes.lowering import _Lowerer
 from ...passes.rewriter import Rewriter, Rule, remove_dead_nodes, rule, use_counts
 from .nodes import (
     any_sizes,
     as_dtype,
     as_size,
-    assuming,
     code_of,
     constant,
     counting,
@@ -39,6 +37,7 @@ from .table import fold
 def settle(graph: Graph) -> Graph:
     """Return the graph with an argument of the declared shape for each input, and with no LoD."""
     settler = _Settler(_RULES, use_counts(graph.body), Counter())
+    settler.live = live_values(graph.body)
     with settler.active():
         given = {}
         for port in graph.inputs:
@@ -58,47 +57,10 @@ def settle(graph: Graph) -> Graph:
     return Graph(settler.block, inputs, outputs)
 
 
-class _Settler(Assuming, MeasuringBuilder):
+class _Settler(_Lowerer):
     def __init__(self, rules: Sequence[Rule], old_uses: Counter[Value], hits: Counter[str]) -> None:
         super().__init__(rules, old_uses, hits)
         self._blanks: set[Value] = set()
-
-    def _copy_of(self, value: Value) -> Value:
-        if value.data is not None and value not in self._copies:
-            self._map([value], [self.constant(value.data, value.name)])
-        return self._copies[value]
-
-    def _copy_node(self, node: Node) -> Sequence[Value | None]:
-        if node.blocks:
-            used = self._without_unused(node)
-            copies = dict(zip(used.outputs, super()._copy_node(used), strict=True))
-            results = [copies.get(value) for value in node.outputs]
-        else:
-            results = list(super()._copy_node(node))
-        # A tracer knows sizes that the shape rules cannot tell from computed attributes.
-        pairs = zip(results, node.outputs, strict=True)
-        return [new if new is None else assuming(new, old.type) for new, old in pairs]
-
-    def _without_unused(self, node: Node) -> Node:
-        """Leave out the results that nothing reads, whose types need not agree."""
-        args = node.blocks[0].args or node.outputs
-        is_used = [
-            self._old_uses[arg] + self._old_uses[out] for arg, out in zip(args, node.outputs, strict=True)
-        ]
-        used = copy.copy(node)
-        used.outputs = list(compress(node.outputs, is_used))
-        if node.op is WHILE:
-            used.args = node.args | {"values": list(compress(node.args["values"], is_used))}
-        leading = [True] * (node.op is WHILE)
-        used.blocks = tuple(
-            Block(
-                list(compress(block.args, is_used)),
-                block.nodes,
-                list(compress(block.results, leading + is_used)),
-            )
-            for block in node.blocks
-        )
-        return used
 
     def _is_blank(self, value: Value) -> bool:
         if isinstance(value.type, ArrayType):
