@@ -13,6 +13,29 @@ from ._tensor import Tensor, wrap
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
+_converters: list[Callable[[Any], Any]] = [lambda function: function]
+
+
+def set_converter(converter: Callable[[Any], Any]) -> None:
+    """Let `jit`, which lies above layers, say how their Python code is made fit for capture."""
+    _converters[0] = converter
+
+
+def traceable(function: Any) -> Any:
+    """Return what to call in place of a function that may be the user's, so that capture can follow it."""
+    return _converters[0](function) if capturing() else function
+
+
+def with_control_flow(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Declare that a function of ours branches or loops on tensors. Capture then converts it like a user's."""
+    vars(function)["_has_control_flow"] = True
+
+    @functools.wraps(function, updated=())
+    def call(*args: Any, **named: Any) -> Any:
+        return traceable(function)(*args, **named)
+
+    return call
+
 
 def defer(function: Callable[..., Any], args: Any, named: Any, *, drops_grads: bool = False) -> None:
     """During capture, have the call made on each run, with real tensors and sizes in place of traced ones."""
@@ -42,16 +65,23 @@ def defer(function: Callable[..., Any], args: Any, named: Any, *, drops_grads: b
 
 
 def really_called(*, drops_grads: bool = False) -> Callable[[Function], Function]:
-    """Declare that a function returns nothing, and changes what capture cannot follow."""
+    """Declare that a method returns nothing, and changes what capture cannot follow."""
 
     def decorate(function: Function) -> Function:
         @functools.wraps(function)
-        def call(*args: Any, **named: Any) -> None:
-            if capturing():
-                defer(function, args, named, drops_grads=drops_grads)
-            else:
-                function(*args, **named)
+        def call(*args: Any, **named: Any) -> Any:
+            if not (tracer := capturing()):
+                return function(*args, **named)
+            tracer.receivers.append(args[0])
+            return defer(function, args, named, drops_grads=drops_grads)
 
+        vars(call)["_is_never_traced"] = True
         return cast(Function, call)
 
     return decorate
+
+
+def refuse_capture(reason: str) -> None:
+    """Call this before reading state that calls which are really made may change."""
+    if tracer := capturing():
+        raise tracer.refusal(reason)

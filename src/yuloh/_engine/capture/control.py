@@ -70,6 +70,29 @@ def _condition(tracer: Tracer, cond: EagerTensor) -> Value:
         return value if value.dtype == BOOL else ops.cast(value, BOOL)
 
 
+def filler(tracer: Tracer, type: Any) -> Value:
+    """Return a value that is never looked at. It has `type`, but for sizes that cannot be told here."""
+
+    def computable(size: Any) -> bool:
+        try:
+            tracer.builder.size_value(size)
+        except Undecided:
+            return False
+        return True
+
+    with using(tracer.builder):
+        if not isinstance(type, TensorType):
+            return ops.create_array()
+        return ops.full([size if computable(size) else 1 for size in type.shape], 0, type.dtype)
+
+
+@contextmanager
+def rehearsal(tracer: Tracer) -> Iterator[None]:
+    """Trace into a block that is thrown away."""
+    with _inside(tracer, _Traced(Block(), Scope(), {}, {})):
+        yield
+
+
 def _as_value(tracer: Tracer, item: Any, other: Any) -> Value:
     """Return a branch's result as a value. A number, or None for "anything", follows the other branch."""
     if isinstance(item, EagerTensor):
@@ -80,12 +103,7 @@ def _as_value(tracer: Tracer, item: Any, other: Any) -> Value:
         dtype = BOOL if is_flag else INT64 if all(map(is_whole, numbers)) else FLOAT32
         return tracer.builder.size_value(0 if item is None else item, dtype)
     if item is None:
-        if isinstance(other.type, ArrayType):
-            with using(tracer.builder):
-                return ops.create_array()
-        shape = [size if known(size) else 1 for size in other.shape]
-        with using(tracer.builder):
-            return ops.full(shape, 0, other.dtype)
+        return filler(tracer, other.type)
     if not is_whole(item) and other.dtype.kind in "iub":
         raise Undecided(f"one branch gives a float where the other gives a tensor of {other.dtype.name}")
     with using(tracer.builder):
@@ -98,12 +116,13 @@ def branch(
     cond: EagerTensor,
     if_true: Callable[[], Any],
     if_false: Callable[[], Any],
-    align: Callable[[Any, Any], tuple[Sequence[Any], Sequence[Any]]] = lambda *both: both,
+    align: Callable[[Any, Any], Any] = lambda *both: both,
 ) -> list[EagerTensor]:
     """Trace both functions, and return tensors that are the results of whichever would run.
 
-    `align` takes what the two returned, and gives two lists of one length. It must call no op. An item is
-    a tensor, a number, a symbolic size, or None where any value will do.
+    `align` takes what the two returned, and gives two lists of one length. It must call no op, but in
+    place of a list it may give a function that does. An item is a tensor, a number, a symbolic size, or None
+    where any value will do.
     """
     test = _condition(tracer, cond)
     sides = [_Traced(Block(), Scope(), {}, {}) for _ in range(2)]
@@ -112,7 +131,11 @@ def branch(
     for side, function in zip(sides, (if_true, if_false), strict=True):
         with _inside(tracer, side):
             returned.append(function())
-    first, second = align(*returned)
+    aligned = []
+    for side, items in zip(sides, align(*returned), strict=True):
+        with _inside(tracer, side):
+            aligned.append(items() if callable(items) else items)
+    first, second = aligned
     differing = [index for index, item in enumerate(first) if not _is_shared(item, second[index])]
     cells = [*(sides[0].written | sides[1].written)]
     changed = [*(sides[0].origins | sides[1].origins)]

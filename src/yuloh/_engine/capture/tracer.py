@@ -144,6 +144,8 @@ class Tracer(Outside):
         memory = args[op.view_of].data.memory if op.view_of else None
         outputs = [self.tensor_on(Cell(value, self.scope, memory)) for value in node.outputs]
         if needs_grad and is_taped:
+            if any(value.type is None for value in node.outputs):
+                raise Undecided(f"{op.name}: backward needs a rank that is known only at run time")
             typed = op.map_inputs(lambda tensor: tensor.type, self._with_symbols(op, args))
             tape.record(Call(op, typed, tuned=False), inputs, outputs)
         for value, tensor in zip(node.outputs, outputs, strict=True) if needs_grad and not is_taped else ():
@@ -267,6 +269,7 @@ class Tracer(Outside):
             self.get_data(tensor)
         for tensor in inputs if self._depth == 0 else ():
             home = self.homes.get(tensor)
+            self.differentiated.update(() if home is None else [home])
             real = self.arguments[home] if type(home) is int else home
             if isinstance(real, EagerTensor) and (hooks := HOOKS.__get__(real)) and hooks.functions:
                 raise Undecided("a gradient is taken of a tensor that has hooks")
@@ -298,8 +301,8 @@ class Tracer(Outside):
         remove_dead_nodes(body)
         return Graph(
             body,
-            [_port(str(value.name), index, value) for index, value in enumerate(body.args)],
-            [_port(name, index, results[index]) for index, name in enumerate(names)],
+            [port_for(str(value.name), index, value) for index, value in enumerate(body.args)],
+            [port_for(name, index, results[index]) for index, name in enumerate(names)],
         )
 
 
@@ -309,7 +312,7 @@ def _has_open_constant(op: Op, args: dict[str, Any]) -> bool:
     return not all(known(*arg) if type(arg) is tuple else known(arg) for arg in fixed)
 
 
-def _port(name: str, index: int, value: Value) -> Port:
+def port_for(name: str, index: int, value: Value) -> Port:
     port = Port(name, index)
     if not isinstance(value.type, TensorType):
         return port

@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..._engine.ir.schema import capturing
 from ...device._places import find_place
 from ...framework._dtypes import engine_dtype, get_default_dtype
+from ...tensor._capturing import traceable
 from ...tensor._gradients import clear_gradient
 from ...tensor._ops import from_numpy
 from ...tensor._tensor import Tensor
@@ -92,7 +94,7 @@ class Layer(Stateful):
     def __call__(self, /, *inputs: Any, **kwargs: Any) -> Any:
         if self._forward_pre_hooks or self._forward_post_hooks:
             return self._call_with_hooks(inputs, kwargs)
-        return self.forward(*inputs, **kwargs)
+        return (traceable(self.forward) if capturing() else self.forward)(*inputs, **kwargs)
 
     def _call_with_hooks(self, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         outputs, started = None, set()
@@ -100,13 +102,13 @@ class Layer(Stateful):
         def after(key: int, hook: Hook) -> Any:
             started.add(key)
             seen = (inputs, kwargs) if key in self._hooks_with_kwargs else (inputs,)
-            replacement = hook(self, *seen, outputs)
+            replacement = traceable(hook)(self, *seen, outputs)
             return outputs if replacement is None else replacement
 
         try:
             for key, hook in [*self._forward_pre_hooks.items()]:
                 inputs, kwargs = self._before(key, hook, inputs, kwargs)
-            outputs = self.forward(*inputs, **kwargs)
+            outputs = traceable(self.forward)(*inputs, **kwargs)
             for key, hook in [*self._forward_post_hooks.items()]:
                 outputs = after(key, hook)
         except Exception:
@@ -121,9 +123,9 @@ class Layer(Stateful):
 
     def _before(self, key: int, hook: Hook, inputs: Any, kwargs: Any) -> Any:
         if key not in self._hooks_with_kwargs:
-            new = hook(self, inputs)
+            new = traceable(hook)(self, inputs)
             return inputs if new is None else new if isinstance(new, tuple) else (new,), kwargs
-        new = hook(self, inputs, kwargs)
+        new = traceable(hook)(self, inputs, kwargs)
         if new is not None and not (isinstance(new, tuple) and len(new) == 2):
             raise RuntimeError(f"A hook with keywords must return None or (inputs, kwargs), not {new!r}.")
         return new or (inputs, kwargs)

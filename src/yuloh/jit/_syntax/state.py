@@ -1,0 +1,227 @@
+"""`Watch`: finds out what a branch or a loop's body changes in Python objects that existed before it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._engine.ir import Undecided
+from ...nn import Layer
+from ...tensor._tensor import Tensor
+from .forms import is_same
+from .ownership import is_users
+from .values import UNDEFINED
+
+watches: ContextVar[tuple[Watch, ...]] = ContextVar("watches", default=())
+_PLAIN = frozenset({int, float, bool, str, bytes, type(None)})
+_MAX_COMPARED = 1 << 20  # bytes of an array
+
+
+class Names(NamedTuple):
+    """The variables that a statement assigns, and that no other function can see."""
+
+    live: tuple[str, ...] = ()
+    dead: tuple[str, ...] = ()  # nothing reads these before they are assigned again
+
+
+class Holder:
+    """Something with items that can be assigned. A cell or a list has one, whose key is None."""
+
+    def __init__(self, target: Any, label: str, keys: Iterable[str] | None = None) -> None:
+        self.target, self.label, self.keys = target, label, keys
+        self.is_variable = self.is_dead = False
+        self.before = self.items()
+
+    def items(self) -> dict[Any, Any]:
+        target = self.target
+        if isinstance(target, CellType):
+            try:
+                return {None: target.cell_contents}
+            except ValueError:
+                return {}
+        if isinstance(target, list):
+            return {None: list.copy(target)}
+        if isinstance(target, dict):
+            return dict(target) if self.keys is None else {k: target[k] for k in self.keys if k in target}
+        if isinstance(target, type):
+            return {key: item for key, item in vars(target).items() if not key.startswith("__")}
+        return {key: getattr(target, key) for key in self.keys or () if hasattr(target, key)}
+
+    def changed(self, now: dict[Any, Any]) -> list[Any]:
+        before = self.before
+        if isinstance(self.target, list):
+            old, new = before[None], now[None]
+            return [] if len(old) == len(new) and all(map(is_same, old, new)) else [None]
+        keys = [k for k in before | now if not is_same(before.get(k, UNDEFINED), now.get(k, UNDEFINED))]
+        return [key for key in keys if key is None or not isinstance(now.get(key), ModuleType)]
+
+    def put(self, key: Any, value: Any) -> None:
+        target = self.target
+        if isinstance(target, list):
+            target[:] = value
+        elif isinstance(target, dict):
+            target.pop(key, None) if value is UNDEFINED else target.__setitem__(key, value)
+        elif value is not UNDEFINED:
+            setattr(target, key or "cell_contents", value)
+        else:
+            with contextlib.suppress(AttributeError, ValueError):
+                delattr(target, key or "cell_contents")
+
+
+class Slot(NamedTuple):
+    holder: Holder
+    key: Any
+
+    def __str__(self) -> str:
+        return _label(self.holder.label, self.key)
+
+    def before(self) -> Any:
+        return self.holder.before.get(self.key, UNDEFINED)
+
+    def now(self) -> Any:
+        return self.holder.items().get(self.key, UNDEFINED)
+
+    def put(self, value: Any) -> None:
+        self.holder.put(self.key, value)
+
+
+def _label(owner: str, key: Any) -> str:
+    if key is None:
+        return owner
+    return f"{owner}{key}" if owner.endswith(".") or not owner else f"{owner}[{key!r}]"
+
+
+@functools.lru_cache(maxsize=4096)
+def _global_names(code: CodeType) -> frozenset[str]:
+    inner = [_global_names(item) for item in code.co_consts if isinstance(item, CodeType)]
+    return frozenset(code.co_names).union(*inner)
+
+
+def _contents(item: Any) -> Any:
+    """Return something that differs if `item`, which cannot be followed through a branch, has changed."""
+    if isinstance(item, np.ndarray):
+        return item.tobytes() if item.nbytes <= _MAX_COMPARED else None
+    return bytes(item) if isinstance(item, bytearray) else [*map(id, item)]
+
+
+class Watch:
+    """Takes a shallow copy of everything that some functions can reach."""
+
+    def __init__(self, functions: Iterable[Callable[..., Any]], names: Names) -> None:
+        self.seen: dict[int, Any] = {}
+        self._holders: list[Holder] = []
+        self._globals: set[tuple[int, str]] = set()
+        self._rigid: list[tuple[Any, str, Any]] = []
+        functions = list(functions)
+        for function in functions:
+            for name, cell in _cells(function):
+                if (name in names.live or name in names.dead) and id(cell) not in self.seen:
+                    self.seen[id(cell)] = cell
+                    self._holders.append(holder := Holder(cell, name))
+                    holder.is_variable, holder.is_dead = True, name in names.dead
+        self._walk([(holder.before.get(None), holder.label) for holder in self._holders])
+        self._walk([(function, "") for function in functions])
+        for function in functions:
+            self.add_globals(function)
+
+    def add_globals(self, function: Any) -> None:
+        """Watch the globals that a function names, as it is about to be called."""
+        if not isinstance(function, FunctionType) or not is_users(function.__globals__.get("__name__")):
+            return
+        space = function.__globals__
+        if names := [
+            n for n in sorted(_global_names(function.__code__)) if (id(space), n) not in self._globals
+        ]:
+            self._globals.update((id(space), name) for name in names)
+            self._walk(self._hold(space, "", names))
+
+    def _hold(self, target: Any, label: str, keys: Iterable[str] | None = None) -> list[tuple[Any, str]]:
+        self._holders.append(holder := Holder(target, label, keys))
+        items = enumerate(target) if isinstance(target, list) else holder.before.items()
+        return [(item, _label(label, key)) for key, item in items if type(item) not in _PLAIN]
+
+    def _walk(self, found: list[tuple[Any, str]]) -> None:
+        pending = deque(found)
+        while pending:
+            item, label = pending.popleft()
+            if type(item) not in _PLAIN and id(item) not in self.seen and not isinstance(item, Tensor):
+                self.seen[id(item)] = item
+                pending += self._inside(item, label)
+
+    def _inside(self, item: Any, label: str) -> list[tuple[Any, str]]:
+        if isinstance(item, list | dict | CellType):
+            return self._hold(item, label)
+        if isinstance(item, tuple):
+            return [(part, label) for part in item]
+        if isinstance(item, set | deque | bytearray | np.ndarray):
+            self._rigid.append((item, label, _contents(item)))
+            return [(part, label) for part in item] if isinstance(item, deque) else []
+        if isinstance(item, FunctionType):
+            defaults = [(item.__defaults__, item.__name__), (item.__dict__, f"{item.__name__}.")]
+            return [(cell, name) for name, cell in _cells(item)] + defaults
+        if isinstance(item, MethodType):
+            return [(item.__self__, label), (item.__func__, label)]
+        if isinstance(item, functools.partial):
+            return [(item.func, label), (item.args, label), (item.keywords, label)]
+        if isinstance(item, ModuleType):
+            inner = self._hold(vars(item), f"{label}.") if is_users(item.__name__) else []
+            return [pair for pair in inner if isinstance(pair[0], list | dict | set)]
+        if isinstance(item, type):
+            if not is_users(item.__module__):
+                return []
+            return [*self._hold(item, f"{item.__name__}."), (item.__bases__, label)]
+        if not isinstance(item, Layer | SimpleNamespace) and not is_users(type(item).__module__):
+            return []
+        slots = [name for base in type(item).__mro__ for name in vars(base).get("__slots__", ())]
+        slots = [name for name in slots if not name.startswith("__")]
+        inner = self._hold(item, f"{label}.", slots) if slots else []
+        return [*inner, (getattr(item, "__dict__", None), f"{label}."), (type(item), label)]
+
+    @contextlib.contextmanager
+    def trying(self, changes: dict[Slot, Any], snapshot: Callable[[Any], Any]) -> Iterator[None]:
+        """Put a snapshot of each slot that the block changes in `changes`. Then undo the block."""
+        token = watches.set((*watches.get(), self))
+        try:
+            yield
+            for item, label, contents in self._rigid:
+                if _contents(item) != contents:
+                    raise Undecided(
+                        f"the {type(item).__name__} `{label}` is changed inside a branch or loop on a tensor"
+                    )
+            for slot in self._changed():
+                if not slot.holder.is_dead:
+                    changes[slot] = snapshot(slot.now())
+        finally:
+            watches.reset(token)
+            for slot in self._changed():
+                slot.put(slot.before())
+
+    def _changed(self) -> list[Slot]:
+        return [Slot(holder, key) for holder in self._holders for key in holder.changed(holder.items())]
+
+
+def _cells(function: Any) -> list[tuple[str, CellType]]:
+    """Return the variables that a function shares with others. A library's are none of the user's concern."""
+    if not isinstance(function, FunctionType):
+        return []
+    module = function.__globals__.get("__name__")
+    if (
+        not is_users(module)
+        and "_yuloh_" not in function.__code__.co_freevars
+        and ".jit._syntax" not in module
+    ):
+        return []
+    return [*zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)]
+
+
+def require_own(iterator: Any) -> None:
+    """Refuse to advance an iterator that is older than the branch or loop being traced."""
+    if isinstance(iterator, Iterator) and any(id(iterator) in watch.seen for watch in watches.get()):
+        raise Undecided("an iterator from outside a branch or loop on a tensor is advanced inside it")
