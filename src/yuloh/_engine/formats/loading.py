@@ -6,6 +6,9 @@ import functools
 import io
 from pathlib import Path
 
+import numpy as np
+
+from ..base.dtypes import Array
 from ..base.errors import ModelError
 from ..base.file_sets import still_names
 from ..ir import Graph
@@ -37,6 +40,15 @@ def _load_unless_replaced(model: Path, label: str, load_weights: weights.LoadWei
 def load_model_from_memory(program: bytes, params: bytes) -> Graph:
     load_weights = functools.partial(weights.read_combined, io.BytesIO(params), "The params buffer")
     return _load(bytes(program), "The model buffer", load_weights)
+
+
+def load_program_alone(program: bytes) -> Graph:
+    """Load a program whose parameters will come later. Until then they are zeros."""
+
+    def zeros(declared: weights.Declared) -> dict[str, Array]:
+        return {name: np.zeros(*type) if type else np.zeros(0, np.float32) for name, type in declared.items()}
+
+    return _load(bytes(program), "The model buffer", zeros)
 
 
 def _load(program: bytes, label: str, load_weights: weights.LoadWeights) -> Graph:

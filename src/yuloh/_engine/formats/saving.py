@@ -36,7 +36,9 @@ def save_model(
     else:
         folder, stem = prefix.parent, prefix.name
         weights = {".pdiparams": encode_params(parameters), ".pdiparams.info": info}
-        files = {stem + suffix: data for suffix, data in (_programs(prefix, version, program) | weights).items()}
+        files = {
+            stem + suffix: data for suffix, data in (_programs(prefix, version, program) | weights).items()
+        }
     files |= {stem + suffix: data for suffix, data in extra.items()}
     replace_files(folder, files)
     return [folder / name for name, data in files.items() if data is not None]

@@ -14,7 +14,7 @@ from ....base.dtypes import Array
 from ....base.errors import ExportError
 from ....ir import Graph
 from ....passes.lowering import lower
-from . import arithmetic, layers, mirrored, movement, sequences  # noqa: F401  (these fill the table of forms)
+from . import arithmetic, indexing, layers, mirrored, movement, sequences  # noqa: F401  (these fill the table of forms)
 from .assembly import Assembler
 from .forms import refusal
 from .planning import Unavailable, plan_graph

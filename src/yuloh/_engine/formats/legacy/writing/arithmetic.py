@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....base import dtypes
-from ....base.dtypes import FLOAT32, FLOAT64, INT32, DType
+from ....base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
 from ....ir import Value
 from ...program_writer import Typed
 from ...type_codes import code_of
@@ -63,14 +63,23 @@ def _broadcast(s: Spelling, *values: Value) -> list[Value]:
     if _expanded(s.out, *values):
         return list(values)
     ones = None
-    for value in values:
+    for value in [value for value in values if _expanded(s.out, value)][:1] or values:
         own = s.make(_retyped(value, INT32), "fill_any_like", {"X": value}, value=1.0, dtype=code_of(INT32))
-        ones = s.make(_retyped(s.out, INT32), "elementwise_mul", {"X": ones, "Y": own}, axis=-1) if ones is not None else own
+        ones = (
+            s.make(_retyped(s.out, INT32), "elementwise_mul", {"X": ones, "Y": own}, axis=-1)
+            if ones is not None
+            else own
+        )
     assert ones is not None
     return [
         value
         if _expanded(s.out, value)
-        else s.make(_retyped(s.out, value.dtype), "elementwise_mul", {"X": value, "Y": s.cast(ones, value.dtype)}, axis=-1)
+        else s.make(
+            _retyped(s.out, value.dtype),
+            "elementwise_mul",
+            {"X": value, "Y": s.cast(ones, value.dtype)},
+            axis=-1,
+        )
         for value in values
     ]
 
@@ -109,7 +118,13 @@ def scale_(s: Spelling, x: Value, scale: Any, bias: Any, bias_after_scale: bool)
     inputs = {"X": x, "ScaleTensor": s.vector(scale, FLOAT32) if is_computed(scale) else None}
     require(not is_computed(scale) or dtype_or(x) == FLOAT32, "with a computed scale")
     factor = 1.0 if is_computed(scale) else _as_attribute("scale", scale, x)
-    s.emit("scale", inputs, scale=factor, bias=_as_attribute("bias", bias, x), bias_after_scale=bool(bias_after_scale))
+    s.emit(
+        "scale",
+        inputs,
+        scale=factor,
+        bias=_as_attribute("bias", bias, x),
+        bias_after_scale=bool(bias_after_scale),
+    )
 
 
 @form("clip")
@@ -149,7 +164,11 @@ def matmul(s: Spelling, x: Value, y: Value, transpose_x: bool, transpose_y: bool
         return s.emit("matmul_v2", inputs, trans_x=bool(transpose_x), trans_y=bool(transpose_y))
     require(min(x.ndim, y.ndim) > 1, "of a vector")
     is_plain = 2 in (x.ndim, y.ndim) or (
-        x.ndim == y.ndim and not any(isinstance(a, int) != isinstance(b, int) or (isinstance(a, int) and a != b) for a, b in zip(x.shape[:-2], y.shape[:-2], strict=True))
+        x.ndim == y.ndim
+        and not any(
+            isinstance(a, int) != isinstance(b, int) or (isinstance(a, int) and a != b)
+            for a, b in zip(x.shape[:-2], y.shape[:-2], strict=True)
+        )
     )
     require(is_plain, "that broadcasts batches")
     s.emit("matmul", inputs, transpose_X=bool(transpose_x), transpose_Y=bool(transpose_y), alpha=1.0)
@@ -164,9 +183,16 @@ def reduce(
 ) -> None:
     if s.out.type is not None or dtype is not None:
         x = s.cast(x, dtype_or(s.out) if dtype is None else dtype)
+    elif s.node.op.name == "sum" and dtype_or(x) in (dtypes.BOOL, INT32):
+        x = s.cast(x, INT64)
     is_whole = bool(reduce_all) or (not is_computed(axis) and not axis)
     dim: Any = [0] if is_whole else s.items(axis) if is_computed(axis) else [*map(int, axis)]
-    s.emit(f"reduce_{s.node.op.name}", {"X": x}, dim=dim, keep_dim=bool(keepdim), reduce_all=is_whole)
+    attrs = {"dim": dim, "keep_dim": bool(keepdim), "reduce_all": is_whole}
+    if s.node.op.name == "sum" and dtype_or(x) in {*dtypes.INTEGERS, dtypes.BOOL} - {INT64}:
+        # Releases differ in whether they widen such a sum.
+        total = s.make(_retyped(s.out, INT64), "reduce_sum", {"X": s.cast(x, INT64)}, **attrs)
+        return s.emit("alias", {"X": s.cast(total, x.dtype)})
+    s.emit(f"reduce_{s.node.op.name}", {"X": x}, **attrs)
 
 
 @form("argmax", "argmin")
@@ -181,7 +207,15 @@ def topk(s: Spelling, x: Value, k: Any, axis: int, largest: bool, sorted: bool) 
     given, k = s.scalar(k, "K", INT32, 1)
     if s.version == 1 and largest and axis in (-1, x.ndim - 1):
         return s.emit("top_k", {"X": x, **given}, "Out Indices", k=k)
-    s.emit("top_k_v2", {"X": x, **given}, "Out Indices", k=k, axis=axis, largest=bool(largest), sorted=bool(sorted))
+    s.emit(
+        "top_k_v2",
+        {"X": x, **given},
+        "Out Indices",
+        k=k,
+        axis=axis,
+        largest=bool(largest),
+        sorted=bool(sorted),
+    )
 
 
 # Creation
@@ -211,7 +245,10 @@ def full_like(s: Spelling, x: Value, value: Any, dtype: DType | None) -> None:
 
 @form("arange")
 def arange(s: Spelling, start: Value, end: Value, step: Value, dtype: DType) -> None:
-    s.emit("range", {slot: s.vector(item, dtype) for slot, item in (("Start", start), ("End", end), ("Step", step))})
+    s.emit(
+        "range",
+        {slot: s.vector(item, dtype) for slot, item in (("Start", start), ("End", end), ("Step", step))},
+    )
 
 
 @form("arange_like_start")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 from ....base import dtypes
 from ....base.dtypes import Array
@@ -13,7 +13,7 @@ from ....ir import IF, ArrayType, Graph, Port, TensorType, Value, known
 from ... import type_codes
 from ...program_writer import Operation, SubBlock, Typed, Variable, encode_program
 from ..table import RULES
-from .forms import Spelling, Step, dtype_or
+from .forms import NO_NODE, Spelling, Step, dtype_or, literal
 from .literals import literal_step
 from .planning import MOVE, Control, GraphPlan, Plan
 
@@ -54,6 +54,13 @@ class Assembler:
                 self._assign(self._read(value), name)
             elif value.type is None:
                 self._declare_output(port, value, name)
+        varying = _varying(self._root.ops, [port.name for port in self.graph.inputs])
+        for name in dict.fromkeys(fetches):
+            if name not in varying and self.graph.inputs:
+                self._make_varying(name)
+        if not self.parameters:
+            # Paddle 2's predictor cannot load an empty params file, nor do without one.
+            self._add_parameter(literal([0], dtypes.FLOAT32))
         variables = list(self._root.variables.values())
         return encode_program(self._root.ops, variables, [port.name for port in self.graph.inputs], fetches)
 
@@ -62,7 +69,9 @@ class Assembler:
     def _add_input(self, port: Port, live: set[Value]) -> None:
         value = self.graph.body.args[port.index]
         if port.name in self._taken:
-            raise ValueError(f"An input cannot be named {port.name!r}: the program has another such variable.")
+            raise ValueError(
+                f"An input cannot be named {port.name!r}: the program has another such variable."
+            )
         self._taken.add(port.name)
         self._names[value], level = port.name, port.lod_level
         if port.lod_index is not None:
@@ -79,7 +88,9 @@ class Assembler:
             self._names[value] = value.name
             return
         name = self._names[value] = self._unused(value.name or f"constant_{next(self._numbers)}")
-        is_trained = bool(value.name) and value.name not in self.graph.frozen and value.dtype in dtypes.INEXACT
+        is_trained = (
+            bool(value.name) and value.name not in self.graph.frozen and value.dtype in dtypes.INEXACT
+        )
         self.parameters[name] = value.data
         self.info[name] = {"structured_name": name, "stop_gradient": not is_trained}
         self.info[name] |= {"trainable": is_trained} if value.name else {}
@@ -101,6 +112,19 @@ class Assembler:
             self._root.variables[name] = Variable(name, port.shape, port.dtype)
         else:
             self._root.variables[name] = self._variable(name, value)
+
+    def _make_varying(self, name: str) -> None:
+        """Paddle 2's predictor folds a constant output together with its fetch op, and then fails."""
+        source = self._unused(f"constant_{next(self._numbers)}")
+        self._root.variables[source] = replace(self._root.variables[name], name=source)
+        for op in self._root.ops:
+            for slot in (*op.inputs.values(), *op.outputs.values()):
+                cast(list[str], slot)[:] = [source if item == name else item for item in slot]
+        first, spelling = self.graph.body.args[self.graph.inputs[0].index], Spelling(NO_NODE, self.version)
+        count = spelling.make(TensorType((), dtypes.INT64), "size", {"Input": first})
+        mask = spelling.cast(spelling.make(count.type, "scale", {"X": count}, scale=0.0), dtypes.INT32)
+        self._add_plan([*spelling.steps])
+        self._add_op("select_input", {"X": [source], "Mask": [self._read(mask)]}, {"Out": [name]})
 
     def _unused(self, name: str) -> str:
         while name in self._taken:
@@ -132,7 +156,9 @@ class Assembler:
 
     # Ops
 
-    def _add_op(self, type: str, inputs: dict[str, list[str]], outputs: dict[str, list[str]], **attrs: Any) -> None:
+    def _add_op(
+        self, type: str, inputs: dict[str, list[str]], outputs: dict[str, list[str]], **attrs: Any
+    ) -> None:
         self._block.ops.append(Operation(type, inputs, outputs, {**attrs, "op_role": 0}))
         self._block.reads.update(dict.fromkeys(itertools.chain(*inputs.values())))
         self._block.writes.update(dict.fromkeys(itertools.chain(*outputs.values())))
@@ -271,7 +297,9 @@ class Assembler:
 
         block, reads, writes = self._nested(build)
         inputs = {"X": list(dict.fromkeys([*reads, *writes])), "Condition": [cond]}
-        self._add_op("while", inputs, {"Out": writes, "StepScopes": self._scopes()}, sub_block=block, is_test=False)
+        self._add_op(
+            "while", inputs, {"Out": writes, "StepScopes": self._scopes()}, sub_block=block, is_test=False
+        )
 
     def _copy(self, source: str, type: Any) -> str:
         name = self._new("assign", Value(type))
@@ -283,3 +311,12 @@ def _declared_shape(value: Value) -> tuple[int, ...]:
     if not isinstance(value.type, TensorType):
         return (-1,)
     return tuple(size if known(size) else -1 for size in value.shape)
+
+
+def _varying(ops: Sequence[Operation], feeds: Sequence[str]) -> set[str]:
+    """Return the variables that depend on an input, or come out of a nested block."""
+    names = set(feeds)
+    for op in ops:
+        if "sub_block" in op.attrs or not names.isdisjoint(itertools.chain(*op.inputs.values())):
+            names.update(*op.outputs.values())
+    return names

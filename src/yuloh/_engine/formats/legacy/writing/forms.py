@@ -74,6 +74,9 @@ def _slots(given: Mapping[str, Any]) -> Slots:
     return {slot: values for slot, values in listed.items() if values and values[0] is not None}
 
 
+NO_NODE = Node(IF, {}, ([],))  # for steps that spell no node of the graph
+
+
 class Spelling:
     """Collects the steps of one node."""
 
@@ -90,7 +93,9 @@ class Spelling:
         if isinstance(outputs, str):
             results = iter(self.node.results)
             given = {slot: None if slot[0] == "~" else next(results) for slot in outputs.split()}
-            outputs = {slot.lstrip("~"): _spare(slot, inputs) if out is None else out for slot, out in given.items()}
+            outputs = {
+                slot.lstrip("~"): _spare(slot, inputs) if out is None else out for slot, out in given.items()
+            }
         self.steps.append(Step(type, _slots(inputs), _slots(outputs), attrs))
 
     def make(self, like: Any, type: str, inputs: Mapping[str, Any], /, **attrs: Any) -> Value:
@@ -204,16 +209,29 @@ def spell(node: Node, version: int) -> list[Step]:
     spelling = Spelling(node, version)
     try:
         FORMS[node.op.name](spelling)
+        _check(spelling)
     except Undecided as error:
         raise Refused(str(error)) from None
+    return spelling.steps
+
+
+def _check(spelling: Spelling) -> None:
+    node, version = spelling.node, spelling.version
     for step in spelling.steps:
         if (dtype := kernels.unsupported_dtype(step)) is not None:
             raise NoKernel(dtype, step.type)
+        if (reason := kernels.limit_on(step)) is not None:
+            raise Refused(reason)
         if version == 1 and (reason := version_1.refusal(step)) is not None:
             raise Refused(reason)
         if step.type not in kernels.TAKE_EMPTY and any(map(is_empty, step.reads())):
             raise Refused("of an empty tensor")
-    return spelling.steps
+        if (
+            node.op.name != "full"
+            and step.type not in kernels.TAKE_EMPTY
+            and any(map(is_empty, node.outputs))
+        ):
+            raise Refused("to an empty tensor")
 
 
 def is_empty(value: Value) -> bool:

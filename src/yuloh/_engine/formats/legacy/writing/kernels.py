@@ -1,4 +1,4 @@
-"""The dtypes that Paddle 2.6.2 can run each legacy op on, with a CPU."""
+"""What the CPU kernels of Paddle 2.6.2 can take."""
 
 from __future__ import annotations
 
@@ -75,8 +75,7 @@ _OPS_BY_DTYPES = {
 }
 _LETTERS = {name: letters for letters, names in _OPS_BY_DTYPES.items() for name in names.split()}
 _TAKE_ANY = frozenset(
-    "alias assert assign cast create_array lod_array_length lod_of read_from_array tensor_array_to_tensor "
-    "write_to_array".split()
+    ["alias", "assert", "assign", "cast", "create_array", "lod_array_length", "lod_of", "read_from_array", "tensor_array_to_tensor", "write_to_array"]
 )
 # The first of these that a step has picks its kernel.
 _KEY_SLOTS = ("W", "X", "x", "X1", "Input", "Logits", "Condition", "SortedSequence", "Ids")
@@ -96,3 +95,21 @@ def unsupported_dtype(step: Step) -> DType | None:
     is_maker = step.type in ("fill_constant", "gaussian_random", "uniform_random", "randint", "linspace")
     key = (keys or ([] if is_maker else [item[0] for item in step.inputs.values()]) or step.writes())[0]
     return key.dtype if isinstance(key.type, TensorType) and key.dtype not in supported(step.type) else None
+
+
+def limit_on(step: Step) -> str | None:
+    """Say why Paddle 2.6.2 would reject a step, or compute something else."""
+    attrs = {name: getattr(attr, "value", attr) for name, attr in step.attrs.items()}
+    if (
+        step.type in ("layer_norm", "batch_norm", "instance_norm", "group_norm")
+        and attrs["epsilon"] > 0.00100001
+    ):
+        return "with an epsilon above 0.001"
+    if step.type == "histogram" and "Weight" in step.inputs:
+        return "with weights"
+    if step.type == "grid_sampler" and attrs["mode"] == "nearest" and step.inputs["X"][0].ndim == 5:
+        return "of a volume's nearest cells"
+    if step.type == "p_norm" and step.inputs["X"][0].ndim == 0:
+        return "of a 0-D tensor"
+    pairs = zip(attrs.get("output_padding", ()), attrs.get("strides", ()), strict=False)
+    return "with an output_padding of a stride or more" if any(a >= b for a, b in pairs) else None

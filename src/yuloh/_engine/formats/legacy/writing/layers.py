@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....base.dtypes import FLOAT32, UINT8
+from ....base.dtypes import FLOAT32, INT32, UINT8
 from ....ir import TensorType, Value, unknown
+from ...program_writer import Typed
 from .forms import Spelling, constant, form, is_computed, literal, require
 
 
@@ -44,6 +45,9 @@ def pool(s: Spelling, x: Value, kernel_size: Any, data_format: str, **settings: 
     name = s.node.op.name
     attrs = _plain(settings) | {"data_format": _layout(data_format, int(name[4]))}
     require(name == "pool2d" or not is_computed(kernel_size), "with a computed kernel_size")
+    require(
+        settings["pooling_type"] != "max" or not settings["adaptive"], "that is adaptive and takes maxima"
+    )
     sizes = s.items(kernel_size) if is_computed(kernel_size) else [*map(int, kernel_size)]
     s.emit(name, {"X": x}, ksize=sizes, use_cudnn=not settings["adaptive"], **attrs)
 
@@ -68,16 +72,22 @@ def interpolate(
     interp_method: str,
     **settings: Any,
 ) -> None:
-    name = s.node.op.name
-    rank = {"linear_interp": 1, "trilinear_interp": 3}.get(name, 2)
+    name, rank = f"{interp_method}_interp", x.ndim - 2
+    require(rank < 3 or interp_method != "nearest" or s.version == 2, "of a volume")
     axes, inputs = ("out_d", "out_h", "out_w")[-rank:], dict[str, Any](X=x)
-    if sizes := [item for item in (size_tensor, out_size) if is_computed(item) or item]:
-        require(scale_tensor is None and not scale, "with both sizes and scales")
-        if is_computed(sizes[0]):
-            inputs |= s.int_array(sizes[0], "OutSize", "SizeTensor")[0]
-        numbers = [-1] * rank if is_computed(sizes[0]) else map(int, sizes[0])
+    if is_computed(size_tensor) or size_tensor:
+        out_size, scale_tensor, scale = size_tensor, None, ()
+    if is_computed(out_size) or out_size:
+        # Beside OutSize, a scale still spaces the cells.
+        is_scaled = scale_tensor is not None or bool(scale)
+        require(s.version == 2 or not is_scaled, "with both sizes and scales")
+        if is_scaled:
+            inputs["OutSize"] = s.vector(out_size)
+        elif is_computed(out_size):
+            inputs |= s.int_array(out_size, "OutSize", "SizeTensor")[0]
+        numbers = [-1] * rank if is_computed(out_size) else map(int, out_size)
         settings |= zip(axes, numbers, strict=True)
-    elif is_computed(scale_tensor):
+    if is_computed(scale_tensor):
         inputs["Scale"] = s.vector(scale_tensor, FLOAT32)
     elif scale_tensor:
         scale = scale_tensor
@@ -87,13 +97,25 @@ def interpolate(
         is_plain = len({*factors}) < 2 and (settings["align_corners"] or all(map(float.is_integer, factors)))
         require(is_plain and "Scale" not in inputs, "with these scales")
         factors = factors[0] if factors else 0.0
-    attrs = settings | {"interp_method": name.partition("_")[0], "data_layout": _layout(data_format, 2)}
-    s.emit(name + "_v2" * (s.version == 2), inputs, scale=factors, **attrs)
+    attrs = settings | {"interp_method": interp_method, "data_layout": _layout(data_format, 2)}
+    s.emit(
+        name + "_v2" * (s.version == 2),
+        inputs,
+        scale=Typed("float32" + "s" * (s.version == 2), factors),
+        **attrs,
+    )
 
 
 @form("batch_norm", "sync_batch_norm")
 def batch_norm(
-    s: Spelling, x: Value, mean: Value, variance: Value, scale: Any, bias: Any, data_format: str, **settings: Any
+    s: Spelling,
+    x: Value,
+    mean: Value,
+    variance: Value,
+    scale: Any,
+    bias: Any,
+    data_format: str,
+    **settings: Any,
 ) -> None:
     is_fixed = settings["use_global_stats"] or (settings["is_test"] and not settings["trainable_statistics"])
     require(is_fixed, "in training mode")
@@ -112,7 +134,14 @@ def batch_norm(
 def dropout(s: Spelling, x: Value, p: Any, is_test: bool, mode: str, seed: int, fix_seed: bool) -> None:
     attrs = {"is_test": bool(is_test), "seed": seed, "fix_seed": bool(fix_seed)}
     outputs = {"Out": s.out, "Mask": Value(x.type and TensorType(x.shape, UINT8))}
-    s.emit("dropout", {"X": x}, outputs, dropout_prob=float(constant("p", p)), dropout_implementation=mode, **attrs)
+    s.emit(
+        "dropout",
+        {"X": x},
+        outputs,
+        dropout_prob=float(constant("p", p)),
+        dropout_implementation=mode,
+        **attrs,
+    )
 
 
 @form("rnn")
@@ -142,3 +171,27 @@ def linear_quantization(
     require(settings["is_test"] and zero_point is not None, "in training mode")
     attrs = {name: item for name, item in settings.items() if name not in ("in_accum", "in_state")}
     s.emit(s.node.op.name, {"X": x, "Scale": scale, "ZeroPoint": zero_point}, "Y", **attrs)
+
+
+@form("unpool")
+def unpool(s: Spelling, x: Value, indices: Value, output_size: Any, padding: Any, **settings: Any) -> None:
+    require(settings["data_format"] == "NCHW", "with channels last")
+    inputs = {"X": x, "Indices": s.cast(indices, INT32)}
+    attrs = _plain(settings | {"paddings": padding, "output_size": tuple(s.out.shape[2:])})
+    s.emit("unpool", inputs, unpooling_type="max", **attrs)
+
+
+@form("fake_quantize_moving_average_abs_max", "fake_quantize_dequantize_moving_average_abs_max")
+def moving_average_quantization(
+    s: Spelling,
+    x: Value,
+    in_scale: Value,
+    in_accum: Any,
+    in_state: Any,
+    moving_rate: float,
+    bit_length: int,
+    is_test: bool,
+) -> None:
+    require(is_test, "in training mode")
+    attrs = {"moving_rate": float(moving_rate), "bit_length": bit_length, "is_test": True}
+    s.emit(s.node.op.name, {"X": x, "InScale": in_scale}, "Out ~OutScale", **attrs)

@@ -15,7 +15,9 @@ from .forms import FORMS, Spelling, constant, is_computed, require, require_defa
 from .sequences import give_lod, with_lod
 
 
-def mirror(*names: str, more: str = "", lacks: str = "", wide: str = "", named: str = "", **fixed: Any) -> None:
+def mirror(
+    *names: str, more: str = "", lacks: str = "", wide: str = "", named: str = "", **fixed: Any
+) -> None:
     """Spell the op that each of these legacy ops is read as.
 
     `more` lists further output slots, as for `Spelling.emit`. The rest list attributes: those that Paddle 2.6
@@ -27,7 +29,10 @@ def mirror(*names: str, more: str = "", lacks: str = "", wide: str = "", named: 
             node = spelling.node
             parameters = iter(node.args)
             inputs = {slot.rstrip("?*[]"): node.args[next(parameters)] for slot in renaming.inputs}
-            require(all(inputs[slot] is not None for slot in renaming.inputs if slot in inputs), "with an input left out")
+            require(
+                all(inputs[slot] is not None for slot in renaming.inputs if slot in inputs),
+                "with an input left out",
+            )
             rest, attrs = list(parameters), dict(fixed)
             for slot in reversed(renaming.lods):
                 lod = node.args[rest.pop()]
@@ -74,7 +79,9 @@ def _as_inputs(spelling: Spelling, parameter: str, computed: Computed) -> tuple[
         is_whole = isinstance(computed.default, int)
         return spelling.scalar(value, slots[0], INT32 if is_whole else FLOAT32, computed.default)
     tensor_slot = next((slot for slot in slots if slot[-1] != "*"), None)
-    return spelling.int_array(value, tensor_slot, next((slot[:-1] for slot in slots if slot[-1] == "*"), None))
+    return spelling.int_array(
+        value, tensor_slot, next((slot[:-1] for slot in slots if slot[-1] == "*"), None)
+    )
 
 
 def _typed(node: Node, parameter: str, value: Any, default: Any, is_wide: bool) -> Any:
@@ -91,16 +98,21 @@ def _typed(node: Node, parameter: str, value: Any, default: Any, is_wide: bool) 
     field = {bool: "bool", float: "float32", int: "int64" if is_wide else "int32"}[number]
     if isinstance(value, tuple | list):
         return Typed(f"{field}s", [*map(number, value)])
-    require(not isinstance(value, complex) and (number is not int or value == int(value)), f"with {parameter}={value}")
+    require(
+        not isinstance(value, complex) and (number is not int or value == int(value)),
+        f"with {parameter}={value}",
+    )
     return Typed(field, number(value))
 
 
 # Functions of one element
-mirror("abs", "acos", "acosh", "angle", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "conj", "cos")
+mirror(
+    "abs", "acos", "acosh", "angle", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "conj", "cos"
+)
 mirror("cosh", "digamma", "erf", "erfinv", "exp", "expm1", "floor", "imag", "lgamma", "log", "log10", "log1p")
 mirror("log2", "logical_not", "logsigmoid", "real", "reciprocal", "relu", "rsqrt", "sigmoid", "sign", "silu")
 mirror("sin", "sinh", "softsign", "sqrt", "square", "tan", "tanh", "tanh_shrink", "trunc", "i0", "i0e", "i1")
-mirror("i1e", "brelu", "celu", "elu", "gelu", "hard_shrink", "hard_sigmoid", "leaky_relu", "logit", "mish")
+mirror("i1e", "brelu", "celu", "elu", "gelu", "hard_sigmoid", "leaky_relu", "logit", "mish")
 mirror("isfinite_v2", "isinf_v2", "isnan_v2", "log_softmax", "maxout", "prelu", "selu", "softmax", "softplus")
 mirror("stanh", "as_complex", "as_real")
 mirror("thresholded_relu", lacks="value")
@@ -108,7 +120,7 @@ mirror("thresholded_relu", lacks="value")
 # Arithmetic and linear algebra
 mirror("logical_and", "logical_or", "logical_xor", "bitwise_and", "bitwise_or", "bitwise_xor", "complex")
 mirror("equal_all", "bmm", "cholesky", "determinant", "matrix_power", "slogdeterminant", "solve", "svd")
-mirror("inverse", "kron", "mv", "dot", "trace", "bilinear_tensor_product")
+mirror("inverse", "kron", "mv", "dot", "bilinear_tensor_product")
 
 # Creation
 mirror("bernoulli", "linspace", "logspace", "sequence_mask", "tril_indices", "triu_indices", "randperm")
@@ -117,8 +129,7 @@ mirror("multinomial", named="num_samples")
 mirror("randint", wide="shape")
 
 # Indexing and movement
-mirror("gather_nd", "gather_tree", "index_add", "index_sample", "masked_select", "multiplex", "scatter")
-mirror("scatter_nd_add", "shard_index", "where_index", "put_along_axis", "take_along_axis")
+mirror("gather_tree", "index_sample", "masked_select", "multiplex", "shard_index", "where_index")
 mirror("lookup_table_v2", wide="padding_idx")
 mirror("diag_embed", "diag_v2", "diagonal", "stack", "pad", "lod_array_length", "tensor_array_to_tensor")
 mirror("flatten_contiguous_range", "transpose2", "unsqueeze2", more="~XShape")
@@ -132,20 +143,19 @@ mirror("cumprod", lacks="exclusive reverse")
 mirror("cumsum", named="axis")
 mirror("histogram", lacks="density", wide="bins")
 mirror("nanmedian", lacks="mode", more="~MedianIndex")
-mirror("segment_pool", more="SummedIds")
-mirror("graph_send_recv", more="Dst_count", wide="out_size")
+mirror("segment_pool", more="~SummedIds")
+mirror("graph_send_recv", more="~Dst_count", wide="out_size")
 mirror("mean", "p_norm")
 
 # Layers and losses
 mirror("layer_norm", "affine_channel")
 mirror("group_norm", more="~Mean ~Variance")
 mirror("instance_norm", more="~SavedMean ~SavedVariance")
-mirror("lrn", more="MidOut")
+mirror("lrn", more="~MidOut")
 mirror("accuracy", "bce_loss", "label_smooth")
 mirror("warpctc", more="~WarpCTCGrad")
 mirror("affine_grid", "channel_shuffle", "fold", "grid_sampler", "pixel_shuffle", "pixel_unshuffle")
 mirror("shuffle_channel", "temporal_shift", "unfold", "frame", "overlap_add")
-mirror("unpool", named="output_size", unpooling_type="max")
 mirror("fft_c2c", "fft_c2r", "fft_r2c", wide="axes last_dim_size")
 
 # Detection
@@ -159,7 +169,6 @@ mirror("sequence_pool", more="~MaxIndex")
 mirror("lstm", more="~BatchGate ~BatchCellPreAct")
 
 # Quantisation
-for _form in ("quantize", "quantize_dequantize"):
-    mirror(f"fake_{_form}_abs_max", f"fake_channel_wise_{_form}_abs_max", lacks="round_type")
-    mirror(f"fake_{_form}_moving_average_abs_max", lacks="round_type")
+mirror("fake_quantize_abs_max", "fake_quantize_dequantize_abs_max", lacks="round_type")
+mirror("fake_channel_wise_quantize_dequantize_abs_max", lacks="round_type")
 mirror("fake_dequantize_max_abs", "fake_channel_wise_dequantize_max_abs")

@@ -1,15 +1,14 @@
-"""The forms of the ops that reshape, cut, join and index tensors, and of tensor arrays."""
+"""The forms of the ops that reshape, cut and join tensors, and of tensor arrays."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ....base.dtypes import FLOAT32, INT32, INT64, DType
-from ....ir import TensorType, Value, known, unknown
+from ....base.dtypes import INT32, INT64, DType
+from ....ir import TensorType, Value, unknown
 from ...program_writer import Typed
 from ...type_codes import code_of
 from .forms import Spelling, constant, dtype_or, form, is_computed, require
-
 
 
 @form("assign", "share_data", "assign_array")
@@ -64,14 +63,14 @@ def concat(s: Spelling, x: list[Value], axis: Any) -> None:
     s.emit("concat", {"X": x, **given}, axis=axis)
 
 
-def _from_the_front(x: Value, axis: Any) -> Any:
-    """Paddle 3 scrambles what it splits along a negative axis."""
+def from_the_front(x: Value, axis: Any) -> Any:
+    """Several of Paddle's kernels crash or scramble their results on a negative axis."""
     return axis + x.ndim if not is_computed(axis) and axis < 0 else axis
 
 
 @form("split", "split_with_num")
 def split(s: Spelling, x: Value, axis: Any, sections: Any = (), num: int = 0) -> None:
-    by_axis, axis = s.scalar(_from_the_front(x, axis), "AxisTensor", INT32, 0)
+    by_axis, axis = s.scalar(from_the_front(x, axis), "AxisTensor", INT32, 0)
     given, sections = s.int_array(sections, None, "SectionsTensorList")
     sections = sections or [-1] * len(given.get("SectionsTensorList", ()))
     s.emit("split", {"X": x, **given, **by_axis}, axis=axis, sections=sections, num=num)
@@ -99,22 +98,21 @@ def triangle(s: Spelling, x: Value, diagonal: int) -> None:
 def pad3d(s: Spelling, x: Value, paddings: Any, mode: str, pad_value: float, data_format: str) -> None:
     given, numbers = s.int_array(paddings, "Paddings", None)
     numbers = [0] * 6 if given else numbers
-    s.emit("pad3d", {"X": x, **given}, paddings=numbers, mode=mode, value=float(pad_value), data_format=data_format)
+    s.emit(
+        "pad3d",
+        {"X": x, **given},
+        paddings=numbers,
+        mode=mode,
+        value=float(pad_value),
+        data_format=data_format,
+    )
 
 
 @form("repeat_interleave", "repeat_interleave_with_tensor_index")
 def repeat_interleave(s: Spelling, x: Value, repeats: Any, axis: int, output_size: int) -> None:
     """`output_size` only spares a device from adding up the repeats."""
     given, count = ({"RepeatsTensor": repeats}, 0) if is_computed(repeats) else ({}, repeats)
-    s.emit("repeat_interleave", {"X": x, **given}, Repeats=count, dim=axis)
-
-
-@form("gather", "index_select")
-def gather(s: Spelling, x: Value, index: Value, axis: Any) -> None:
-    if s.node.op.name == "index_select" and s.version == 2:
-        return s.emit("index_select", {"X": x, "Index": index}, dim=axis)
-    given, axis = s.scalar(_from_the_front(x, axis), "Axis", INT32, 0)
-    s.emit("gather", {"X": x, "Index": index, **given}, axis=axis)
+    s.emit("repeat_interleave", {"X": x, **given}, Repeats=count, dim=from_the_front(x, axis))
 
 
 # Slices
@@ -127,7 +125,9 @@ def _bounds(s: Spelling, count: int, *, lists_only: bool = False, **bounds: Any)
     for name, numbers in bounds.items():
         whole = None if lists_only else f"{name.title()}Tensor"
         # A computed bound may be the largest int64.
-        given, attribute = s.int_array(numbers, whole, f"{name.title()}TensorList", INT64 if s.version == 2 else INT32)
+        given, attribute = s.int_array(
+            numbers, whole, f"{name.title()}TensorList", INT64 if s.version == 2 else INT32
+        )
         inputs, attrs[name] = inputs | given, attribute or [-1] * count
     return inputs, attrs
 
@@ -142,35 +142,43 @@ def slice_(
 ) -> None:
     if not axes:
         return s.emit("assign", {"X": input})
+    if not is_computed(starts) and not is_computed(ends):
+        # This is how the last element is asked for.
+        bounds = zip(axes, starts, ends, strict=True)
+        ends = [
+            2**31 if (start, end) == (-1, 0) and axis in decrease_axis else end for axis, start, end in bounds
+        ]
     inputs, attrs = _bounds(s, len(axes), starts=starts, ends=ends)
     attrs |= {"axes": _axes(input, axes), "decrease_axis": _axes(input, decrease_axis)}
     s.emit("slice", {"Input": input, **inputs}, infer_flags=[-1 if inputs else 1] * len(axes), **attrs)
 
 
-def _legacy_ends(s: Spelling, ends: Any, steps: Any) -> Any:
-    """Going backwards to -1 includes the first element in Paddle 2, where here it stops at the last."""
-    if not is_computed(steps) and all(step > 0 for step in steps):
-        return ends
-    if type(ends) is Value and ends.producer and ends.producer.op.name == "open_backward_ends":
-        return ends
-    steps, ends = constant("step", steps), constant("end and a negative step", ends)
-    pairs = list(zip(ends, steps, strict=True))
-    require(not any(end == -1 and step < 0 for end, step in pairs), "that is empty")
-    return ends
+def _require_forwards(steps: Any) -> None:
+    """Paddle 2 and 3 disagree on where a backward slice ends."""
+    require(all(step > 0 for step in constant("step", steps)), "with a negative step")
 
 
 @form("strided_slice")
 def strided_slice(s: Spelling, x: Value, axes: Any, starts: Any, ends: Any, strides: Any) -> None:
-    inputs, attrs = _bounds(s, len(axes), starts=starts, ends=_legacy_ends(s, ends, strides), strides=strides)
+    _require_forwards(strides)
+    inputs, attrs = _bounds(s, len(axes), starts=starts, ends=ends, strides=strides)
     flags = [-1 if inputs else 1] * len(axes)
-    s.emit("strided_slice", {"Input": x, **inputs}, axes=_axes(x, axes), infer_flags=flags, decrease_axis=[], **attrs)
+    s.emit(
+        "strided_slice",
+        {"Input": x, **inputs},
+        axes=_axes(x, axes),
+        infer_flags=flags,
+        decrease_axis=[],
+        **attrs,
+    )
 
 
 @form("set_value_with_tensor")
 def set_value(
     s: Spelling, x: Value, values: Value, starts: Any, ends: Any, steps: Any, **axes: tuple[int, ...]
 ) -> None:
-    ends = _legacy_ends(s, ends, steps)
+    _require_forwards(steps)
+    require(not axes["none_axes"] or values.ndim == 0, "with new axes")
     inputs, attrs = _bounds(s, len(axes["axes"]), lists_only=True, starts=starts, ends=ends, steps=steps)
     attrs = {name: Typed("int64s", list(numbers)) for name, numbers in (attrs | axes).items()}
     s.emit("set_value", {"Input": x, "ValueTensor": values, **inputs}, dtype=code_of(dtype_or(x)), **attrs)

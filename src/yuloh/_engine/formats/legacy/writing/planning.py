@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from ....ir import IF, WHILE, ArrayType, Block, Graph, Node, Value
-from .forms import Spelling, Step, spell
+from .forms import NO_NODE, Spelling, Step, spell
 from .sequences import lod_source, with_lod
 
 # Not a legacy op: an `assign` of a tensor array that nothing reads afterwards, so it can keep its variable.
@@ -44,7 +44,7 @@ def plan_graph(graph: Graph, version: int) -> GraphPlan:
     live = {value for index, value in enumerate(results) if index not in lod_indices}
     steps = _plan_block(graph.body, live, version)
     # An input may have no LoD unless an op reads it. Then the outputs keep what Paddle's ops pass on.
-    ending, outputs = Spelling(Node(IF, {}, ([],)), version), []
+    ending, outputs = Spelling(NO_NODE, version), []
     for port in graph.outputs:
         value, lod = results[port.index], None if port.lod_index is None else results[port.lod_index]
         is_certain = lod is not None and lod_source(lod) is lod and (lod.producer is not None or lod in live)

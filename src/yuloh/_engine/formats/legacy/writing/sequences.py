@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from ....base.dtypes import INT32
 from ....ir import IF, WHILE, TensorType, Value, unknown
 from .forms import Spelling, form, literal, require
@@ -113,7 +111,15 @@ def box_clip(s: Spelling, input: Value, im_info: Value, lod: Any) -> None:
 @form("roi_align", "roi_pool", "psroi_pool")
 def regions(s: Spelling, x: Value, boxes: Value, boxes_num: Any, **settings: Any) -> None:
     if boxes_num is None:
-        boxes_num = s.make(TensorType((1,), INT32), "slice", {"Input": s.make(TensorType((2,), INT32), "shape", {"Input": boxes})}, axes=[0], starts=[0], ends=[1], infer_flags=[1])
+        boxes_num = s.make(
+            TensorType((1,), INT32),
+            "slice",
+            {"Input": s.make(TensorType((2,), INT32), "shape", {"Input": boxes})},
+            axes=[0],
+            starts=[0],
+            ends=[1],
+            infer_flags=[1],
+        )
     boxes, counts = _counted(s, boxes, boxes_num)
     outputs = "Out ~Argmax" if s.node.op.name == "roi_pool" else "Out"
     inputs = {"X": x, "ROIs": boxes, "RoisNum": counts}
@@ -165,13 +171,20 @@ def matrix_nms(s: Spelling, bboxes: Value, scores: Value, **settings: Any) -> No
 
 @form("generate_proposals", "legacy_generate_proposals")
 def generate_proposals(
-    s: Spelling, pre_nms_top_n: int, post_nms_top_n: int, im_shape: Any = None, im_info: Any = None, **args: Any
+    s: Spelling,
+    pre_nms_top_n: int,
+    post_nms_top_n: int,
+    im_shape: Any = None,
+    im_info: Any = None,
+    **args: Any,
 ) -> None:
     slots = {"Scores": "scores", "BboxDeltas": "bbox_deltas", "Anchors": "anchors", "Variances": "variances"}
     inputs = {slot: args.pop(name) for slot, name in slots.items()} | {"ImShape": im_shape, "ImInfo": im_info}
     attrs = _floats(args, "nms_thresh", "min_size", "eta")
     attrs |= {"pre_nms_topN": pre_nms_top_n, "post_nms_topN": post_nms_top_n}
-    s.emit("generate_proposals" + "_v2" * (im_info is None), inputs, "RpnRois RpnRoiProbs RpnRoisNum", **attrs)
+    s.emit(
+        "generate_proposals" + "_v2" * (im_info is None), inputs, "RpnRois RpnRoiProbs RpnRoisNum", **attrs
+    )
 
 
 @form("distribute_fpn_proposals")

@@ -28,7 +28,9 @@ def substitutes(version: int) -> dict[str, Substitute]:
 def _restate(version: int, node: Node) -> Any:
     name = node.op.name
     if node.outputs and all(map(is_empty, node.outputs)) and name != "full":
-        return node.op.unpack(node.op.map_results(lambda out: ops.full(out.shape, 0, out.dtype), node.results))
+        return node.op.unpack(
+            node.op.map_results(lambda out: ops.full(out.shape, 0, out.dtype), node.results)
+        )
     try:
         spell(node, version)
     except NoKernel as error:
@@ -44,9 +46,7 @@ def _restate(version: int, node: Node) -> Any:
 
 
 # Composites that only hand their attributes to other ops, so that those may be computed.
-_PASSING_ON = frozenset(
-    "allclose dropout empty fill frobenius_norm full_batch_size_like ones set_value zeros".split()
-)
+_PASSING_ON = frozenset(["allclose", "dropout", "fill", "frobenius_norm", "full_batch_size_like", "set_value"])
 _INDICES = frozenset({"index", "indices", "ids", "label", "repeats", "segment_ids", "condition", "mask"})
 
 
@@ -62,7 +62,9 @@ def _in_wider_dtype(node: Node, error: NoKernel) -> Any:
     def widen(value: Any) -> Any:
         if isinstance(value, list):
             return [*map(widen, value)]
-        return ops.cast(value, wide) if isinstance(value.type, TensorType) and value.dtype == narrow else value
+        return (
+            ops.cast(value, wide) if isinstance(value.type, TensorType) and value.dtype == narrow else value
+        )
 
     args = dict(node.args)
     for name, arg in node.args.items():
@@ -86,7 +88,7 @@ def _holds(wide: DType, narrow: DType) -> bool:
 
 def _promoted(node: Node) -> Any:
     x, y = node.args["x"], node.args["y"]
-    common = ops.add(x, y).dtype
+    common = ops.add.infer({"x": x.type, "y": y.type})[0].dtype
     return node.op(**node.args | {"x": as_type(x, common), "y": as_type(y, common)})
 
 
@@ -117,9 +119,14 @@ def scale(x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
 
 @_substitute
 def clip(x: Value, min: Any, max: Any) -> Any:
-    low, high = (_number(_within(bound, x.dtype), x.dtype) for bound in (min, max))
-    x = ops.where(x < low, low, x)
-    return ops.where(x > high, high, x)
+    for bound, beyond in ((min, ops.less_than), (max, ops.greater_than)):
+        limit = _number(_within(bound, x.dtype), x.dtype)
+        if is_computed(bound) and x.dtype in dtypes.INTEGERS and bound.dtype in dtypes.FLOATS:
+            # Such a bound may lie beyond every integer.
+            x = ops.where(beyond(ops.cast(x, FLOAT64), _number(bound, FLOAT64)), limit, x)
+        else:
+            x = ops.where(beyond(x, limit), limit, x)
+    return x
 
 
 def _within(bound: Any, dtype: DType) -> Any:
@@ -140,7 +147,10 @@ def divide(x: Value, y: Value) -> Any:
 
 @_substitute
 def floor_divide(x: Value, y: Value) -> Any:
-    return ops.rint((x - ops.remainder(x, y)) / y) if x.dtype in dtypes.FLOATS else None
+    if x.dtype not in dtypes.FLOATS:
+        return None
+    rest = ops.remainder(x, y)
+    return ops.where(ops.equal(y, 0), x / y, ops.rint((x - rest) / y))
 
 
 @_substitute
@@ -229,3 +239,64 @@ def gather(x: Value, index: Value, axis: Any) -> Any:
 @_substitute
 def array_pop(input: Value, index: int) -> Any:
     return (ops.slice_array(input, [0], [-1]), ops.slice_array_dense(input, [-1])) if index == -1 else None
+
+
+def _mirrored(axes: Any, starts: Any, ends: Any, steps: Any) -> Any:
+    """Return the axes that a slice walks backwards, and its bounds once those are flipped."""
+    if is_computed(steps) or min(steps, default=1) > 0:
+        return None
+    flipped = []
+    for bounds in (starts, ends):
+        items = ops.unbind(ops.reshape(bounds, [len(axes)]), 0) if type(bounds) is Value else bounds
+        flipped.append([-1 - item if step < 0 else item for item, step in zip(items, steps, strict=True)])
+    backward = [axis for axis, step in zip(axes, steps, strict=True) if step < 0]
+    return backward, (*flipped, [*map(abs, steps)])
+
+
+@_substitute
+def strided_slice(x: Value, axes: Any, starts: Any, ends: Any, strides: Any) -> Any:
+    found = _mirrored(axes, starts, ends, strides)
+    return found and ops.strided_slice(ops.flip(x, found[0]), axes, *found[1])
+
+
+@_substitute
+def set_value_with_tensor(x: Value, values: Value, starts: Any, ends: Any, steps: Any, **axes: Any) -> Any:
+    if axes["none_axes"]:
+        # New axes have size 1, so the values can do without them.
+        lacking = x.ndim - len(axes["decrease_axes"]) + len(axes["none_axes"]) - values.ndim
+        dropped = [axis - lacking for axis in axes["none_axes"] if axis >= lacking]
+        values = ops.drop_axes(values, dropped) if dropped else values
+        return ops.set_value_with_tensor(x, values, starts, ends, steps, **axes | {"none_axes": ()})
+    found = _mirrored(axes["axes"], starts, ends, steps)
+    return found and ops.flip(
+        ops.set_value_with_tensor(ops.flip(x, found[0]), values, *found[1], **axes), found[0]
+    )
+
+
+# Layers
+
+
+@_substitute
+def layer_norm(x: Value, scale: Any, bias: Any, epsilon: float, begin_norm_axis: int) -> Any:
+    begin = begin_norm_axis % x.ndim
+    axes = [*range(begin, x.ndim)]
+    mean = ops.mean(x, axes, True)
+    variance = ops.mean(ops.square(x - mean), axes, True)
+    out = (x - mean) * ops.rsqrt(variance + epsilon)
+    out = out if scale is None else out * ops.reshape(scale, x.shape[begin:])
+    out = out if bias is None else out + ops.reshape(bias, x.shape[begin:])
+    return out, ops.squeeze(mean, axes), ops.squeeze(variance, axes)
+
+
+def _adaptive_max_pool(node: Node) -> Any:
+    x, sizes, args = node.args["x"], node.args["kernel_size"], node.args
+    if args["pooling_type"] != "max" or not args["adaptive"] or is_computed(sizes):
+        return None
+    is_last, rank = args["data_format"].endswith("C"), x.ndim - 2
+    x = ops.transpose(x, [0, rank + 1, *range(1, rank + 1)]) if is_last else x
+    pool = getattr(ops, f"max_{node.op.name}_with_index")
+    out = pool(x, sizes, [1] * rank, [0] * rank, args["global_pooling"], True)[0]
+    return ops.transpose(out, [0, *range(2, rank + 2), 1]) if is_last else out
+
+
+_OWN["pool2d"] = _OWN["pool3d"] = _adaptive_max_pool
