@@ -135,6 +135,16 @@ def test_dense_3x3_convolution(draw):
     draw.check(lambda x: ops.conv2d(x, filter, paddings=paddings, data_format=data_format), x, axis=axis)
 
 
+def test_dense_3x3_filter_gradient(draw):
+    x, data_format, _ = image(draw, 16 * draw.size(1, 6), draw.sizes(2, 14, 30))
+    args = (3, 3), (1, 1), draw.pick((1, 1, 1, 1), draw.sizes(4, 0, 2)), (1, 1), 1, data_format
+    filter = draw.weights(32 * draw.size(1, 3), x.shape[1 if data_format == "NCHW" else -1], 3, 3)
+    out_grad = draw.tensor(*ops.conv2d(x, filter, paddings=args[2], data_format=data_format).shape)
+    assert_paths_agree(
+        lambda *inputs: ops.conv_filter_grad(*inputs, *args), x, out_grad, backend=draw.backend
+    )
+
+
 def test_transposed_convolution(draw):
     rank, groups = draw.pick(2, 2, 3), draw.pick(1, 1, 3)
     depthwise = groups > 1 and draw.pick(True, False)
@@ -148,7 +158,7 @@ def test_transposed_convolution(draw):
     options = {
         "paddings": draw.sizes(2 * rank, 0, 1),
         "output_padding": [draw.size(0, stride - 1) for stride in strides],
-        "dilations": draw.sizes(rank, 1, 2),
+        "dilations": draw.pick((1,) * rank, draw.sizes(rank, 1, 2)),
         "groups": groups,
         "data_format": data_format,
     }
@@ -161,6 +171,8 @@ def test_transposed_convolution(draw):
 
 def test_matmul(draw):
     rows, depth, columns = draw.pick(1, draw.size(2, 300)), draw.size(1, 70), draw.size(1, 100)
+    if draw.pick(True, False, False):  # several pieces, and several groups of panels
+        depth, columns = draw.size(120, 400), draw.size(200, 600)
     batch, flips = draw.sizes(draw.size(0, 3), 1, 3), (draw.pick(False, True), draw.pick(False, True))
     shapes = [
         draw.pick(
@@ -223,13 +235,18 @@ def test_resize(draw):
 
 def test_reductions(draw):
     shape = draw.pick(
-        draw.sizes(draw.size(1, 4), 1, 19), (draw.size(1, 3), draw.size(4000, 9000), draw.size(1, 9))
+        draw.sizes(draw.size(1, 4), 1, 19),
+        draw.sizes(8, 2, 3),
+        draw.sizes(2, 30, 700),
+        (draw.size(1, 3), draw.size(4000, 9000), draw.size(1, 9)),
     )
     axes = [axis for axis in range(len(shape)) if draw.pick(True, False)]
     keepdim, reduce = draw.pick(True, False), draw.pick(ops.sum, ops.mean, ops.max, ops.min)
+    other = draw.tensor(*(draw.pick(size, 1) for size in shape[draw.size(0, len(shape)) :]))
     assert_paths_agree(
-        lambda x: reduce(x + 1.0, axes, keepdim=keepdim),
+        lambda x, other: (reduce(x + 1.0, axes, keepdim=keepdim), reduce(ops.abs(x * other), axes)),
         draw.tensor(*shape),
+        other,
         backend=draw.backend,
         tolerance=1e-4,
     )

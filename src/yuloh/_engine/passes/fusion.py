@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+from ..base.dtypes import FLOAT32
 from ..ir import Block, Node, Op, Operand, TensorType, Value, known, registry
 from ..ir.builder import infer_by_decomposing
 from ..kernels.elements import Recipe, Step
@@ -21,6 +22,30 @@ def _replay(inputs: list[Tensor], recipe: Recipe) -> Operand:
 
 
 FUSED = Op("fused", _replay, infer_by_decomposing, is_composite=True)
+
+
+def _reduce(inputs: list[Tensor], recipe: Recipe, kind: str, axis: tuple[int, ...], keepdim: bool) -> Operand:
+    return registry[kind](FUSED(inputs, recipe), axis, keepdim=keepdim)
+
+
+FUSED_REDUCTION = Op("fused_reduction", _reduce, infer_by_decomposing, is_composite=True)
+
+
+def fuse_reductions(block: Block, uses: Counter[Value]) -> None:
+    """Let each float32 sum or mean do the fused node before it, in place, if nothing else reads that."""
+    fused = {node.outputs[0]: node for node in block.nodes if node.op is FUSED}
+    taken: set[Node] = set()
+    for position, node in enumerate(block.nodes):
+        for nested in node.blocks:
+            fuse_reductions(nested, uses)
+        if node.op.name not in ("sum", "mean") or node.computed_attributes():
+            continue
+        x, out = node.args["x"], node.outputs[0]
+        if x in fused and uses[x] == 1 and x.type is not None and x.dtype == out.dtype == FLOAT32:
+            attributes = {"kind": node.op.name, "axis": node.args["axis"], "keepdim": node.args["keepdim"]}
+            block.nodes[position] = Node(FUSED_REDUCTION, fused[x].args | attributes, node.results)
+            taken.add(fused[x])
+    block.nodes = [node for node in block.nodes if node not in taken]
 
 
 def fuse_elementwise(block: Block) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base import dtypes
 from ..ir import Block, Node
-from ..passes import FUSED
+from ..passes.fusion import FUSED, FUSED_REDUCTION
 from .interpreter import Interpreter, Step
 from .planning.regions import Backend, Partitioner, Region
 
@@ -63,7 +63,9 @@ class _Checked:
 
 
 def _op_names(node: Node) -> list[str]:
-    return [step.op for step in node.args["recipe"].steps] if node.op is FUSED else [node.op.name]
+    if node.op not in (FUSED, FUSED_REDUCTION):
+        return [node.op.name]
+    return [step.op for step in node.args["recipe"].steps] + ([] if node.op is FUSED else [node.args["kind"]])
 
 
 def _difference(got: Any, expected: Any) -> str | None:

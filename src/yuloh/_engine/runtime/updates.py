@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..base import settings
+from ..base.addresses import address_of
 from ..base.dtypes import FLOAT32, at_least_float32
 from ..eager import EagerTensor, overwrite, recording
 from ..ir import Builder, TensorType, Undecided, unknown
@@ -57,7 +58,7 @@ class Update:
                 self._run_by_ops(states, inputs)
                 continue
             table, numbers = tables.setdefault(is_tensor, ([], []))
-            table += [arrays[0].size, *[array.ctypes.data for array in arrays]]
+            table += [arrays[0].size, *map(address_of, arrays)]
             numbers += [item for item in inputs if not isinstance(item, EagerTensor)] + compiled.constants
         for is_tensor, (table, numbers) in tables.items():
             self._launch(
@@ -67,7 +68,7 @@ class Update:
     def _launch(self, compiled: Any, table: Any, numbers: list[float]) -> None:
         sizes, scalars = table[:, 0].tolist(), np.array(numbers, np.float32)
         items = sum(-(-size // update.BLOCK) for size in sizes)
-        arguments = [table.ctypes.data, scalars.ctypes.data, len(table)]
+        arguments = [address_of(table), address_of(scalars), len(table)]
         call = np.array(
             [
                 compiled.address,
@@ -79,7 +80,7 @@ class Update:
             ],
             np.int64,
         )
-        pool.run_table(call.ctypes.data, call.ctypes.data + call.nbytes, 0, compiled.threads)
+        pool.run_table(address_of(call), address_of(call) + call.nbytes, 0, compiled.threads)
 
     def _compile(self, is_tensor: tuple[bool, ...]) -> _Compiled | None:
         if "reference" in settings.debug_flags():

@@ -51,6 +51,18 @@ def elementwise(
             _block(formula, kinds, planes, strides, row_range, column_range, columns, 1)
 
 
+def kind_of(step: int) -> str:
+    return CONTIGUOUS if step == 1 else STRIDED if step else BROADCAST
+
+
+def read(line: Expr, kind: str, column: Expr, step: Expr, lanes: int) -> Expr:
+    """Return the vector at `column` of an operand's row."""
+    if kind == STRIDED:
+        start = line + column * step
+        return lang.vector_of([lang.load(start + step * lane) for lane in range(lanes)])
+    return lang.splat(lang.load(line), lanes) if kind == BROADCAST else lang.load(line + column, lanes)
+
+
 def _block(
     formula: Formula,
     kinds: Sequence[str],
@@ -69,14 +81,10 @@ def _block(
             if kinds[index] == BROADCAST
         }
         for column in vector_starts(columns, lanes, *column_range):
-            inputs = []
-            for index, line in enumerate(lines):
-                if kinds[index] == STRIDED:
-                    step = strides[index][-1]
-                    start = line + column * step
-                    inputs.append(lang.vector_of([lang.load(start + step * lane) for lane in range(lanes)]))
-                else:
-                    inputs.append(held[index] if index in held else lang.load(line + column, lanes))
+            inputs = [
+                held[index] if index in held else read(line, kinds[index], column, strides[index][-1], lanes)
+                for index, line in enumerate(lines)
+            ]
             result = formula(*inputs)
             if kinds[-1] == CONTIGUOUS:
                 lang.store(out + column, result)

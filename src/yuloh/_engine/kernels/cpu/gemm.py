@@ -1,13 +1,14 @@
 """Matrix products, and convolutions as products whose left rows are windows of an image.
 
-The left matrix is read where it lies. The right one is cut into panels of a few vectors' width. A tile of
-results stays in registers for the whole inner dimension, and leaves through the epilogue.
+The left matrix is read where it lies. The right one is cut into panels of a few vectors' width: beforehand if
+it is a weight, and otherwise piece by piece. A tile of results stays in registers for a piece of the inner
+dimension, and after the last piece leaves through the epilogue.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,9 @@ from .. import lang
 from ..elements import Epilogue
 from ..lang import Expr
 from .epilogue import Output
-from .kernel import Call, Floats, Indices, Kernel, Size, split_index
+from .kernel import LINE_FLOATS, Call, Floats, Indices, Kernel, Size, split_index, vector_starts
 from .target import Target
+from .transpose import transposed
 
 MAX_BLOCK_ROWS = 240
 # Rounding error grows with the length of a running sum, so a longer one is summed in pieces.
@@ -26,6 +28,9 @@ MAX_PIECE = 128
 
 # Where the elements of a left row lie: all together, in runs that a table lists, or each where a table says.
 TOGETHER, RUNS, SCATTERED = "together", "runs", "scattered"
+# How the right matrix lies: as `pack` leaves it, or with each row or each column together.
+PACKED, BY_ROW, BY_COLUMN = "packed", "by row", "by column"
+_ROWS_AHEAD = 16
 
 
 class Tile(NamedTuple):
@@ -64,29 +69,44 @@ def pack(matrices: Array, tile: Tile) -> Array:
     return np.take(matrices, picks, axis=-1).swapaxes(-2, -3)
 
 
+def scratch_floats(tile: Tile, block_rows: int, group: int) -> int:
+    """Return how much memory each thread needs: for a packed piece, and for the sums of earlier pieces."""
+    return group * tile.width * (MAX_PIECE + block_rows)
+
+
 @Kernel
 def gemm(
     call: Call,
     left: Floats,
     right: Floats,
     offsets: Indices,
-    offset_count: Size,
+    scratch: Floats,
+    scratch_stride: Size,
+    runs: Size,
     run_length: Size,
+    piece_runs: Size,
     piece_length: Size,
+    right_stride: Size,
     rows: Size,
     columns: Size,
     block_rows: Size,
     block_panels: Size,
+    group: Size,
+    lines_ahead: Size,
     row_blocks: Size,
     column_blocks: Size,
     inner_batch: Size,
     *,
     tile: Tile,
     reading: str,
+    source: str,
     window_rank: int,
     epilogue: Epilogue,
 ) -> None:
     """Each item is a block of rows and panels in one of [outer, inner] products.
+
+    The block goes a `group` of panels at a time, and that by pieces of the inner dimension: some whole
+    runs, or part of one. Each tile of rows fetches `lines_ahead` cache lines of the next piece of each panel.
 
     Further words: the outer and inner batch steps of left, right, output row and output column; the sizes of
     the `window_rank` axes that rows are spread over, after the first; the left strides of all those axes;
@@ -95,20 +115,10 @@ def gemm(
     batch_steps = [call.sizes(2) for _ in range(4)]
     row_sizes, row_strides = call.sizes(window_rank), call.sizes(window_rank + 1)
     output = Output(call, epilogue)
-    depth = offset_count * run_length
+    depth, width = runs * run_length, tile.width
     row_offsets = lang.local_array(INT64, MAX_BLOCK_ROWS) if window_rank else None
-
-    def pieces() -> Iterator[Iterator[Expr]]:
-        """Loop over pieces of the inner dimension, giving a loop over the left offsets in each."""
-        if reading == SCATTERED:
-            for first in lang.loop(0, offset_count, piece_length):
-                runs = lang.loop(first, lang.minimum(first + piece_length, offset_count))
-                yield (lang.load(offsets + run) for run in runs)
-            return
-        starts = [0] if reading == TOGETHER else (lang.load(offsets + run) for run in lang.loop(offset_count))
-        for start in starts:
-            for first in lang.loop(start, start + run_length, piece_length):
-                yield lang.loop(first, lang.minimum(first + piece_length, start + run_length))
+    packing = scratch + call.thread * scratch_stride
+    earlier = packing + group * width * MAX_PIECE
 
     for item in call.items():
         *batch, column_block, row_block = split_index(item, inner_batch, column_blocks, row_blocks)
@@ -119,73 +129,180 @@ def gemm(
         stop_row = lang.minimum(first_row + block_rows, rows)
         if row_offsets is not None:
             _list_row_offsets(row_offsets, first_row, stop_row, row_sizes, row_strides)
-        first_column = column_block * block_panels * tile.width
-        for column in lang.loop(
-            first_column, lang.minimum(first_column + block_panels * tile.width, columns), tile.width
-        ):
-            starts = [
-                lang.minimum(column + index * tile.lanes, columns - tile.lanes)
-                for index in range(tile.vectors)
-            ]
-            panel = right + right_start + column * depth
-
-            def compute(tile_rows: Sequence[Expr]) -> None:
-                lines = [
-                    left
-                    + left_start
-                    + (
-                        row * row_strides[0]
-                        if row_offsets is None
-                        else lang.load(row_offsets + (row - first_row))
+        block_start = column_block * block_panels * width
+        block_stop = lang.minimum(block_start + block_panels * width, columns)
+        for first_column in lang.loop(block_start, block_stop, group * width):
+            stop_column = lang.minimum(first_column + group * width, block_stop)
+            for piece in _pieces(reading, offsets, runs, run_length, piece_runs, piece_length):
+                is_last = piece.stop == depth
+                if source == PACKED:
+                    panels, step = right + right_start + first_column * depth + piece.start * width, depth
+                    ahead = lang.where(is_last, group * depth - piece.start, piece.stop - piece.start) * width
+                else:
+                    panels, step = packing, lang.constant(MAX_PIECE, lang.INDEX)
+                    _pack_piece(
+                        source,
+                        right + right_start,
+                        right_stride,
+                        packing,
+                        piece,
+                        first_column,
+                        stop_column,
+                        columns,
+                        tile,
                     )
-                    for row in tile_rows
-                ]
-                sums = multiply(lines, pieces(), depth > MAX_PIECE, panel, tile)
-                for start, results in zip(starts, sums, strict=True):
-                    output.write([out_row + row for row in tile_rows], out_column + start, results)
+                fetched = lang.Variable(0)
 
-            for row in lang.loop(first_row, stop_row, tile.rows):
-                with lang.when(row + 1 < stop_row):
-                    compute(
-                        [row] + [lang.minimum(row + index, stop_row - 1) for index in range(1, tile.rows)]
+                def compute(tile_rows: Sequence[Expr]) -> None:
+                    lines = [
+                        left
+                        + left_start
+                        + (
+                            row * row_strides[0]
+                            if row_offsets is None
+                            else lang.load(row_offsets + (row - first_row))
+                        )
+                        for row in tile_rows
+                    ]
+                    for column in lang.loop(first_column, stop_column, width):
+                        panel = panels + (column - first_column) * step
+                        for line in (
+                            lang.loop(fetched.value, fetched.value + lines_ahead) if source == PACKED else ()
+                        ):
+                            lang.prefetch(panel + ahead + line * LINE_FLOATS)
+                        sums = multiply(lines, piece.positions(), panel, tile)
+                        kept = (
+                            earlier
+                            + (tile_rows[0] - first_row) * group * width
+                            + (column - first_column) * tile.rows
+                        )
+                        slots = [
+                            (total, kept + index * tile.lanes)
+                            for index, total in enumerate(itertools.chain(*sums))
+                        ]
+                        with lang.when(piece.start > 0):
+                            for total, slot in slots:
+                                total.value += lang.load(slot, tile.lanes)
+                        with lang.when(is_last):
+                            for start, totals in zip(
+                                vector_columns(column, columns, tile), sums, strict=True
+                            ):
+                                results = [total.value for total in totals]
+                                output.write(
+                                    [out_row + row for row in tile_rows], out_column + start, results
+                                )
+                        with lang.otherwise():
+                            for total, slot in slots:
+                                lang.store(slot, total.value)
+                    fetched.value += lines_ahead
+
+                for row in lang.loop(first_row, stop_row, tile.rows):
+                    with lang.when(row + 1 < stop_row):
+                        compute(
+                            [row] + [lang.minimum(row + index, stop_row - 1) for index in range(1, tile.rows)]
+                        )
+                    with lang.otherwise():
+                        compute([row])
+
+
+def vector_columns(column: Expr, columns: Expr, tile: Tile) -> list[Expr]:
+    """Return where each vector of the panel at `column` starts."""
+    return [
+        lang.minimum(column + offset, columns - tile.lanes) for offset in range(0, tile.width, tile.lanes)
+    ]
+
+
+class _Piece(NamedTuple):
+    """A range of the inner dimension, and a function that loops over its offsets in a left row."""
+
+    start: Expr
+    stop: Expr
+    positions: Callable[[], Iterator[Expr]]
+
+
+def _pieces(
+    reading: str, offsets: Expr, runs: Expr, run_length: Expr, piece_runs: Expr, piece_length: Expr
+) -> Iterator[_Piece]:
+    if reading == TOGETHER:
+        for start in lang.loop(0, run_length, piece_length):
+            stop = lang.minimum(start + piece_length, run_length)
+            yield _Piece(start, stop, lambda: lang.loop(start, stop))
+        return
+    for first_run in lang.loop(0, runs, piece_runs):
+        stop_run = lang.minimum(first_run + piece_runs, runs)
+
+        def starts() -> Iterator[Expr]:
+            return (lang.load(offsets + run) for run in lang.loop(first_run, stop_run))
+
+        if reading == SCATTERED:
+            yield _Piece(first_run, stop_run, starts)
+            continue
+        for start in lang.loop(0, run_length, piece_length):
+            stop = lang.minimum(start + piece_length, run_length)
+            yield _Piece(
+                first_run * run_length + start,
+                (stop_run - 1) * run_length + stop,
+                lambda: (position for run in starts() for position in lang.loop(run + start, run + stop)),
+            )
+
+
+def _pack_piece(
+    source: str,
+    right: Expr,
+    stride: Expr,
+    packing: Expr,
+    piece: _Piece,
+    first: Expr,
+    stop: Expr,
+    columns: Expr,
+    tile: Tile,
+) -> None:
+    """Copy a piece of the columns [first, stop) into panels that are MAX_PIECE deep."""
+    lanes, length = tile.lanes, piece.stop - piece.start
+    if source == BY_ROW:
+        for row in lang.loop(length):
+            line = right + (piece.start + row) * stride
+            for column in lang.loop(first, stop, tile.width):
+                lang.prefetch(line + column + _ROWS_AHEAD * stride)
+                for index, start in enumerate(vector_columns(column, columns, tile)):
+                    place = packing + (column - first) * MAX_PIECE + row * tile.width + index * lanes
+                    lang.store(place, lang.load(line + start, lanes))
+        return
+    side = min(lanes, 8)
+    for column in lang.loop(first, stop, tile.width):
+        for offset in lang.loop(0, tile.width, side):
+            start = lang.minimum(column + offset - offset % lanes, columns - lanes) + offset % lanes
+            lines = [right + (start + index) * stride + piece.start for index in range(side)]
+            target = packing + (column - first) * MAX_PIECE + offset
+            with lang.when(length >= side):
+                for row in vector_starts(length, side):
+                    for index, vector in enumerate(
+                        transposed([lang.load(line + row, side) for line in lines])
+                    ):
+                        lang.store(target + (row + index) * tile.width, vector)
+            with lang.otherwise():
+                for row in lang.loop(length):
+                    lang.store(
+                        target + row * tile.width, lang.vector_of([lang.load(line + row) for line in lines])
                     )
-                with lang.otherwise():
-                    compute([row])
 
 
 def multiply(
-    lines: Sequence[Expr],
-    pieces: Iterator[Iterator[Expr]],
-    is_long: Expr,
-    panel: Expr,
-    tile: Tile,
-) -> list[list[Expr]]:
-    """Return the tile's sums, as [vector][row]."""
+    lines: Sequence[Expr], positions: Iterator[Expr], panel: Expr, tile: Tile
+) -> list[list[lang.Variable]]:
+    """Return a tile's sums over some positions in its left rows, as [vector][row]."""
     lanes, vector_offsets = tile.lanes, range(0, tile.width, tile.lanes)
     zero = lang.constant(0, lang.Type(FLOAT32, lanes))
     sums = [[lang.Variable(zero) for _ in lines] for _ in vector_offsets]
     cursor = lang.Variable(panel)
-    earlier = lang.local_array(FLOAT32, len(lines) * len(vector_offsets) * lanes)
-    slots = [(total, earlier + index * lanes) for index, total in enumerate(itertools.chain(*sums))]
-    with lang.when(is_long):
-        for _, slot in slots:
-            lang.store(slot, zero)
-    for positions in pieces:
-        for position in positions:
-            weights = [lang.load(cursor.value + offset, lanes) for offset in vector_offsets]
-            for row, line in enumerate(lines):
-                element = lang.splat(lang.load(line + position), lanes)
-                for weight, column in zip(weights, sums, strict=True):
-                    column[row].value = lang.fma(element, weight, column[row].value)
-            cursor.value += tile.width
-        with lang.when(is_long):
-            for total, slot in slots:
-                lang.store(slot, lang.load(slot, lanes) + total.value)
-                total.value = zero
-    with lang.when(is_long):
-        for total, slot in slots:
-            total.value = lang.load(slot, lanes)
-    return [[total.value for total in column] for column in sums]
+    for position in positions:
+        weights = [lang.load(cursor.value + offset, lanes) for offset in vector_offsets]
+        for row, line in enumerate(lines):
+            element = lang.splat(lang.load(line + position), lanes)
+            for weight, column in zip(weights, sums, strict=True):
+                column[row].value = lang.fma(element, weight, column[row].value)
+        cursor.value += tile.width
+    return sums
 
 
 def _list_row_offsets(

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from ...base.dtypes import FLOAT32
 from .. import lang
 from ..combining import COMBINE, IDENTITY
+from ..elements import Formula
 from ..lang import Expr
+from .elementwise import OUTER_AXES, read
 from .kernel import Call, Floats, Kernel, Size, split_index, vector_starts
-
-COLUMN_BLOCK = 256
 
 _CHAINS = 4  # independent totals, to hide the latency of each step
 
@@ -52,27 +52,75 @@ def fold_row(kind: str, count: Expr, lanes: int, term: Callable[[Expr], Expr], c
 
 
 @Kernel
-def reduce_rows(call: Call, x: Floats, out: Floats, count: Size, divisor: Size, *, kind: str) -> None:
-    """Each item is a row of `count` elements."""
-    for lanes in widths(call, count):
-        for row in call.items():
-            total = fold_row(kind, count, lanes, lambda at: lang.load(x + row * count + at, lanes))
-            lang.store(out + row, total / lang.cast(divisor, FLOAT32))
-
-
-@Kernel
-def reduce_columns(
-    call: Call, x: Floats, out: Floats, count: Size, columns: Size, divisor: Size, *, kind: str
+def reduce(
+    call: Call,
+    out: Floats,
+    rows: Size,
+    columns: Size,
+    block_rows: Size,
+    block_columns: Size,
+    row_blocks: Size,
+    column_blocks: Size,
+    divisor: Size,
+    *,
+    formula: Formula,
+    kinds: tuple[str, ...],
+    kind: str,
+    down: bool,
 ) -> None:
-    """Reduce the middle axis of [outer, count, columns]. Each item is COLUMN_BLOCK columns of one matrix."""
-    for lanes in widths(call, columns):
-        for item in call.items():
-            outer, block = split_index(item, (columns + (COLUMN_BLOCK - 1)) // COLUMN_BLOCK)
-            first = block * COLUMN_BLOCK
-            for column in vector_starts(columns, lanes, first, lang.minimum(first + COLUMN_BLOCK, columns)):
-                top = x + outer * count * columns + column
-                total = _fold(kind, count, lanes, lambda row: lang.load(top + row * columns, lanes))
-                lang.store(out + outer * columns + column, total / lang.cast(divisor, FLOAT32))
+    """Reduces a formula's results, without storing them. Each item is a block of one plane.
+
+    `out` is dense: [outer axes, row blocks, columns] if `down`, and else [outer axes, rows, column blocks].
+    Further words are as for `elementwise`, for the inputs alone.
+    """
+    pointers = [call.pointer(dtype) for dtype in formula.dtypes[: len(kinds)]]
+    outer_sizes = call.sizes(OUTER_AXES - 1)
+    strides = [call.sizes(OUTER_AXES + 2) for _ in kinds]
+    for item in call.items():
+        plane, row_block, column_block = split_index(item, row_blocks, column_blocks)
+        outer = split_index(plane, *outer_sizes)
+        planes = [
+            pointer + sum(index * stride for index, stride in zip(outer, steps, strict=False))
+            for pointer, steps in zip(pointers, strides, strict=True)
+        ]
+        top, left = row_block * block_rows, column_block * block_columns
+        bottom, right = lang.minimum(top + block_rows, rows), lang.minimum(left + block_columns, columns)
+
+        def term(row: Expr, column: Expr, lanes: int) -> Expr:
+            inputs = [
+                read(start + row * steps[-2], how, column, steps[-1], lanes)
+                for start, how, steps in zip(planes, kinds, strides, strict=True)
+            ]
+            return lang.splat(formula(*inputs), lanes)
+
+        def reduce_down(lanes: int, vectors: int) -> None:
+            for first in vector_starts(columns, lanes * vectors, left, right):
+                starts = [first + index * lanes for index in range(vectors)]
+                totals = [
+                    lang.Variable(lang.constant(IDENTITY[kind], lang.Type(FLOAT32, lanes))) for _ in starts
+                ]
+                for row in lang.loop(top, bottom):
+                    for start, total in zip(starts, totals, strict=True):
+                        total.value = COMBINE[kind](total.value, term(row, start, lanes))
+                for start, total in zip(starts, totals, strict=True):
+                    place = out + (plane * row_blocks + row_block) * columns + start
+                    lang.store(place, total.value / lang.cast(divisor, FLOAT32))
+
+        if down:
+            with lang.when(columns >= _CHAINS * call.target.lanes):
+                reduce_down(call.target.lanes, _CHAINS)
+            with lang.otherwise():
+                for lanes in widths(call, columns):
+                    reduce_down(lanes, 1)
+            continue
+        for lanes in widths(call, right - left):
+            for row in lang.loop(top, bottom):
+                chains = _CHAINS if lanes > 1 else 1
+                total = fold_row(kind, right - left, lanes, lambda at: term(row, left + at, lanes), chains)
+                lang.store(
+                    out + (plane * rows + row) * column_blocks + column_block,
+                    total / lang.cast(divisor, FLOAT32),
+                )
 
 
 @Kernel

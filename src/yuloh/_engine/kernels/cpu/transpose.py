@@ -32,7 +32,7 @@ def transpose(call: Call, source: Floats, target: Floats, rows: Size, columns: S
                         lang.load(read + row + (column + index) * source_strides[-1], lanes)
                         for index in range(lanes)
                     ]
-                    for index, vector in enumerate(_transposed(square)):
+                    for index, vector in enumerate(transposed(square)):
                         lang.store(write + (row + index) * target_strides[-2] + column, vector)
 
         lanes = min(call.target.lanes, 8)
@@ -42,7 +42,7 @@ def transpose(call: Call, source: Floats, target: Floats, rows: Size, columns: S
             copy(1)
 
 
-def _transposed(vectors: list[Expr]) -> list[Expr]:
+def transposed(vectors: list[Expr]) -> list[Expr]:
     """Swap the off-diagonal blocks of ever smaller squares."""
     lanes = step = len(vectors)
     while step := step // 2:

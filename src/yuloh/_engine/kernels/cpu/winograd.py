@@ -5,7 +5,9 @@ Larger forms save more, but their rounding error is several times that of a dire
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from .. import lang
 from ..elements import Epilogue
 from ..lang import Expr
 from .epilogue import Output
-from .gemm import MAX_PIECE, Tile, multiply
+from .gemm import Tile, multiply
 from .kernel import LINE_FLOATS, Call, Floats, Kernel, Size, split_index, vector_starts
 
 POINTS = 16
@@ -34,9 +36,51 @@ def _output_side(m: Sequence[Expr]) -> list[Expr]:
     return [m[0] + m[1] + m[2], m[1] - m[2] - m[3]]
 
 
+def _gradient_side(g: Sequence[Expr]) -> list[Expr]:
+    """The transpose of `_output_side`."""
+    return [g[0], g[0] + g[1], g[0] - g[1], -g[1]]
+
+
 def _both_ways(side: Callable[[Sequence[Expr]], list[Expr]], square: Sequence[Expr]) -> list[Expr]:
-    columns = [side(square[index::4]) for index in range(4)]
+    size = math.isqrt(len(square))
+    columns = [side(square[index::size]) for index in range(size)]
     return [value for row in zip(*columns, strict=True) for value in side(row)]
+
+
+class _Image(NamedTuple):
+    start: Expr
+    zeros: Expr
+    height: Expr
+    width: Expr
+    image_stride: Expr
+    row_stride: Expr
+    pixel_stride: Expr
+
+    def square(self, image: Expr, top: Expr, left: Expr, side: int) -> tuple[Expr, list[Expr]]:
+        """Return where a square of pixels starts, and where each is. Those outside the image are zeros."""
+        corner = self.start + image * self.image_stride + top * self.row_stride + left * self.pixel_stride
+        return corner, [
+            lang.where(
+                lang.within(top + i, self.height) & lang.within(left + j, self.width),
+                corner + i * self.row_stride + j * self.pixel_stride,
+                self.zeros,
+            )
+            for i in range(side)
+            for j in range(side)
+        ]
+
+
+def _each_patch(
+    first: Expr, count: Expr, down: Expr, across: Expr, visit: Callable[[Expr, Expr, Expr, Expr], None]
+) -> None:
+    """Call `visit` with each patch's place in the range, its image, and its first output row and column."""
+    index = lang.Variable(0)
+    with lang.while_(lambda: index.value < count):
+        image, row, column = split_index(first + index.value, down, across)
+        run = lang.minimum(across - column, count - index.value)
+        for step in lang.loop(run):
+            visit(index.value + step, image, 2 * row, 2 * (column + step))
+        index.value += run
 
 
 @Kernel
@@ -62,6 +106,7 @@ def winograd(
     block: Size,
     block_panels: Size,
     piece_length: Size,
+    lines_ahead: Size,
     *,
     tile: Tile,
     lanes: int,
@@ -69,7 +114,8 @@ def winograd(
 ) -> None:
     """Each item is `block` patches of 2x2 pixels, for some panels. `block` is whole tiles.
 
-    `weights` are [POINTS] packed matrices, and `zeros` is a pixel's worth.
+    `weights` are [panel, POINTS, channels, panel width], and `zeros` is a pixel's worth. For each patch, a
+    product fetches `lines_ahead` cache lines of the weights that come next.
     """
     output = Output(call, epilogue)
     down, across = (out_height + 1) // 2, (out_width + 1) // 2
@@ -78,27 +124,10 @@ def winograd(
     inputs = scratch + call.thread * scratch_stride
     sums = inputs + POINTS * input_step
 
-    def each_patch(first: Expr, count: Expr, visit: Callable[[Expr, Expr, Expr, Expr], None]) -> None:
-        index = lang.Variable(0)
-        with lang.while_(lambda: index.value < count):
-            image, row, column = split_index(first + index.value, down, across)
-            run = lang.minimum(across - column, count - index.value)
-            for step in lang.loop(run):
-                visit(index.value + step, image, 2 * row, 2 * (column + step))
-            index.value += run
+    image_of = _Image(x, zeros, height, width, image_stride, row_stride, pixel_stride)
 
     def transform_input(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
-        y, left = y - pad_top, left - pad_left
-        corner = x + image * image_stride + y * row_stride + left * pixel_stride
-        sources = [
-            lang.where(
-                lang.within(y + i, height) & lang.within(left + j, width),
-                corner + i * row_stride + j * pixel_stride,
-                zeros,
-            )
-            for i in range(4)
-            for j in range(4)
-        ]
+        corner, sources = image_of.square(image, y - pad_top, left - pad_left, 4)
         for channel in vector_starts(channels, lanes):
             for i in (2, 3):  # the rows that no earlier patch has touched
                 lang.prefetch(corner + i * row_stride + 6 * pixel_stride + 2 * channel)
@@ -110,26 +139,32 @@ def winograd(
         column_block, patch_block = split_index(item, (patches + block - 1) // block)
         first, first_panel = patch_block * block, column_block * block_panels
         count = lang.minimum(block, patches - first)
-        each_patch(first, count, transform_input)
+        _each_patch(first, count, down, across, transform_input)
         for panel in lang.loop(first_panel, lang.minimum(first_panel + block_panels, panels)):
             for point in lang.loop(POINTS):
-                right = weights + (point * panels + panel) * channels * tile.width
-                for row in lang.loop(0, count, tile.rows):
-                    lines = [
-                        inputs + point * input_step + lang.minimum(row + i, count - 1) * channels
-                        for i in range(tile.rows)
-                    ]
-                    pieces = (
-                        lang.loop(start, lang.minimum(start + piece_length, channels))
-                        for start in lang.loop(0, channels, piece_length)
-                    )
-                    for vector, results in enumerate(
-                        multiply(lines, pieces, channels > MAX_PIECE, right, tile)
-                    ):
-                        for i, result in enumerate(results):
-                            lang.store(
-                                sums + point * sum_step + (row + i) * tile.width + vector * tile.lanes, result
+                for start in lang.loop(0, channels, piece_length):
+                    stop = lang.minimum(start + piece_length, channels)
+                    right = weights + ((panel * POINTS + point) * channels + start) * tile.width
+                    for row in lang.loop(0, count, tile.rows):
+                        upcoming = right + (stop - start) * tile.width + row * lines_ahead * LINE_FLOATS
+                        for line in lang.loop(lines_ahead * tile.rows):
+                            lang.prefetch(upcoming + line * LINE_FLOATS)
+                        lines = [
+                            inputs + point * input_step + lang.minimum(row + i, count - 1) * channels
+                            for i in range(tile.rows)
+                        ]
+                        slots = [
+                            (total, sums + point * sum_step + (row + i) * tile.width + vector * tile.lanes)
+                            for vector, totals in enumerate(
+                                multiply(lines, lang.loop(start, stop), right, tile)
                             )
+                            for i, total in enumerate(totals)
+                        ]
+                        with lang.when(start > 0):
+                            for total, slot in slots:
+                                total.value += lang.load(slot, tile.lanes)
+                        for total, slot in slots:
+                            lang.store(slot, total.value)
 
             def transform_output(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
                 # Where a patch hangs over the edge, its spare results land inside and are overwritten.
@@ -149,4 +184,102 @@ def winograd(
                         results[::-1],
                     )
 
-            each_patch(first, count, transform_output)
+            _each_patch(first, count, down, across, transform_output)
+
+
+# The filter gradient takes this many patches at a time, for a square of this many channels and filters.
+GRADIENT_PATCHES, GRADIENT_SIDE = 48, 64
+_GRADIENT_STEP = GRADIENT_PATCHES * GRADIENT_SIDE + LINE_FLOATS
+GRADIENT_SCRATCH = 2 * POINTS * _GRADIENT_STEP
+
+
+@Kernel
+def winograd_filter_grad(
+    call: Call,
+    x: Floats,
+    out_grad: Floats,
+    zeros: Floats,
+    scratch: Floats,
+    partial: Floats,
+    channels: Size,
+    filters: Size,
+    height: Size,
+    width: Size,
+    image_stride: Size,
+    row_stride: Size,
+    pixel_stride: Size,
+    out_height: Size,
+    out_width: Size,
+    pad_top: Size,
+    pad_left: Size,
+    patches: Size,
+    part_patches: Size,
+    *,
+    tile: Tile,
+) -> None:
+    """Sum the gradient of the transformed filter, into [part, POINTS, channels, filters].
+
+    Each item is one part of the patches, for a square of channels and filters. Both come in whole tiles and
+    vectors. `out_grad` is dense.
+    """
+    lanes, side = tile.lanes, GRADIENT_SIDE
+    down, across = (out_height + 1) // 2, (out_width + 1) // 2
+    inputs = scratch + call.thread * GRADIENT_SCRATCH
+    grads = inputs + POINTS * _GRADIENT_STEP
+    x_image = _Image(x, zeros, height, width, image_stride, row_stride, pixel_stride)
+    grad_strides = out_height * out_width * filters, out_width * filters, filters
+    grad_image = _Image(out_grad, zeros, out_height, out_width, *grad_strides)
+    for item in call.items():
+        part, *square = split_index(item, (channels + (side - 1)) // side, (filters + (side - 1)) // side)
+        first_channel, first_filter = (index * side for index in square)
+        rows, columns = (
+            lang.minimum(channels - first_channel, side),
+            lang.minimum(filters - first_filter, side),
+        )
+        stop = lang.minimum((part + 1) * part_patches, patches)
+
+        def transform(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
+            corner, sources = x_image.square(image, y - pad_top, left - pad_left, 4)
+            for channel in lang.loop(0, rows, lanes):
+                for i in (2, 3):
+                    lang.prefetch(
+                        corner
+                        + i * row_stride
+                        + (6 + channel // lanes % 2) * pixel_stride
+                        + first_channel
+                        + channel
+                    )
+                values = [lang.load(source + first_channel + channel, lanes) for source in sources]
+                for point, value in enumerate(_both_ways(_input_side, values)):
+                    lang.store(inputs + point * _GRADIENT_STEP + index * rows + channel, value)
+            _, sources = grad_image.square(image, y, left, 2)
+            for column in lang.loop(0, columns, tile.width):
+                for offset in range(0, tile.width, lanes):
+                    values = [lang.load(source + first_filter + column + offset, lanes) for source in sources]
+                    place = grads + column * GRADIENT_PATCHES + index * tile.width + offset
+                    for point, value in enumerate(_both_ways(_gradient_side, values)):
+                        lang.store(place + point * _GRADIENT_STEP, value)
+
+        for first in lang.loop(part * part_patches, stop, GRADIENT_PATCHES):
+            count = lang.minimum(stop - first, GRADIENT_PATCHES)
+            _each_patch(first, count, down, across, transform)
+            for point in lang.loop(POINTS):
+                out = partial + ((part * POINTS + point) * channels + first_channel) * filters + first_filter
+                for row in lang.loop(0, rows, tile.rows):
+                    lines = [inputs + point * _GRADIENT_STEP + row + i for i in range(tile.rows)]
+                    for column in lang.loop(0, columns, tile.width):
+                        panel = grads + point * _GRADIENT_STEP + column * GRADIENT_PATCHES
+                        for i in range(tile.rows):
+                            lang.prefetch(out + (row + i) * filters + column)
+                        slots = [
+                            (total, out + (row + i) * filters + column + vector * lanes)
+                            for vector, totals in enumerate(
+                                multiply(lines, lang.loop(0, count * rows, rows), panel, tile)
+                            )
+                            for i, total in enumerate(totals)
+                        ]
+                        with lang.when(first > part * part_patches):
+                            for total, slot in slots:
+                                total.value += lang.load(slot, lanes)
+                        for total, slot in slots:
+                            lang.store(slot, total.value)

@@ -7,6 +7,8 @@ from typing import Any
 
 from ...ir import Block, Op
 from ...kernels.cpu.target import Target, host
+from ...passes.fusion import fuse_reductions
+from ...passes.rewriter import use_counts
 from ..planning.views import View
 
 # These register their lowerings.
@@ -25,7 +27,7 @@ class CpuBackend:
         self._packed_weights: dict[Hashable, Any] = {}
 
     def specialise(self, block: Block) -> None:
-        """The common passes are all that the CPU needs."""
+        fuse_reductions(block, use_counts(block))
 
     def planner(self) -> CpuPlanner:
         return CpuPlanner(self._packed_weights, self._target or host(), self.threads)

@@ -11,6 +11,7 @@ import numpy as np
 from ...base.dtypes import FLOAT32, Array
 from ...ir import ops
 from ...kernels.cpu import depthwise, gemm, winograd
+from ...kernels.cpu.kernel import LINE_FLOATS
 from ...ops.windows import Window
 from ..planning.convolution import add_convolutions
 from ..planning.ending import Ending
@@ -18,7 +19,7 @@ from ..planning.movement import padded, with_unit_stride
 from ..planning.products import Batch
 from ..planning.views import View, merged_stride
 from .planner import LOWERINGS, CpuPlanner
-from .products import Left, launch_gemm, packed
+from .products import Left, Right, launch_gemm, packed
 
 _FEW_CHANNELS = 8  # below this, an image is read in the layout that it came in
 _WINOGRAD_CHANNELS = 16  # with fewer, its transforms cost more than it saves
@@ -42,11 +43,13 @@ def convolve(planner: CpuPlanner, x: View, filter: View, window: Window, groups:
         def pack(data: Array) -> Array:
             return gemm.pack(np.moveaxis(data, 1, -1).reshape(groups, columns, depth).swapaxes(1, 2), tile)
 
-        right = planner.derived(filter, ("filter", tile, groups), pack)
+        right = Right(planner.derived(filter, ("filter", tile, groups), pack))
     else:
-        right = packed(planner, planner.reshape(filter.moved(1, -1), (groups, columns, depth)).moved(1, -1))
+        right = Right(
+            packed(planner, planner.reshape(filter.moved(1, -1), (groups, columns, depth)).moved(1, -1))
+        )
     left = _windows(planner, x, window, channels)
-    batch = Batch(groups, channels * left.view.strides[-1], right.strides[0], 0, columns)
+    batch = Batch(groups, channels * left.view.strides[-1], right.view.strides[0], 0, columns)
     launch_gemm(planner, left, right, columns, [batch], ending)
 
 
@@ -117,12 +120,12 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
     if filter.data is None:
         taps = planner.reshape(planner.dense(filter.permuted([2, 3, 1, 0])), (9, channels * columns))
         points = ops.matmul(planner.weight(winograd.FILTER_TRANSFORM), taps)
-        weights = packed(planner, planner.reshape(points, (winograd.POINTS, channels, columns)))
+        weights = packed(planner, planner.reshape(points, (winograd.POINTS * channels, columns)))
     else:
 
         def transform(data: Array) -> Array:
             points = winograd.FILTER_TRANSFORM.astype(np.float64) @ data.T.swapaxes(0, 1).reshape(9, -1)
-            return gemm.pack(points.astype(np.float32).reshape(-1, channels, columns), tile)
+            return gemm.pack(points.astype(np.float32).reshape(-1, columns), tile)
 
         weights = planner.derived(filter, ("winograd", tile), transform)
     patches = x.shape[0] * math.prod((size + 1) // 2 for size in window.out)
@@ -131,6 +134,7 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
     block = -(-tiles // -(-tiles // most_tiles)) * tile.rows
     blocks = -(-patches // block)
     block_panels = -(-panels // (1 if planner.threads == 1 else -(-3 * planner.threads // blocks)))
+    piece_length = gemm.piece_length_for(channels)
     share = winograd.scratch_floats(block, channels, tile)
     words: list[View | int] = [x, weights, planner.constant(np.zeros(channels, np.float32))]
     words += [
@@ -141,7 +145,8 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
         *x.shape[1:3],
         *x.strides[:3],
     ]
-    words += [*window.out, *window.pad_before, patches, block, block_panels, gemm.piece_length_for(channels)]
+    words += [*window.out, *window.pad_before, patches, block, block_panels, piece_length]
+    words.append(-(-piece_length * tile.width // (LINE_FLOATS * block)))
     planner.launch(
         winograd.winograd,
         blocks * -(-panels // block_panels),

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ...base.dtypes import FLOAT32
-from ...ir import TensorType
-from ...kernels.cpu import depthwise
+from ...ir import TensorType, ops
+from ...kernels.cpu import depthwise, gemm, winograd
 from ...ops.windows import Window, is_channels_last, sliding_window
 from ..planning.ending import Ending
 from ..planning.movement import padded, with_unit_stride
 from ..planning.products import Batch
 from ..planning.views import View
 from .planner import LOWERINGS, CpuPlanner
-from .products import Left, launch_gemm, packed
+from .products import Left, launch_gemm, unpacked
 from .reductions import reduce
 
 _BLOCK_PIXELS = 512
+_TO_TAPS = np.ascontiguousarray(winograd.FILTER_TRANSFORM.T)
 _MAX_SUMS = 12  # vector registers for the depthwise kernel's totals
 
 
@@ -35,14 +36,60 @@ def filter_gradient(
     window = sliding_window("conv_filter_grad", x.shape[1:-1], *geometry)
     if (x.shape[0], *window.out) != grad.shape[:-1]:
         return None
-    if any(window.paddings):
-        x = padded(planner, x, (0, *window.pad_before, 0), (0, *window.pad_after, 0), order=range(x.ndim))
-    is_depthwise = 1 < groups == x.shape[-1] == out.shape[0] and x.ndim == 4
-    partial = (_depthwise if is_depthwise else _dense)(
-        planner, with_unit_stride(planner, x), planner.dense(grad), window, groups
-    )
-    total = planner.reshape(reduce(planner, partial, [0], "sum"), (*window.size, out.shape[1], out.shape[0]))
+    if _suits_winograd(planner, x, grad, window, groups):
+        total = _winograd(planner, with_unit_stride(planner, x), planner.dense(grad), window)
+    else:
+        if any(window.paddings):
+            x = padded(planner, x, (0, *window.pad_before, 0), (0, *window.pad_after, 0), order=range(x.ndim))
+        is_depthwise = 1 < groups == x.shape[-1] == out.shape[0] and x.ndim == 4
+        partial = (_depthwise if is_depthwise else _dense)(
+            planner, with_unit_stride(planner, x), planner.dense(grad), window, groups
+        )
+        total = reduce(planner, partial, [0], "sum")
+    total = planner.reshape(total, (*window.size, out.shape[1], out.shape[0]))
     return total.moved(-2, 0).moved(-1, 0)
+
+
+def _gradient_tile(planner: CpuPlanner) -> gemm.Tile:
+    """Its sides divide the usual numbers of channels."""
+    return gemm.Tile(8 if planner.target.registers >= 32 else 4, 2, planner.target.lanes)
+
+
+def _suits_winograd(planner: CpuPlanner, x: View, grad: View, window: Window, groups: int) -> bool:
+    tile = _gradient_tile(planner)
+    is_whole = not x.shape[-1] % max(tile.rows, tile.lanes) and not grad.shape[-1] % tile.width
+    # With few pixels, most of the work is in transforming the result.
+    is_worth_it = x.shape[-1] >= 16 and grad.size // grad.shape[-1] >= 4 * winograd.GRADIENT_PATCHES
+    return window[:3] == ((3, 3), (1, 1), (1, 1)) and groups == 1 and is_whole and is_worth_it
+
+
+def _winograd(planner: CpuPlanner, x: View, grad: View, window: Window) -> View:
+    """Return [taps, channels and filters]."""
+    channels, filters = x.shape[-1], grad.shape[-1]
+    patches = x.shape[0] * math.prod((size + 1) // 2 for size in window.out)
+    squares = math.prod(-(-size // winograd.GRADIENT_SIDE) for size in (channels, filters))
+    blocks = -(-patches // winograd.GRADIENT_PATCHES)
+    # The parts do not depend on the threads, so that the result does not either.
+    part_blocks = min(max(-(-blocks * squares // 16), 4), 64)
+    parts = -(-blocks // part_blocks)
+    partial = planner.allocate((parts, winograd.POINTS, channels * filters), FLOAT32)
+    words: list[View | int] = [x, grad, planner.constant(np.zeros(max(channels, filters), np.float32))]
+    words += [
+        planner.allocate((planner.threads, winograd.GRADIENT_SCRATCH), FLOAT32),
+        partial,
+        channels,
+        filters,
+    ]
+    words += [*x.shape[1:3], *x.strides[:3], *window.out, *window.pad_before]
+    planner.launch(
+        winograd.winograd_filter_grad,
+        parts * squares,
+        patches * winograd.POINTS * channels * filters / (2 * planner.target.lanes),
+        [*words, patches, part_blocks * winograd.GRADIENT_PATCHES],
+        tile=_gradient_tile(planner),
+    )
+    points = reduce(planner, partial, [0], "sum") if parts > 1 else partial
+    return cast(View, ops.matmul(planner.weight(_TO_TAPS), points))
 
 
 def _dense(planner: CpuPlanner, x: View, grad: View, window: Window, groups: int) -> View:
@@ -64,14 +111,16 @@ def _dense(planner: CpuPlanner, x: View, grad: View, window: Window, groups: int
     left = Left(x, [*window.size, channels], [*tap_strides, 1], 1, np.ravel(offsets).astype(np.int64))
 
     blocks, rows = images // together * line_blocks, math.prod(left.row_sizes)
-    right = packed(planner, planner.reshape(grad, (blocks, math.prod(block), groups, filters)).moved(2, 1))
+    right = unpacked(planner, planner.reshape(grad, (blocks, math.prod(block), groups, filters)).moved(2, 1))
     batches = [
-        Batch(images // together, together * steps[0], line_blocks * right.strides[0], line_blocks * rows)
+        Batch(
+            images // together, together * steps[0], line_blocks * right.view.strides[0], line_blocks * rows
+        )
     ]
     batches.append(
-        Batch(groups, channels, right.strides[1], 0, filters)
+        Batch(groups, channels, right.view.strides[1], 0, filters)
         if groups > 1
-        else Batch(line_blocks, lines * steps[1], right.strides[0], rows)
+        else Batch(line_blocks, lines * steps[1], right.view.strides[0], rows)
     )
     ending = Ending(planner, (blocks, rows, groups * filters), -1, None)
     launch_gemm(planner, left, right, filters, batches, ending)

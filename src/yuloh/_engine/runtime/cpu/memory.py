@@ -7,6 +7,7 @@ from collections import OrderedDict
 
 import numpy as np
 
+from ...base.addresses import address_of
 from ...base.dtypes import Array
 from ..planning.planner import aligned_empty
 
@@ -81,7 +82,7 @@ class _Recycler:
         """Return at least `size` bytes, and their address."""
         if size < _SMALL or not self._lock.acquire(blocking=False):
             block = np.empty(size, np.uint8)
-            return block, block.ctypes.data
+            return block, address_of(block)
         try:
             step = 1 << size.bit_length() - 4
             block, address = self._take(-(-size // step) * step)

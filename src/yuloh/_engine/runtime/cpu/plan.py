@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...base.addresses import address_of
 from ...base.dtypes import Array
 from ...eager import evaluate
 from ...kernels.cpu import pool, runner
@@ -82,13 +83,13 @@ class CpuPlan:
         if buffer.constant is None:
             return buffer.slot << runner.OFFSET_BITS | buffer.start + offset
         self._constants.append(buffer.constant)
-        self._constant_bases.append(buffer.constant.ctypes.data + offset)
+        self._constant_bases.append(address_of(buffer.constant) + offset)
         return self._first_constant + len(self._constant_bases) - 1 << runner.OFFSET_BITS
 
     def run(self, inputs: Sequence[Array], context: Workspace) -> list[Array]:
         context.reserve(self._arena_size)
         memories = [context.memory, *inputs]
-        bases = array.array("Q", [context.address, *[item.ctypes.data for item in inputs]])
+        bases = array.array("Q", [context.address, *map(address_of, inputs)])
         for size in self._output_sizes:
             memory, address = recycler.take(size)
             memories.append(memory)

@@ -66,10 +66,7 @@ class CpuPlanner(Planner):
             return
         *outer, rows, columns = [1] * spare + sizes
         steps = [(1,) * len(operands)] * spare + steps
-        kinds = tuple(
-            {0: elementwise.BROADCAST, 1: elementwise.CONTIGUOUS}.get(step, elementwise.STRIDED)
-            for step in steps[-1]
-        )
+        kinds = tuple(map(elementwise.kind_of, steps[-1]))
         strides = [stride for strides in zip(*steps, strict=True) for stride in strides]
         is_strided = elementwise.STRIDED in kinds
         is_copy = not formula.recipe.steps and out.dtype == FLOAT32

@@ -11,6 +11,7 @@ import numpy as np
 from ...base.dtypes import FLOAT32, Array
 from ...ir import TensorType
 from ...kernels.cpu import gemm
+from ...kernels.cpu.kernel import LINE_FLOATS
 from ..planning.ending import Ending
 from ..planning.movement import with_unit_stride
 from ..planning.planner import Tail
@@ -18,8 +19,8 @@ from ..planning.products import Batch, batched, vector_product
 from ..planning.views import View, merged_stride
 from .planner import LOWERINGS, CpuPlanner
 
-_BLOCK_BYTES = 16 << 10  # of left rows, if that leaves at least _MIN_BLOCK_ROWS
-_MIN_BLOCK_ROWS = 48  # rows that use each panel of the right matrix while it is in cache
+# A piece of the right matrix and the block's sums, at these sizes, fill about half the second-level cache.
+_BLOCK_ROWS, _GROUP_COLUMNS = 144, 256
 
 
 class Left(NamedTuple):
@@ -50,10 +51,26 @@ def packed(planner: CpuPlanner, right: View) -> View:
     return planner.reshape(panels, (*batch, 1, math.prod(panels.shape[-3:])))
 
 
+class Right(NamedTuple):
+    """A right matrix, or the first of a batch. Unless it is packed, `stride` goes to the next line."""
+
+    view: View
+    source: str = gemm.PACKED
+    stride: int = 0
+
+
+def unpacked(planner: CpuPlanner, matrices: View) -> Right:
+    """Describe [..., depth, columns] for a kernel that packs it piece by piece."""
+    if matrices.strides[-2] == 1 and matrices.strides[-1] != 1 and matrices.shape[-1] > 1:
+        return Right(matrices, gemm.BY_COLUMN, matrices.strides[-1])
+    matrices = with_unit_stride(planner, matrices)
+    return Right(matrices, gemm.BY_ROW, matrices.strides[-2])
+
+
 def launch_gemm(
-    planner: CpuPlanner, left: Left, right: View, columns: int, batches: Sequence[Batch], ending: Ending
+    planner: CpuPlanner, left: Left, right: Right, columns: int, batches: Sequence[Batch], ending: Ending
 ) -> None:
-    """`right` is packed. There are at most two batches."""
+    """There are at most two batches."""
     tile = gemm.choose_tile(planner.target, columns)
     outer, inner = [Batch(), Batch(), *batches][-2:]
     rows, products = math.prod(left.row_sizes), outer.size * inner.size
@@ -64,18 +81,22 @@ def launch_gemm(
         offsets, runs = planner.constant(left.run_offsets), len(left.run_offsets)
     depth, panels, tiles = runs * left.run_length, tile.panels(columns), -(-rows // tile.rows)
 
-    most_rows = min(max(_BLOCK_BYTES // (4 * depth), _MIN_BLOCK_ROWS), gemm.MAX_BLOCK_ROWS)
-    row_blocks = -(-tiles // (most_rows // tile.rows))
+    row_blocks = -(-tiles // (_BLOCK_ROWS // tile.rows))
     block_rows = -(-tiles // row_blocks) * tile.rows
     row_blocks = -(-rows // block_rows)
     # Cut the columns only if the rows alone would leave threads short of work.
     wanted = 1 if planner.threads == 1 else 8 * planner.threads
     block_panels = max(panels // -(-wanted // (products * row_blocks)), 1)
     column_blocks = -(-panels // block_panels)
+    group = _even_part(block_panels, _GROUP_COLUMNS // tile.width)
 
-    piece_length = gemm.piece_length_for(runs if reading == gemm.SCATTERED else left.run_length)
-    words = [left.view, right, offsets, runs, left.run_length, piece_length, rows, columns]
-    words += [block_rows, block_panels, row_blocks, column_blocks, inner.size]
+    piece_length = gemm.piece_length_for(left.run_length)
+    piece_runs = _even_part(runs, max(gemm.MAX_PIECE // left.run_length, 1))
+    lines_ahead = -(-piece_runs * piece_length * tile.width // (LINE_FLOATS * block_rows // tile.rows))
+    share = gemm.scratch_floats(tile, block_rows, group)
+    words = [left.view, right.view, offsets, planner.allocate((planner.threads, share), FLOAT32), share]
+    words += [runs, left.run_length, piece_runs, piece_length, right.stride, rows, columns]
+    words += [block_rows, block_panels, group, lines_ahead, row_blocks, column_blocks, inner.size]
     words += [step for steps in zip(outer[1:], inner[1:], strict=True) for step in steps]
     planner.launch(
         gemm.gemm,
@@ -84,9 +105,15 @@ def launch_gemm(
         [*words, *left.row_sizes[1:], *left.row_strides, *ending.words],
         tile=tile,
         reading=reading,
+        source=right.source,
         window_rank=len(left.row_sizes) - 1,
         epilogue=ending.epilogue,
     )
+
+
+def _even_part(count: int, most: int) -> int:
+    """Return the size that cuts `count` into the fewest equal parts of at most `most`."""
+    return -(-count // -(-count // most))
 
 
 @LOWERINGS.add("matmul", takes_tail=True)
@@ -113,17 +140,18 @@ def matmul(
             ("matrix", tile, transpose_y),
             lambda data: gemm.pack(np.swapaxes(data, -1, -2) if transpose_y else data, tile),
         )
-        y = planner.reshape(y, (*y.shape[:-3], 1, math.prod(y.shape[-3:])))
+        right = Right(planner.reshape(y, (*y.shape[:-3], 1, math.prod(y.shape[-3:]))))
     else:
-        y = packed(planner, y.moved(-1, -2) if transpose_y else y)
+        right = unpacked(planner, y.moved(-1, -2) if transpose_y else y)
 
     ending = Ending(planner, out.shape, -1, tail)
-    if math.prod(y.shape[:-2]) == 1:
+    if math.prod(right.view.shape[:-2]) == 1:
         # One right matrix serves the whole batch, so the batch is just more rows.
         x = x if merged_stride(x.shape[:-1], x.strides[:-1]) is not None else planner.dense(x)
         left = Left(x, [x.size // depth], [merged_stride(x.shape[:-1], x.strides[:-1]) or 0], depth)
-        launch_gemm(planner, left, y, columns, [], ending)
+        launch_gemm(planner, left, right, columns, [], ending)
         return ending.result()
-    x, y, batches = batched(planner, out.shape, x, y)
-    launch_gemm(planner, Left(x, [rows], [x.strides[-2]], depth), y, columns, batches, ending)
+    x, y, batches = batched(planner, out.shape, x, right.view)
+    right = Right(y) if right.source == gemm.PACKED else unpacked(planner, y)
+    launch_gemm(planner, Left(x, [rows], [x.strides[-2]], depth), right, columns, batches, ending)
     return ending.result()

@@ -9,63 +9,92 @@ from typing import Any
 
 from ...base.dtypes import FLOAT32
 from ...ir import TensorType, ops
-from ...kernels.combining import IDENTITY
-from ...kernels.cpu import reductions
+from ...kernels.cpu import elementwise, reductions
+from ...kernels.elements import Formula, Recipe, formula_for
 from ...ops.reductions import reduced_axes
-from ..planning.movement import padded
-from ..planning.views import View
+from ...passes.fusion import FUSED_REDUCTION
+from ..planning.planner import broadcast_shape
+from ..planning.views import Sizes, View, axis_order, collapse_axes
 from .planner import LOWERINGS, CpuPlanner
 
 _LONGEST_RUN = 4096  # a longer sum is done in parts, for accuracy and for threads to share
+_BLOCK_COLUMNS = 256
+_BLOCK_ELEMENTS = 8192  # in a block that is summed downwards, which should stay in the first-level cache
+_PLAIN = Recipe()
 
 
 def reduce(planner: CpuPlanner, x: View, axes: Sequence[int], kind: str) -> View:
-    """Reduce one axis at a time, fastest in memory first. The axes stay, with size 1."""
-    order = x.axis_order()
-    x = planner.dense(x, order)
-    divisor = math.prod(x.shape[axis] for axis in axes) if kind == "mean" else 1
-    pending = [axis for axis in order if axis in axes and x.shape[axis] > 1]
-    while pending:
-        position = order.index(axis := pending.pop())
-        shape, count = list(x.shape), x.shape[axis]
-        columns = math.prod(shape[other] for other in order[position + 1 :])
-        shape[axis] = 1
-        # Short rows of neighbouring axes make one long row.
-        while (
-            columns == 1
-            and pending
-            and order[position - 1] == pending[-1]
-            and count * shape[pending[-1]] <= _LONGEST_RUN
-        ):
-            position -= 1
-            count *= shape[axis := pending.pop()]
-            shape[axis] = 1
-        out = planner.allocate(tuple(shape), FLOAT32, order)
-        _reduce_middle(
-            planner, x, out, count, columns, 1 if pending else divisor, "sum" if kind == "mean" else kind
-        )
-        x = out
-    return x
+    """Reduce a float32 tensor. The axes stay, with size 1."""
+    result = _reduce_formula(planner, _PLAIN, [x], x.shape, axes, kind)
+    if result is None:  # too many axes for one kernel
+        result = reduce(planner, reduce(planner, planner.dense(x), axes[-1:], kind), axes[:-1], kind)
+    return result
 
 
-def _reduce_middle(
-    planner: CpuPlanner, x: View, out: View, count: int, columns: int, divisor: int, kind: str
+def _reduce_formula(
+    planner: CpuPlanner, recipe: Recipe, inputs: Sequence[View], shape: Sizes, axes: Sequence[int], kind: str
+) -> View | None:
+    leader = max(inputs, key=lambda view: (view.size, view.data is None))
+    order = axis_order(shape, leader.strides_as(shape))
+    out = planner.allocate(
+        tuple(1 if axis in axes else size for axis, size in enumerate(shape)), FLOAT32, order
+    )
+    sizes, steps = collapse_axes(shape, order, [view.strides_as(shape) for view in (*inputs, out)])
+    if len(sizes) > elementwise.OUTER_AXES + 1 or (formula := formula_for(recipe, inputs)) is None:
+        return None
+    divisor = math.prod(shape[axis] for axis in axes) if kind == "mean" else 1
+    _launch(planner, formula, inputs, out, sizes, steps, "sum" if kind == "mean" else kind, divisor)
+    return out
+
+
+def _launch(
+    planner: CpuPlanner,
+    formula: Formula,
+    inputs: Sequence[View],
+    out: View,
+    sizes: list[int],
+    steps: list[Sizes],
+    kind: str,
+    divisor: int,
 ) -> None:
-    """Reduce dense [outer, count, columns] memory to [outer, columns]."""
-    outer, cycles = out.size // columns, 2 * x.size / planner.target.lanes
-    if count > _LONGEST_RUN:
-        parts = -(-count // _LONGEST_RUN)
-        whole = x.restrided((outer, count, columns), (count * columns, columns, 1))
-        if spare := parts * _LONGEST_RUN - count:
-            whole = padded(planner, whole, (0, 0, 0), (0, spare, 0), IDENTITY[kind], range(3))
-        partial = planner.allocate((outer, parts, columns), FLOAT32)
-        _reduce_middle(planner, whole, partial, _LONGEST_RUN, columns, 1, kind)
-        _reduce_middle(planner, partial, out, parts, columns, divisor, kind)
-    elif columns == 1:
-        planner.launch(reductions.reduce_rows, outer, cycles, [x, out, count, divisor], kind=kind)
-    else:
-        items = outer * -(-columns // reductions.COLUMN_BLOCK)
-        planner.launch(reductions.reduce_columns, items, cycles, [x, out, count, columns, divisor], kind=kind)
+    """Reduce along the last reduced axis, and go on with the partial results until one is left.
+
+    `steps` has each axis's strides in the inputs, and then in `out`, where a reduced axis has 0.
+    """
+    still = (0,) * (len(inputs) + 1)
+    if not any(step[-1] == 0 for step in steps):
+        sizes, steps = [1, *sizes], [still, *steps]
+    down = steps[-1][-1] != 0
+    if down:
+        axis = max(axis for axis, step in enumerate(steps) if step[-1] == 0)
+        sizes.insert(-1, sizes.pop(axis))
+        steps.insert(-1, steps.pop(axis))
+    spare = elementwise.OUTER_AXES + 2 - len(sizes)
+    *outer, rows, columns = sizes = [1] * spare + sizes
+    steps = [still] * spare + steps
+    block_columns = _BLOCK_COLUMNS if down else _LONGEST_RUN
+    block_rows = min(_BLOCK_ELEMENTS // min(columns, block_columns), 512)
+    blocks = [-(-rows // block_rows), -(-columns // block_columns)]
+    left = (*outer, blocks[0], columns) if down else (*outer, rows, blocks[1])
+    is_done = math.prod(left) == out.size
+    partial = out if is_done else planner.allocate(left, FLOAT32)
+    strides = [stride for strides in [*zip(*steps, strict=True)][:-1] for stride in strides]
+    words = [partial, rows, columns, block_rows, block_columns, *blocks, divisor if is_done else 1]
+    planner.launch(
+        reductions.reduce,
+        math.prod(outer + blocks),
+        math.prod(sizes) * (1 + len(inputs) + len(formula.recipe.steps)) / planner.target.lanes,
+        [*words, *inputs, *outer[1:], *strides],
+        formula=formula,
+        kinds=tuple(map(elementwise.kind_of, steps[-1][:-1])),
+        kind=kind,
+        down=down,
+    )
+    if not is_done:
+        plain = formula_for(_PLAIN, [partial])
+        assert plain is not None
+        rest = collapse_axes(left, range(len(left)), [partial.strides, tuple(step[-1] for step in steps)])
+        _launch(planner, plain, [partial], out, *rest, kind, divisor)
 
 
 def _lower_reduction(
@@ -76,6 +105,17 @@ def _lower_reduction(
     return planner.reshape(
         reduce(planner, x, reduced_axes(getattr(ops, kind), axis, x.ndim), kind), out.shape
     )
+
+
+@LOWERINGS.add(FUSED_REDUCTION.name)
+def fused_reduction(
+    planner: CpuPlanner, out: TensorType, inputs: list[View], recipe: Recipe, kind: str, axis: Any, **_: Any
+) -> View | None:
+    shape = broadcast_shape(inputs)
+    if shape is None or out.dtype != FLOAT32:
+        return None
+    result = _reduce_formula(planner, recipe, inputs, shape, reduced_axes(ops.sum, axis, len(shape)), kind)
+    return None if result is None else planner.reshape(result, out.shape)
 
 
 def _lower_softmax(logarithm: bool, planner: CpuPlanner, out: TensorType, x: View, axis: int) -> View | None:

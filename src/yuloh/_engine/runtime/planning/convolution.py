@@ -23,7 +23,7 @@ from .views import Sizes, View
 # Takes the planner, the input with its channels last, the filter, the window and the number of groups.
 Convolve = Callable[[Any, View, View, Window, int, Ending], None]
 
-_MANY_PHASES = 16  # from here on, multiplying the zeros between pixels costs more than a product per channel
+_MANY_PHASES = 16  # from here on, one product for all of a stride's phases beats one for each
 
 
 def add_convolutions(lowerings: Lowerings, convolve: Convolve) -> None:
@@ -56,9 +56,15 @@ def _transposed_convolution(
     axis = -1 if is_channels_last(args["data_format"]) else 1
     x, window = args["x"].moved(axis, -1), transposed_window(**args)
     rank, channels, phases = len(window.size), out.shape[axis], math.prod(window.stride)
-    if 1 < phases < _MANY_PHASES and 1 < groups == channels == x.shape[-1]:
-        # Patches would give each group several outputs, and depthwise kernels make one.
-        x, window, phases = _with_gaps(planner, x, window.stride), window._replace(stride=(1,) * rank), 1
+    is_depthwise = 1 < groups == channels == x.shape[-1]
+    is_ragged = any(taps % stride for taps, stride in zip(window.size, window.stride, strict=True))
+    if (
+        1 < phases < _MANY_PHASES
+        and max(window.dilation) == 1
+        and (is_depthwise or (is_ragged and channels >= 8))
+    ):
+        result = _by_phase(convolve, planner, x, filter, window, groups)
+        return planner.finish(result.moved(-1, axis), tail)
     filter = _patch_filter(planner, filter, window, groups)
     taps = filter.shape[2:]
     # Only the patches that reach the output, once its padding is cut off.
@@ -92,10 +98,64 @@ def _transposed_convolution(
     return planner.finish(result.moved(-1, axis), None if patch_tail else tail)
 
 
-def _with_gaps(planner: Planner, x: View, strides: Sizes) -> View:
-    """Return `x` with its pixels `strides` apart, and zeros between them."""
-    spans = [(size - 1) * stride + 1 for size, stride in zip(x.shape[1:-1], strides, strict=True)]
-    return _spread(planner, x, (x.shape[0], *spans, x.shape[-1]), (1, *strides, 1))
+def _by_phase(
+    convolve: Convolve, planner: Planner, x: View, filter: View, window: Window, groups: int
+) -> View:
+    """Make each of the stride's phases of the output by a convolution with just the taps that reach it."""
+    channels, rank = groups * filter.shape[1], len(window.size)
+    result = planner.allocate((x.shape[0], *window.out, channels), FLOAT32)
+    steps = [stride * step for stride, step in zip(result.strides, (1, *window.stride, 1), strict=True)]
+    for phase in itertools.product(*map(range, map(min, window.stride, window.out))):
+        source, axes = x, []
+        for index, (start, stride, padding) in enumerate(
+            zip(phase, window.stride, window.pad_before, strict=True)
+        ):
+            shift, first_tap = divmod(start + padding, stride)
+            taps, cells = (
+                len(range(first_tap, window.size[index], stride)),
+                len(range(start, window.out[index], stride)),
+            )
+            before, after = taps - 1 - shift, cells + shift - x.shape[1 + index]
+            length = x.shape[1 + index] + min(before, 0) + min(after, 0)
+            source = source.narrowed(1 + index, max(-before, 0), length)
+            axes.append((first_tap, taps, cells, max(before, 0), max(after, 0)))
+        first_taps, taps, cells, before, after = zip(*axes, strict=True)
+        skip = sum(start * stride for start, stride in zip(phase, result.strides[1:], strict=False))
+        target = result.restrided((x.shape[0], *cells, channels), steps, skip)
+        if min(*taps, *source.shape) <= 0:
+            planner.copy(planner.constant(np.zeros((), np.float32)), target)
+            continue
+        ending = Ending(planner, target.shape, -1, None)
+        own = _phase_filter(planner, filter, first_taps, window.stride, groups)
+        convolve(
+            planner, source, own, Window(taps, (1,) * rank, (1,) * rank, before, after, cells), groups, ending
+        )
+        planner.copy(ending.result(), target)
+    return result
+
+
+def _phase_filter(planner: Planner, filter: View, first_taps: Sizes, strides: Sizes, groups: int) -> View:
+    """Turn every `strides`-th tap of [in, out / groups, *taps] into a plain filter."""
+    inputs, outputs, *sizes = filter.shape
+    picks = [
+        range(first, size, stride)[::-1]
+        for first, size, stride in zip(first_taps, sizes, strides, strict=True)
+    ]
+    split_shape = (groups, inputs // groups, outputs, *map(len, picks))
+    shape = (groups * outputs, inputs // groups, *split_shape[3:])
+
+    def arrange(data: Array) -> Array:
+        return data[(..., *np.ix_(*picks))].reshape(split_shape).swapaxes(1, 2).reshape(shape)
+
+    if filter.data is not None:
+        return planner.derived(filter, ("phase", first_taps, strides, groups), arrange)
+    pairs = [*zip(picks, filter.strides[2:], strict=True)]
+    chosen = filter.restrided(
+        (inputs, outputs, *split_shape[3:]),
+        (*filter.strides[:2], *(pick.step * stride for pick, stride in pairs)),
+        sum(pick.start * stride for pick, stride in pairs),
+    )
+    return planner.reshape(planner.reshape(chosen, split_shape).moved(1, 2), shape)
 
 
 def _spread(planner: Planner, x: View, shape: Sizes, steps: Sizes) -> View:
