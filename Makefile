@@ -18,13 +18,13 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 18
 
-demo: .venv/.runtime ## Classify handwritten digits, or run MODEL=folder (ARGS go to `yuloh run`)
+demo: .venv/.runtime ## Train, export and run a digit classifier, or run MODEL=folder (ARGS go to `yuloh run`)
 ifeq ($(origin MODEL),command line)
 	@$(BIN)/yuloh inspect "$(MODEL)"
 	@echo; echo "Running it. Inputs that ARGS does not give are random."
 	@$(BIN)/yuloh run "$(MODEL)" --random $(ARGS)
 else
-	@$(BIN)/yuloh exec examples/digits/classify.py
+	@$(BIN)/yuloh exec examples/digits/demo.py
 endif
 
 test: .venv/.dev ## Run the tests, which need no Paddle (ARGS go to pytest)

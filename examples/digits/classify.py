@@ -8,13 +8,15 @@ SHADES = " .:+#@"
 SHOWN = 4
 
 
-def predict(images: np.ndarray) -> np.ndarray:
+def load(model: str, params: str) -> inference.Predictor:
+    return inference.create_predictor(inference.Config(model, params))
+
+
+def predict(predictor: inference.Predictor, images: np.ndarray) -> np.ndarray:
     """Return each image's probabilities for the digits 0 to 9."""
-    prefix = digits.MODEL / "inference"
-    predictor = inference.create_predictor(inference.Config(f"{prefix}.pdmodel", f"{prefix}.pdiparams"))
     predictor.get_input_handle("image").copy_from_cpu(images)
     predictor.run()
-    return predictor.get_output_handle("probabilities").copy_to_cpu()
+    return predictor.get_output_handle(predictor.get_output_names()[0]).copy_to_cpu()
 
 
 def draw(image: np.ndarray) -> list[str]:
@@ -22,9 +24,7 @@ def draw(image: np.ndarray) -> list[str]:
     return ["".join(2 * SHADES[level] for level in row) for row in levels]
 
 
-def main() -> None:
-    images, labels = digits.load(held_out=True)
-    probabilities = predict(images)
+def report(images: np.ndarray, labels: np.ndarray, probabilities: np.ndarray) -> None:
     answers = probabilities.argmax(axis=1)
     columns = [
         [*draw(images[i]), "", f"reads {answers[i]} ({probabilities[i].max():.0%})", f"label {labels[i]}"]
@@ -34,7 +34,13 @@ def main() -> None:
         print("   ".join(f"{cell:^16}" for cell in cells).rstrip())
     right = int((answers == labels).sum())
     print(f"\n{right} of {len(labels)} held-out digits are right ({right / len(labels):.1%}).")
-    print("Data: E. Alpaydin and C. Kaynak, UCI Machine Learning Repository, CC BY 4.0.")
+
+
+def main() -> None:
+    images, labels = digits.load(held_out=True)
+    prefix = digits.MODEL / "inference"
+    report(images, labels, predict(load(f"{prefix}.pdmodel", f"{prefix}.pdiparams"), images))
+    print(digits.CREDIT)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import numpy as np
 HERE = Path(__file__).parent
 MODEL = HERE / "model"
 TRAINING_ROWS = 1400
+CREDIT = "Data: E. Alpaydin and C. Kaynak, UCI Machine Learning Repository, CC BY 4.0."
 
 
 def load(held_out: bool) -> tuple[np.ndarray, np.ndarray]:

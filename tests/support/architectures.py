@@ -17,7 +17,7 @@ class Architecture(NamedTuple):
 
 def build(paddle, name):
     """Return a network in eval mode. Its weights depend on neither the library nor its generator."""
-    spec = _spec_class(paddle)
+    spec = paddle.static.InputSpec
     if name in ("resnet", "mobilenet_v3"):
         specs, make_inputs = [spec([None, 3, None, None], "float32", "image")], _images
     elif name == "lstm":
@@ -53,14 +53,6 @@ def assert_outputs(got, expected):
     assert [(item.shape, item.dtype) for item in got] == [(item.shape, item.dtype) for item in expected]
     for one, other in zip(got, expected, strict=True):
         np.testing.assert_allclose(one, other, rtol=1e-4, atol=1e-4 * max(1, abs(other).max()))
-
-
-def _spec_class(paddle):
-    if hasattr(paddle, "static"):
-        return paddle.static.InputSpec
-    from yuloh.jit._input_spec import InputSpec
-
-    return InputSpec
 
 
 def _images(batch, length):

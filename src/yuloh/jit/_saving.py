@@ -41,10 +41,15 @@ class _Options:
 
     @property
     def version(self) -> int:
-        is_old = os.environ.get("FLAGS_enable_pir_api", "").lower() in ("0", "false")  # noqa: SIM112
-        if (name := self.format or ("pdmodel" if is_old else "json")) not in _VERSIONS:
-            raise ValueError(f"jit.save: format is {name!r}, but must be 'json' or 'pdmodel'.")
-        return _VERSIONS[name]
+        return format_version(self.format)
+
+
+def format_version(format: str | None) -> int:
+    """Return the version of the format that is asked for, or that the environment selects."""
+    is_old = os.environ.get("FLAGS_enable_pir_api", "").lower() in ("0", "false")  # noqa: SIM112
+    if (name := format or ("pdmodel" if is_old else "json")) not in _VERSIONS:
+        raise ValueError(f"The format to save in is {name!r}, but must be 'json' or 'pdmodel'.")
+    return _VERSIONS[name]
 
 
 def save(layer: Any, path: Any, input_spec: Sequence[Any] | None = None, **configs: Any) -> None:
@@ -87,6 +92,10 @@ def _functions(layer: Any, input_spec: Any, options: _Options) -> dict[str, Any]
         members = ((name, inspect.getattr_static(layer, name, None)) for name in dir(layer))
         names = [name for name, member in members if isinstance(member, StaticFunction)]
     others = {name: getattr(layer, name) for name in names if name != "forward"}
+    if properties := [name for name, method in others.items() if getattr(method, "is_property", False)]:
+        raise NotImplementedError(
+            f"jit.save: {properties[0]} is to_static(property=True), which is not saved."
+        )
     if others and input_spec is not None:
         raise ValueError(
             f"jit.save: input_spec must be None, since {', '.join(others)} would be saved too. Give each "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..ir import Block, Graph, Node, TensorType, Undecided, Value, ops
 from ..ir.schema import capturing, special_mode
 from ..runtime import Session
 from ..runtime.compiled import Workspaces
-from .program import Program
+from .program import NotRun, Program
 from .replay import Storing, replay
 from .tracer import Tracer
 
@@ -46,7 +47,7 @@ def _is_inexact(value: Value) -> bool:
     return not isinstance(value.type, TensorType) or value.dtype in INEXACT
 
 
-def _copied(block: Block, values: dict[Value, Value], make: Callable[..., Node] = Node) -> Block:
+def copied(block: Block, values: dict[Value, Value], make: Callable[..., Node] = Node) -> Block:
     """Return a block of new nodes, in which the keys of `values` are replaced."""
 
     def fresh(value: Value) -> Value:
@@ -56,7 +57,7 @@ def _copied(block: Block, values: dict[Value, Value], make: Callable[..., Node] 
     copy = Block([*map(fresh, block.args)])
     for node in block.nodes:
         args = node.map_args(lambda value: values.get(value, value))
-        blocks = tuple(_copied(nested, values, make) for nested in node.blocks)
+        blocks = tuple(copied(nested, values, make) for nested in node.blocks)
         copy.nodes.append(make(node.op, args, node.op.map_results(fresh, node.results), blocks))
     copy.results = [values.get(value, value) for value in block.results]
     return copy
@@ -98,14 +99,15 @@ class Loaded:
         if not training and not is_taped and (frozen := self._unchanged(tensors)):
             return frozen.run(inputs)
         if program := self._program(inputs, tensors, training):
-            return program.run(inputs)
+            with suppress(NotRun):
+                return program.run(inputs)
         return self._replay(inputs, tensors, training)
 
     def _replay(
         self, inputs: Sequence[EagerTensor], tensors: list[EagerTensor], training: bool
     ) -> list[EagerTensor]:
         if training not in self._blocks:
-            self._blocks[training] = _copied(self.graph.body, {}, _training_node)
+            self._blocks[training] = copied(self.graph.body, {}, _training_node)
         args = _arguments(self.graph, inputs, ops.create_array)
         results = replay(self._blocks[training], args, dict(zip(self._named, tensors, strict=True)))
         outputs = [results[port.index] for port in self.graph.outputs]
@@ -135,7 +137,7 @@ class Loaded:
             found = self._programs[key]
             if len(self._programs) > _MAX_PROGRAMS:
                 del self._programs[next(iter(self._programs))]
-        return found if isinstance(found, Program) and found.is_safe(inputs) else None
+        return found if isinstance(found, Program) else None
 
     def _capture(self, inputs: Sequence[EagerTensor], tensors: list[EagerTensor], training: bool) -> Any:
         tracer = Tracer(taping=True)
@@ -170,7 +172,7 @@ class _Frozen:
                 value: Value(value.type, np.frombuffer(copy, value.dtype).reshape(value.shape), value.name)
                 for value, copy in zip(self._named, self._copies, strict=True)
             }
-            self._session = Session(Graph(_copied(self._graph.body, values), [], []))
+            self._session = Session(Graph(copied(self._graph.body, values), [], []))
         results = self._session.run(
             _arguments(self._graph, [item.data for item in inputs], list), _workspaces.workspace
         )
