@@ -13,6 +13,7 @@ from .._engine.base.dtypes import at_least_float32
 from .._engine.ir.schema import using
 from ..optimizer import Optimizer
 from ..tensor import Tensor
+from ..tensor._capturing import refuse_capture
 from ..tensor._ops import C
 
 _SETTINGS = (
@@ -70,6 +71,7 @@ class GradScaler:
         """Divide the optimizer's gradients by the scale, to read or clip them before `step`."""
         if not self._enable:
             return
+        refuse_capture("a GradScaler decides from the gradients whether to step")
         if optimizer in self._overflows:
             raise RuntimeError(
                 "GradScaler: this optimizer's gradients are already unscaled. Call update() first."
@@ -109,6 +111,9 @@ class GradScaler:
 
     def update(self) -> None:
         """Adjust the scale, after every optimizer has stepped."""
+        if not self._enable:
+            return
+        refuse_capture("a GradScaler decides from the gradients whether to step")
         if self._use_dynamic_loss_scaling and any(self._overflows.values()):
             self._incr_count, self._decr_count = 0, self._decr_count + 1
             if self._decr_count >= self._decr_every_n_nan_or_inf:

@@ -2,7 +2,18 @@
 
 from ._loading import load
 from ._saving import save
-from ._static_function import to_static
+from ._static_function import enable_to_static, set_code_level, set_verbosity, to_static
+from ._syntax import ignore_module, not_to_static
 from ._translated_layer import TranslatedLayer
 
-__all__ = ["TranslatedLayer", "load", "save", "to_static"]
+__all__ = [
+    "TranslatedLayer",
+    "enable_to_static",
+    "ignore_module",
+    "load",
+    "not_to_static",
+    "save",
+    "set_code_level",
+    "set_verbosity",
+    "to_static",
+]

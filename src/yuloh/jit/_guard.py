@@ -23,8 +23,13 @@ class Guard:
     """It compares identities in bulk. Only if one differs does it look closer, for an equal number, say."""
 
     def __init__(
-        self, holders: Iterable[Holder], skipped: Container[Place] = (), added: Container[Place] = ()
+        self,
+        holders: Iterable[Holder],
+        skipped: Container[Place] = (),
+        added: Container[Place] = (),
+        counted: Iterable[Items] = (),
     ) -> None:
+        self._lengths = [(holder.target, len(holder.before)) for holder in counted]
         self._skipped = skipped
         self._parts: list[_Part] = []
         self._lists: list[tuple[Any, list[Any]]] = []
@@ -50,6 +55,9 @@ class Guard:
     def holds(self) -> bool:
         for array in self._arrays:
             if array.has_changed():
+                return False
+        for items, length in self._lengths:
+            if len(items) != length:
                 return False
         if self._bulk is not None:
             sized, sizes, views, getters, expected = self._bulk
@@ -86,7 +94,8 @@ class Guard:
         for holder, expected, is_whole in self._parts:
             sized += [holder.source] if holder.keys is None else []
             if is_whole:
-                views += [holder.source, dict.values(holder.source)] if expected else []
+                views += [dict.values(holder.source)] if expected else []
+                views += [holder.source] if expected and not holder.is_attributes else []
                 continue
             for key, value in expected.items():
                 get = getattr if type(holder) is Closed and value is not MISSING else holder.get

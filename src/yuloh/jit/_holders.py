@@ -46,6 +46,7 @@ class Keyed:
         self.target = self.source = target
         self.use_of, self.keys = use_of, None if keys is None else [*keys]
         self.is_whole = False  # every key is read, and so is their order
+        self.is_attributes = False  # keys are unlikely to change while their values stay
         self.before: dict[Any, Any] = {}
 
     def items(self) -> dict[Any, Any]:

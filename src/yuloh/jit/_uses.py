@@ -67,9 +67,9 @@ def _use_of_load(before: dis.Instruction, load: dis.Instruction, after: Sequence
 def _computes_name(step: dis.Instruction, after: Sequence[dis.Instruction]) -> bool:
     if step.argval not in ("getattr", "hasattr"):
         return step.argval in _REFLECTION
-    rest = [item for item in after[1:] if item.opname != "LOAD_ATTR"]
-    is_literal = len(rest) > 1 and rest[0].opname == "LOAD_CONST"
-    return not (is_literal and rest[1].opname.startswith(("PRECALL", "CALL", "LOAD_CONST", "LOAD_SMALL")))
+    rest = [item.opname for item in after[1:] if item.opname != "LOAD_ATTR"] + [""] * 3
+    call = rest[2] if rest[1] in _SIMPLE_LOADS else rest[1]  # there may be a default before it
+    return not (rest[0] == "LOAD_CONST" and "CALL" in call)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -122,7 +122,9 @@ class Walk:
         kind = type(value)
         if kind in _LINKS:
             links = [getattr(value, name) for name in _LINKS[kind]]
-            self._follow(*(link for link in links if not isinstance(link, types.ModuleType)))
+            self._follow(
+                *(link for link in links if not isinstance(link, types.ModuleType | contextvars.ContextVar))
+            )
         elif kind is types.FunctionType:
             self._visit_function(value)
         elif kind is EagerTensor:
@@ -269,7 +271,7 @@ class Walk:
         names = self.names
 
         def use_of(name: str) -> Use:
-            if name in own or ANY_ATTRIBUTE in names:
+            if name in own or (ANY_ATTRIBUTE in names and least is Use.NONE):
                 return Use.READ
             return max(names[name], least) if name in names else Use.NONE
 
@@ -294,7 +296,7 @@ class Walk:
             use_of = self._attribute_use(own.union(*(stored_by(base, with_init=True) for base in bases)))
         if kind.__dictoffset__ or kind.__module__ == "_thread":
             holder = Entries(vars(value), (lambda key: Use.READ) if is_whole else use_of, None)
-            holder.is_whole = is_whole
+            holder.is_whole, holder.is_attributes = is_whole, True
             if holder.target is not value and self._uses.get(id(holder.target)) is not Use.READ:
                 self._hold(holder)
         slots = [

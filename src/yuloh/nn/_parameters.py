@@ -11,6 +11,7 @@ from .._engine.base import dtypes
 from .._engine.eager import EagerTensor
 from .._engine.ir.schema import capturing, tracing
 from ..framework._dtypes import default_dtype, engine_dtype
+from ..framework._modes import static_recorder
 from ..tensor._arguments import integers
 from ..tensor._parameter import EagerParamBase, new_parameter
 from ..utils import unique_name
@@ -86,7 +87,12 @@ def make_parameter(
     if attr is False:
         return None
     sizes = integers(shape)
-    if capturing():  # a parameter is real, wherever it is made
+    if recorder := static_recorder():  # the startup program will initialise it
+        with tracing(None), LazyGuard():
+            declared: Any = make_parameter(owner, sizes, attr, dtype, is_bias, default_initializer)
+        return recorder.declare(declared, vars(declared).pop("_init_func"))
+    if tracer := capturing():  # a parameter is real, wherever it is made
+        tracer.made_parameter = True
         with tracing(None):
             return make_parameter(owner, sizes, attr, dtype, is_bias, default_initializer)
     if min(sizes, default=0) < 0:

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 from .._engine import eager
 from .._engine.base import dtypes
-from .._engine.ir import Undecided
-from .._engine.ir.schema import capturing, using
+from .._engine.ir.schema import using
 from .._engine.runtime.updates import Update
+from ..framework._modes import static_recorder
 from ..nn.clip import ClipGradBase
 from ..regularizer import L1Decay, L2Decay
 from ..tensor import Tensor
-from ..tensor._capturing import really_called
+from ..tensor._capturing import really_called, refuse_capture
 from ..tensor._ops import C
 from ..tensor._tensor import wrap
 from . import _state
@@ -53,7 +53,7 @@ class Optimizer:
             )
         if isinstance(parameters, Tensor | dict):
             raise TypeError(f"{kind}: parameters must be a list of tensors or of dicts, not a single one.")
-        if parameters is None:
+        if parameters is None and not static_recorder():
             raise AttributeError(f"{kind} needs parameters, such as model.parameters().")
         if learning_rate is None:
             raise ValueError(f"{kind}: learning_rate must not be None.")
@@ -65,7 +65,7 @@ class Optimizer:
             raise TypeError(
                 f"{kind}: grad_clip must be one of nn.ClipGradBy*, not {type(grad_clip).__name__}."
             )
-        self._parameter_list: list[Any] = list(parameters)
+        self._parameter_list: list[Any] = [] if parameters is None else list(parameters)
         self._learning_rate, self._grad_clip, self._name = learning_rate, grad_clip, name
         self.regularization = self._as_decay(weight_decay)
         self._default_dict = {"weight_decay": self.regularization, "grad_clip": grad_clip}
@@ -180,8 +180,7 @@ class Optimizer:
 
     def get_lr(self) -> float:
         """Return the learning rate that the next step will use."""
-        if capturing():
-            raise Undecided("the learning rate is read as a number, and may change from call to call")
+        refuse_capture("the learning rate is read as a number, and may change from call to call")
         rate = self._learning_rate
         return rate() if isinstance(rate, LRScheduler) else rate
 
@@ -205,20 +204,26 @@ class Optimizer:
 
     def step(self) -> None:
         """Update each parameter that has a gradient."""
-        if tracer := capturing():
-            tracer.effect(lambda: Optimizer.step(self))
-        elif not self._is_grouped():
+        if static_recorder():
+            raise AssertionError("In static mode, call minimize once. Each run of the program then steps.")
+        self._step_all()
+
+    @really_called()
+    def _step_all(self) -> None:
+        if not self._is_grouped():
             self._apply([(_with_gradients(self._param_groups), None)])
         else:
             self._apply([(_with_gradients(group["params"]), group) for group in self._param_groups])
 
     def minimize(
         self, loss: Tensor, startup_program: Any = None, parameters: Any = None, no_grad_set: Any = None
-    ) -> tuple[None, list[tuple[Tensor, Tensor]]]:
-        """Step with the gradients that `loss.backward()` left. Return None and the (param, grad) pairs."""
+    ) -> tuple[Any, list[tuple[Tensor, Tensor]]]:
+        """Step with the gradients that `loss.backward()` left. Return None and the (param, grad) pairs.
+
+        In static mode, add the gradients and the step to the program, and return the step in place of None.
+        """
         pairs = self.backward(loss, startup_program, parameters, no_grad_set)
-        self.apply_gradients(pairs)
-        return None, pairs
+        return self.apply_gradients(pairs), pairs
 
     def backward(
         self,
@@ -231,13 +236,21 @@ class Optimizer:
         """Return the (param, grad) pairs that `loss.backward()` has left. It runs no backward pass itself."""
         if not isinstance(loss, Tensor):
             raise AssertionError(f"loss must be a Tensor, not {type(loss).__name__}.")
+        if recorder := static_recorder():
+            chosen = parameters or self._all_parameters() or None
+            return recorder.append_backward(loss, chosen, no_grad_set, callbacks)
         skipped = {item if isinstance(item, str) else item.name for item in no_grad_set or ()}
         pairs = _with_gradients(parameters or self._all_parameters())
         return [(param, wrap(grad)) for param, grad in pairs if not skipped or param.name not in skipped]
 
-    @really_called()
-    def apply_gradients(self, params_grads: Sequence[tuple[Tensor, Tensor | None]]) -> None:
+    def apply_gradients(self, params_grads: Sequence[tuple[Tensor, Tensor | None]]) -> Any:
         """Update the parameters of (param, grad) pairs with those gradients."""
+        if recorder := static_recorder():
+            return recorder.append_update(self, params_grads)
+        return self._apply_gradients(params_grads)
+
+    @really_called()
+    def _apply_gradients(self, params_grads: Sequence[tuple[Tensor, Tensor | None]]) -> None:
         grads = {param: grad._value for param, grad in params_grads if grad is not None}
         batches: list[Any] = [
             ([(param, grads.pop(param)) for param in group["params"] if param in grads], group)
@@ -336,6 +349,7 @@ class Optimizer:
 
     def state_dict(self) -> dict[str, Any]:
         """Return the state under Paddle's keys, with any master weights and the scheduler's state."""
+        refuse_capture("an optimizer's state is read")
         entries: dict[str, Any] = {
             entry.name: entry for tensors in self._accumulators.values() for entry in tensors.values()
         }
@@ -347,6 +361,7 @@ class Optimizer:
 
     def set_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Resume from a `state_dict()`, ours or Paddle's. If it does not fit, raise and change nothing."""
+        refuse_capture("an optimizer's state is loaded")
         entries = dict(state_dict)
         schedule, params = entries.pop(_SCHEDULER, None), self._all_parameters()
         masters = _state.sort_masters(entries.pop(_state.MASTERS, {}), params)

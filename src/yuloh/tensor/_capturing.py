@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol
+from ..framework._modes import static_recorder
 from ..utils._nests import flatten, map_structure
 from ._tensor import Tensor, wrap
 
@@ -27,7 +28,7 @@ def traceable(function: Any) -> Any:
 
 
 def with_control_flow(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Declare that a function of ours branches or loops on tensors. Capture then converts it like a user's."""
+    """Declare that a function of ours branches or loops on tensors. Capture then converts it too."""
     vars(function)["_has_control_flow"] = True
 
     @functools.wraps(function, updated=())
@@ -83,5 +84,5 @@ def really_called(*, drops_grads: bool = False) -> Callable[[Function], Function
 
 def refuse_capture(reason: str) -> None:
     """Call this before reading state that calls which are really made may change."""
-    if tracer := capturing():
+    if (tracer := capturing()) and not static_recorder():
         raise tracer.refusal(reason)

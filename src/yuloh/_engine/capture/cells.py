@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..eager import EagerTensor
-from ..ir import Undecided, Value
+from ..ir import Value
 from ..ir.schema import capturing
 
 
@@ -82,7 +82,7 @@ class Cell:
 
     def constant(self) -> Any:
         if (data := _tracer().read(self).data) is None:
-            raise Undecided("this needs a tensor's elements, which are known only at run time")
+            raise _tracer().refusal("this needs a tensor's elements, which are known only at run time")
         return np.broadcast_to(data, data.shape)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:

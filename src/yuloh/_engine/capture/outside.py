@@ -25,6 +25,7 @@ class Stage:
     grads: list[tuple[Home, Value]] = field(default_factory=list)
     call: Callable[..., None] | None = None
     operands: list[Home | Value] = field(default_factory=list)
+    flags: dict[EagerTensor, bool] = field(default_factory=dict)  # whether real tensors needed gradients then
 
 
 class Outside:
@@ -44,10 +45,20 @@ class Outside:
         self.read_homes: set[Home] = set()
         self.grad_guards: dict[int | EagerTensor, bool] = {}  # whether each had a gradient before the call
         self.arguments: list[EagerTensor | None] = []  # the real ones, where known
+        self.differentiated: set[Home] = set()  # those that a gradient was taken with respect to
+        self.receivers: list[Any] = []  # the objects whose methods are really called
+        self.refusals: list[Undecided] = []
+        self.made_parameter = False
         self._dirty: dict[Cell, None] = {}
         self._grads: dict[Home, EagerTensor] = {}
         self._with_grads: set[Home] = set()
         self._were_grads_dropped = False
+        self._dropped: set[Home | Value] = set()
+
+    def refusal(self, reason: str) -> Undecided:
+        """Return an error to raise. It is kept, since the function may catch it and so go another way."""
+        self.refusals.append(error := Undecided(reason))
+        return error
 
     def tensor_on(self, cell: Cell) -> EagerTensor:
         tensor = EagerTensor(cell, cell.type or Ellipsis)  # type: ignore[arg-type]
@@ -158,7 +169,7 @@ class Outside:
             self.end_stage()
         if home not in self._with_grads:
             real = self.arguments[home] if type(home) is int else home
-            if self._were_grads_dropped or real is None or self.names is not None:
+            if self._were_grads_dropped or home in self._dropped or real is None or self.names is not None:
                 raise Undecided("a gradient is read that may not exist")
             if not self.grad_guards.setdefault(home, GRAD.__get__(real) is not None):
                 return None
@@ -190,7 +201,10 @@ class Outside:
     def effect(
         self, call: Callable[..., None], tensors: Sequence[EagerTensor] = (), *, drops_grads: bool = False
     ) -> None:
-        """Have `call` really made here on each run, with real tensors. It may change those from outside."""
+        """Have `call` really made here on each run, with real tensors. It may change those from outside.
+
+        With `drops_grads` it may remove the gradients of `tensors` or, if there are none, any gradient.
+        """
         self._require_root("a call that acts outside the function")
         operands = [
             self.home_of(tensor) if self.is_outside(tensor) else self.read(self.get_data(tensor))
@@ -198,7 +212,10 @@ class Outside:
         ]
         self.stages[-1].call, self.stages[-1].operands = call, operands
         self.end_stage()
-        if drops_grads:
+        if drops_grads and operands:
+            self._dropped.update(operands)
+            self._with_grads.difference_update(operands)
+        elif drops_grads:
             self._were_grads_dropped = True
             self._with_grads.clear()
 
@@ -206,6 +223,7 @@ class Outside:
         self._require_root("a gradient from outside the function")
         stage = self.stages[-1]
         stage.end, stage.writes = len(self.body.nodes), self.take_writes()
+        stage.flags = {tensor: tensor.needs_grad for tensor, home in self.homes.items() if home is tensor}
         self.stages.append(Stage())
         for cell in self.cells.values():
             # A parameter may change between stages, and its views would with it. An argument is left alone.

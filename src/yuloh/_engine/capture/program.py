@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,15 @@ from ..ir import Block, Node, Undecided, Value
 from ..ir.schema import tracing
 from ..passes.rewriter import remove_dead_nodes
 from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
-from .cells import GradOf, Home
+from .cells import GRAD, GradOf, Home
 from .outside import Stage
 from .tracer import Tracer
 
 _workspaces = Workspaces()
+
+
+class NotRun(Exception):
+    """A program could not run, and has changed nothing. The cause is the error, if there was one."""
 
 
 def _find(home: Any, args: Sequence[EagerTensor]) -> Any:
@@ -52,6 +57,8 @@ class _Step:
         self.kept, self._first_own = kept, len(self.block.results) - len(own)
         self.sources = [stage.loads.get(value, value) for value in self.block.args]
         self._compiled = Compiled(self.block, _workspaces) if self.block.results else None
+        self.is_first = False
+        self._flags = [pair for pair in stage.flags.items() if pair[0].needs_grad != pair[1]]
         written = {home for home, _ in stage.writes}
         changes_any = stage.call is not None or bool(stage.grads)
         self._changing = {
@@ -69,7 +76,12 @@ class _Step:
                 scope[source] if tensor is None else tensor.data  # type: ignore[index]
                 for source, tensor in zip(self.sources, tensors, strict=True)
             ]
-            results, owners = self._compiled.run(arrays)
+            try:
+                results, owners = self._compiled.run(arrays)
+            except Exception as error:
+                if self.is_first:
+                    raise NotRun from error
+                raise
             for position, owner in enumerate(owners):
                 if owner == OWN or (owner == SHARED and position < self._first_own):
                     continue
@@ -84,13 +96,29 @@ class _Step:
         if stage.grads:
             _leave_grads([(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads])
         if stage.call is not None:
-            stage.call(
-                *[
-                    EagerTensor(next(supply)) if type(item) is Value else _find(item, args)
-                    for item in stage.operands
-                ]
-            )
+            operands = [
+                EagerTensor(next(supply)) if type(item) is Value else _find(item, args)
+                for item in stage.operands
+            ]
+            with _flagged(self._flags) if self._flags else _NOTHING:
+                stage.call(*operands)
         return list(supply)
+
+
+_NOTHING = nullcontext()
+
+
+@contextmanager
+def _flagged(flags: list[tuple[EagerTensor, bool]]) -> Iterator[None]:
+    """An optimizer must find parameters frozen or not as they were at that point of the function."""
+    old = [(tensor, tensor.needs_grad) for tensor, _ in flags]
+    try:
+        for tensor, flag in flags:
+            tensor.needs_grad = flag
+        yield
+    finally:
+        for tensor, flag in old:
+            tensor.needs_grad = flag
 
 
 def _leave_grads(pairs: list[tuple[EagerTensor, EagerTensor]]) -> None:
@@ -102,6 +130,23 @@ def _leave_grads(pairs: list[tuple[EagerTensor, EagerTensor]]) -> None:
             onward.append((tensor, grad))
     if onward:
         eager.backward([tensor for tensor, _ in onward], [grad for _, grad in onward], retain_graph=True)
+
+
+def _retains_grad(tensor: EagerTensor) -> bool:
+    hooks = tensor.origin[0].hooks.get(tensor.origin[1]) if tensor.origin else None
+    return hooks is not None and hooks.keeper is not None
+
+
+def _leaves_behind(outputs: list[EagerTensor]) -> set[EagerTensor]:
+    leaves, records = set[EagerTensor](), set[Record]()
+    pending: list[Any] = [tensor.origin for tensor in outputs]
+    while pending:
+        if type(source := pending.pop()) is EagerTensor:
+            leaves.add(source)
+        elif source is not None and source[0] not in records:
+            records.add(source[0])
+            pending += source[0].sources
+    return leaves
 
 
 class _Backward:
@@ -150,10 +195,13 @@ class Program:
         ]
         self._flags = [tensor.needs_grad for tensor in self._made]
         self._backwards: dict[tuple[bool, ...], _Backward | None] = {}
-        self._failure: Exception | None = None
+        self._failures: dict[int, Exception] = {}
+        if any(GRAD.__get__(tensor) is not None or _retains_grad(tensor) for tensor in self._made):
+            raise Undecided("a tensor that keeps its gradient is returned or kept")
         needs = self._trace_backward() if self._taped else []
         with tracing(None):
             self._steps = self._compile(tracer, handed, needs)
+        self._steps[0].is_first = True
         self._real = [tensor for tensor, home in tracer.homes.items() if home is tensor]
         self._states = self._current_states()
         self._argument_flags = [(home, t.needs_grad) for t, home in tracer.homes.items() if type(home) is int]
@@ -163,18 +211,34 @@ class Program:
         tracer.arguments = [None] * len(tracer.arguments)
 
     def _trace_backward(self) -> list[Value]:
-        homes = self._tracer.homes
+        homes, count = self._tracer.homes, len(self._taped)
+        used = _leaves_behind([self._made[number] for number in self._taped])
         self._leaves = [
-            tensor for tensor, home in homes.items() if tensor.needs_grad and type(home) is not GradOf
+            tensor
+            for tensor, home in homes.items()
+            if tensor in used and tensor.needs_grad and type(home) is not GradOf
         ]
         self._leaf_homes: list[Home] = [homes[tensor] for tensor in self._leaves]
+        self._usable = (True,) * count
         try:
-            self._full = self._backward_from((True,) * len(self._taped))
-        except (RuntimeError, NotImplementedError) as error:
+            self._full = self._backward_from(self._usable)
+        except (RuntimeError, NotImplementedError):
             # Eager mode would raise this too, but only if backward is called: say, the tape is freed already.
-            self._failure = error.with_traceback(None)
-            return []
-        self._backwards[(True,) * len(self._taped)] = self._full
+            for position in range(count):
+                try:
+                    self._backward_from(tuple(other == position for other in range(count)))
+                except (RuntimeError, NotImplementedError) as error:
+                    self._failures[position] = error.with_traceback(None)
+            self._usable = tuple(position not in self._failures for position in range(count))
+            self._full = self._backward_from(self._usable)
+        used = _leaves_behind(
+            [self._made[n] for n, flag in zip(self._taped, self._usable, strict=True) if flag]
+        )
+        if not all(tensor.needs_grad for tensor in used):
+            raise Undecided("a tensor is frozen after it was used, and before its gradient is taken")
+        if not used.isdisjoint(self._made):
+            raise Undecided("a tensor that is made to need a gradient is returned with what depends on it")
+        self._backwards[self._usable] = self._full
         return self._full.needs
 
     def _backward_from(self, given: tuple[bool, ...]) -> _Backward:
@@ -205,7 +269,11 @@ class Program:
         )
 
     def is_safe(self, args: Sequence[EagerTensor]) -> bool:
-        """Tell whether no tensor that may change in place has been traced under two names."""
+        """Tell whether the trace took no tensors to be unrelated that are not, where that matters."""
+        if targets := self._tracer.differentiated:
+            is_derived = any(arg.origin and targets != {number} for number, arg in enumerate(args))
+            if is_derived or len({*args, *self._real}) < len(args) + len(self._real):
+                return False
         if not self._written and len(self._steps) == 1:
             return True
         storages = [tensor.storage for tensor in (*args, *self._real)]
@@ -215,6 +283,16 @@ class Program:
         return all(storages.count(_find(home, args).storage) == 1 for home in changing)
 
     def run(self, args: Sequence[EagerTensor]) -> list[EagerTensor]:
+        try:
+            return self.attempt(args)
+        except NotRun as stop:
+            error = stop.__cause__ or stop
+        raise error
+
+    def attempt(self, args: Sequence[EagerTensor]) -> list[EagerTensor]:
+        """As `run`, but raise NotRun for as long as the function could still be run eagerly instead."""
+        if not self.is_safe(args):
+            raise NotRun
         for home, needs_grad in self._argument_flags:
             args[home].needs_grad = needs_grad
         scope: dict[Value, Any] = {}
@@ -233,8 +311,9 @@ class Program:
     def backward(
         self, scope: dict[Value, Any], grads: list[Any], types: list[Any]
     ) -> list[EagerTensor | None]:
-        if self._failure is not None:
-            raise type(self._failure)(*self._failure.args)
+        for position, failure in self._failures.items():
+            if grads[position] is not None:
+                raise type(failure)(*failure.args)
         given = tuple([grad is not None for grad in grads])
         with self._lock:
             if given not in self._backwards:
@@ -244,7 +323,9 @@ class Program:
         if (backward := self._backwards[given]) is not None:
             return backward.run(scope, [grad.data for grad in grads if grad is not None])
         arrays = [
-            np.zeros(*own) if grad is None else grad.data for grad, own in zip(grads, types, strict=True)
+            np.zeros(*own) if grad is None else grad.data
+            for grad, own, is_usable in zip(grads, types, self._usable, strict=True)
+            if is_usable
         ]
         return self._full.run(scope, arrays)
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from types import FunctionType
 from typing import Any
 
 from ...tensor import Tensor
-from ...tensor._capturing import really_called
+from ...tensor._capturing import really_called, refuse_capture
 
 
 class LRScheduler:
@@ -19,8 +20,13 @@ class LRScheduler:
         self.last_epoch, self.verbose = last_epoch, verbose
         self.step()
 
+    def __init_subclass__(cls) -> None:
+        if isinstance(step := vars(cls).get("step"), FunctionType):
+            cls.step = really_called()(step)  # type: ignore[method-assign]
+
     def __call__(self) -> float:
         """Return the current rate."""
+        refuse_capture("the learning rate is read as a number, and may change from call to call")
         return self.last_lr
 
     def get_lr(self) -> float:
@@ -41,12 +47,14 @@ class LRScheduler:
 
     def state_dict(self) -> dict[str, Any]:
         """Return the attributes that `state_keys` names."""
+        refuse_capture("a scheduler's state is read")
         self.state_keys()
         state = {key: vars(self)[key] for key in self.keys if key in vars(self)}
         return {key: float(v._value.data.item()) if isinstance(v, Tensor) else v for key, v in state.items()}
 
     def set_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Resume from a `state_dict()`."""
+        refuse_capture("a scheduler's state is loaded")
         self.state_keys()
         if missing := [key for key in self.keys if key not in state_dict]:
             raise RuntimeError(f"{type(self).__name__}: the state dict lacks {', '.join(missing)}.")
