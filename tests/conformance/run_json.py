@@ -2,7 +2,7 @@
 
 python -m tests.conformance.run_json FOLDER
 
-FOLDER/jobs.pickle lists a name and runs of inputs for each model. What each way of running gives goes to
+FOLDER/jobs.pickle lists tasks: a model's name, a way to run it, and runs of inputs. What each gives goes to
 FOLDER/results.pickle, a record after another. A child process does the work, and is replaced if it crashes.
 """
 
@@ -18,6 +18,7 @@ from paddle import inference
 from tests.support.predictors import paddle_predictor, run_paddle
 
 SECONDS_PER_MODEL = 120
+TASKS_PER_PROCESS = 100  # Paddle slows down with each program that it has run
 
 
 def files_at(prefix):
@@ -44,8 +45,7 @@ def call(layer, inputs):
 
 def layer(prefix, runs):
     loaded = paddle.jit.load(str(prefix))
-    with paddle.no_grad():
-        return [[result.numpy() for result in call(loaded, inputs)] for inputs in runs]
+    return [[result.numpy() for result in call(loaded, inputs)] for inputs in runs]
 
 
 def gradients(prefix, runs):
@@ -81,12 +81,12 @@ def main(folder):
         reading, writing = os.pipe()
         if not (child := os.fork()):
             try:
-                work(folder, tasks[:500], writing)  # Paddle keeps every program that it has run
+                work(folder, tasks[:TASKS_PER_PROCESS], writing)
             finally:
                 os._exit(0)
         os.close(writing)
         with open(reading, "rb") as progress:
-            tasks = tasks[min(len(progress.read()), 500) :]
+            tasks = tasks[min(len(progress.read()), TASKS_PER_PROCESS) :]
         os.waitpid(child, 0)
 
 

@@ -4,14 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.support.compare import TOLERANCES, assert_same
+from tests.support.predictors import run_graph
 from yuloh._engine.formats import load_model_from_memory
+from yuloh._engine.formats.pir.signatures import LOD_INPUTS, NEED_LOD
 from yuloh._engine.formats.saving import encode_model
 from yuloh._engine.ir import Graph, Port, TensorType, ops, type_of, unknown
 from yuloh._engine.ir.measuring import MeasuringBuilder
 from yuloh._engine.ir.schema import Kind
+from yuloh._engine.runtime import Session
 
 # How a sample is given: with fixed sizes, with every size open, or with its IntArrays and Scalars as inputs.
 FORMS = ("fixed", "open", "computed")
+
+# The ops that no `.json` file can hold, besides those that need a LoD.
+REFUSED = {
+    "conv_filter_grad", "interp_grad", "mean_cross_entropy_grad", "pool_grad", "rnn_scan_back",
+    "density_prior_box", "legacy_generate_proposals", "locality_aware_nms", "top_p_sampling", "view_dtype",
+}  # fmt: skip
 
 
 class Example(NamedTuple):
@@ -45,6 +55,30 @@ class Sketch(MeasuringBuilder):
 
 def reread(graph):
     return load_model_from_memory(*encode_model(graph, 3))
+
+
+def expected_outputs(example):
+    session = Session(example.graph, reference=True)
+    return [run_graph(example.graph, session, run) for run in example.runs]
+
+
+def assert_matches(runs, expected_runs, case=None):
+    """Compare outputs. Those of a random op's sample agree only in shape and dtype."""
+    is_drawn = case and case.op.random and case.op.name != "rnn" and not case.args.get("is_test")
+    for outputs, expected in zip(runs, expected_runs, strict=True):
+        for index, (got, wanted) in enumerate(zip(outputs, expected, strict=True)):
+            if is_drawn or (case and not case.sample.checks_values):
+                assert type_of(got) == type_of(wanted)
+            else:
+                tolerance = max(
+                    (case and case.sample.tolerance) or 0, TOLERANCES.get(wanted.dtype.name, 1e-5)
+                )
+                assert_same(got, wanted, tolerance, f"output {index}")
+
+
+def is_about_lod(case):
+    """Tell whether a sample gives its op a LoD, or the op makes one."""
+    return case.op.name in NEED_LOD or any(case.args.get(name) is not None for name in LOD_INPUTS)
 
 
 def has_form(case, form):

@@ -291,5 +291,55 @@ _limit("unique", "unsorted", lambda node, is_sorted, **_: not is_sorted)
 _limit("set_value_with_tensor", "with several new axes", lambda node, none_axes, **_: len(none_axes) > 1)
 
 
+# The predictor's default kernels, which are oneDNN's, crash on these calls or get them wrong.
+
+
+@_restating("transpose", "its axes are negative", lambda node, perm, **_: min(perm, default=0) < 0)
+def _plain_transpose(node: Node, x: Value, perm: tuple[int, ...]) -> Any:
+    return ops.transpose(x, [axis % x.ndim for axis in perm])
+
+
+@_restating("matmul", "of two vectors", lambda node, x, y, **_: x.ndim == y.ndim == 1 and x.dtype in INEXACT)
+def _inner_product(node: Node, x: Value, y: Value, **_: Any) -> Any:
+    return ops.dot(x, y)
+
+
+@_restating(
+    "sum", "to another dtype", lambda node, x, **_: x.dtype in INEXACT and node.outputs[0].dtype != x.dtype
+)
+def _cast_then_sum(node: Node, x: Value, dtype: Any, **_: Any) -> Any:
+    return _again(node, x=ops.cast(x, dtype))
+
+
+@_restating("batch_norm", "without weights", lambda node, scale, bias, **_: scale is None or bias is None)
+def _weighted_norm(node: Node, mean: Value, scale: Any, bias: Any, **_: Any) -> Any:
+    scale = ops.full_like(mean, 1) if scale is None else scale
+    return _again(node, scale=scale, bias=ops.full_like(mean, 0) if bias is None else bias)
+
+
+@_restating(
+    "layer_norm", "over several axes", lambda node, x, begin_norm_axis, **_: begin_norm_axis != x.ndim - 1
+)
+def _flat_norm(node: Node, x: Value, begin_norm_axis: int, **_: Any) -> Any:
+    axis = begin_norm_axis % x.ndim
+    out, *statistics = _again(node, x=ops.flatten(x, axis, -1), begin_norm_axis=axis)
+    return ops.reshape(out, x.shape), *statistics
+
+
+@_restating("split split_with_num", "its axis is negative", lambda node, axis, **_: _is_negative(axis))
+def _split_from_the_front(node: Node, x: Value, axis: int, **_: Any) -> Any:
+    return _again(node, axis=axis + x.ndim)
+
+
+@_restating(
+    "split", "a section is -1", lambda node, sections, **_: not node.computed_attributes() and -1 in sections
+)
+def _sized_split(node: Node, axis: int, **_: Any) -> Any:
+    return _again(node, sections=[part.shape[axis] for part in node.outputs])
+
+
+_limit("softplus", "with a beta", lambda node, beta, **_: beta != 1)
+
+
 def _is_negative(number: Any) -> bool:
     return isinstance(number, int | float) and number < 0
