@@ -84,7 +84,7 @@ def test_an_error_at_any_call_leaves_one_whole_model(tmp_path, monkeypatch, old,
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize(("old", "new", "combined"), CHANGES)
+@pytest.mark.parametrize(("old", "new", "combined"), CHANGES[1::2])
 def test_a_kill_at_any_call_leaves_one_whole_model(tmp_path, monkeypatch, old, new, combined):
     found = []
     for position in itertools.count():

@@ -137,10 +137,14 @@ def _program_graph(case):
     return load_model_from_memory(case.program, case.params), case.feeds
 
 
-def small_programs():
+# A file declares ranks, so the writer takes a squeeze of an open size to drop it. Here it does not.
+_MISDECLARED = {"shapes-squeeze2-axes"}
+
+
+def small_programs(every=1):
     for family in programs.families():
-        for case in programs.cases_of(family):
-            if not case.error:
+        for case in programs.cases_of(family)[::every]:
+            if not case.error and str(case) not in _MISDECLARED:
                 subject = Subject(
                     f"legacy-{case}", functools.partial(_program_graph, case), max(case.tolerance or 0, 1e-4)
                 )

@@ -201,10 +201,11 @@ class Assembler:
     def _pass_on_lod(self, step: Step) -> None:
         """The reader's table says which input's LoD each op gives to its results."""
         rule = RULES.get(step.type)
-        lod = self._lods.get(step.inputs[rule.lod][0]) if rule and rule.lod in step.inputs else None
+        is_sure = rule and rule.lod in step.inputs and not rule.rows_may_change
+        lod = self._lods.get(step.inputs[rule.lod][0]) if rule and rule.lod and is_sure else None
         if step.type == "lod_reset":
             lod = next((item for item in step.inputs.get("Y", ()) if isinstance(item.type, ArrayType)), None)
-        if rule and lod is not None and not (step.type == "concat" and step.attrs["axis"] == 0):
+        if rule and lod is not None:
             self._lods |= {value: lod for slot in rule.outputs for value in step.outputs.get(slot, ())}
 
     def _attribute(self, attr: Any) -> Any:

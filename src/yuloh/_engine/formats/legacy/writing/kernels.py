@@ -75,7 +75,18 @@ _OPS_BY_DTYPES = {
 }
 _LETTERS = {name: letters for letters, names in _OPS_BY_DTYPES.items() for name in names.split()}
 _TAKE_ANY = frozenset(
-    ["alias", "assert", "assign", "cast", "create_array", "lod_array_length", "lod_of", "read_from_array", "tensor_array_to_tensor", "write_to_array"]
+    [
+        "alias",
+        "assert",
+        "assign",
+        "cast",
+        "create_array",
+        "lod_array_length",
+        "lod_of",
+        "read_from_array",
+        "tensor_array_to_tensor",
+        "write_to_array",
+    ]
 )
 # The first of these that a step has picks its kernel.
 _KEY_SLOTS = ("W", "X", "x", "X1", "Input", "Logits", "Condition", "SortedSequence", "Ids")
@@ -111,5 +122,12 @@ def limit_on(step: Step) -> str | None:
         return "of a volume's nearest cells"
     if step.type == "p_norm" and step.inputs["X"][0].ndim == 0:
         return "of a 0-D tensor"
+    if step.type in ("linear_interp_v2", "trilinear_interp_v2") and _centres_a_lone_cell(step):
+        return "to one centred cell"
     pairs = zip(attrs.get("output_padding", ()), attrs.get("strides", ()), strict=False)
     return "with an output_padding of a stride or more" if any(a >= b for a, b in pairs) else None
+
+
+def _centres_a_lone_cell(step: Step) -> bool:
+    sizes = [step.attrs[name] for name in ("out_d", "out_h", "out_w")]
+    return 1 in sizes and step.attrs["align_mode"] == 0 and not step.attrs["align_corners"]

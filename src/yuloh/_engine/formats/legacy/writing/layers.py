@@ -170,6 +170,7 @@ def linear_quantization(
     require((qmin, qmax) == (-half, half - 1), f"with the range {qmin} to {qmax}")
     require(settings["is_test"] and zero_point is not None, "in training mode")
     attrs = {name: item for name, item in settings.items() if name not in ("in_accum", "in_state")}
+    attrs |= {"qmin": qmin, "qmax": qmax}  # Paddle 2 goes by the bit length, and Paddle 3 by these
     s.emit(s.node.op.name, {"X": x, "Scale": scale, "ZeroPoint": zero_point}, "Y", **attrs)
 
 

@@ -46,7 +46,9 @@ def _restate(version: int, node: Node) -> Any:
 
 
 # Composites that only hand their attributes to other ops, so that those may be computed.
-_PASSING_ON = frozenset(["allclose", "dropout", "fill", "frobenius_norm", "full_batch_size_like", "set_value"])
+_PASSING_ON = frozenset(
+    ["allclose", "dropout", "fill", "frobenius_norm", "full_batch_size_like", "set_value"]
+)
 _INDICES = frozenset({"index", "indices", "ids", "label", "repeats", "segment_ids", "condition", "mask"})
 
 
@@ -263,8 +265,12 @@ def strided_slice(x: Value, axes: Any, starts: Any, ends: Any, strides: Any) -> 
 def set_value_with_tensor(x: Value, values: Value, starts: Any, ends: Any, steps: Any, **axes: Any) -> Any:
     if axes["none_axes"]:
         # New axes have size 1, so the values can do without them.
-        lacking = x.ndim - len(axes["decrease_axes"]) + len(axes["none_axes"]) - values.ndim
-        dropped = [axis - lacking for axis in axes["none_axes"] if axis >= lacking]
+        decreased = {axis % x.ndim for axis in axes["decrease_axes"]}
+        kinds = ["gone" if axis in decreased else "kept" for axis in range(x.ndim)]
+        for place in sorted(axes["none_axes"]):
+            kinds.insert(place, "new")
+        from_the_end = [kind for kind in reversed(kinds) if kind != "gone"][: values.ndim]
+        dropped = [values.ndim - 1 - at for at, kind in enumerate(from_the_end) if kind == "new"]
         values = ops.drop_axes(values, dropped) if dropped else values
         return ops.set_value_with_tensor(x, values, starts, ends, steps, **axes | {"none_axes": ()})
     found = _mirrored(axes["axes"], starts, ends, steps)

@@ -13,8 +13,32 @@ if TYPE_CHECKING:
     from .forms import Step
 
 # 1.x has no 0-D tensors. These ops give the same numbers when one has the shape [1] instead.
-_RANK_BLIND = ["abs", "acos", "asin", "atan", "brelu", "cast", "ceil", "clip", "cos", "elu", "erf", "exp", "floor", "gelu", "hard_shrink", "hard_sigmoid", "hard_swish", "leaky_relu", "log", "log1p", "logical_not", "logsigmoid", "pow", "reciprocal", "relu", "relu6", "rsqrt", "scale", "selu", "sigmoid", "sign", "sin", "softshrink", "softsign", "sqrt", "square", "stanh", "swish", "tanh", "tanh_shrink", "thresholded_relu", "elementwise_add", "elementwise_div", "elementwise_floordiv", "elementwise_max", "elementwise_min", "elementwise_mod", "elementwise_mul", "elementwise_pow", "elementwise_sub", "equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal", "logical_and", "logical_or", "logical_xor", "assign", "alias", "fill_constant", "fill_any_like", "reshape2", "size", "mean", "range", "slice", "reduce_all", "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "assert"]
-_OTHERS = ["affine_channel", "affine_grid", "anchor_generator", "arg_max", "arg_min", "argsort", "batch_norm", "bilinear_interp", "bilinear_tensor_product", "box_clip", "box_coder", "concat", "conv2d", "conv2d_transpose", "conv3d", "conv3d_transpose", "create_array", "crf_decoding", "ctc_align", "cumsum", "deformable_conv", "deformable_conv_v1", "density_prior_box", "depthwise_conv2d", "depthwise_conv2d_transpose", "dropout", "expand", "fake_channel_wise_dequantize_max_abs", "fake_dequantize_max_abs", "fake_quantize_abs_max", "fake_quantize_moving_average_abs_max", "fake_quantize_dequantize_moving_average_abs_max", "gather", "gather_nd", "gather_tree", "gaussian_random", "grid_sampler", "group_norm", "gru", "gru_unit", "im2sequence", "instance_norm", "layer_norm", "locality_aware_nms", "lod_array_length", "lod_of", "lod_reset", "lookup_table_v2", "lrn", "lstm", "matmul", "max_pool2d_with_index", "max_pool3d_with_index", "maxout", "multiclass_nms", "multiplex", "nearest_interp", "one_hot_v2", "pad", "pixel_shuffle", "pool2d", "pool3d", "prelu", "prior_box", "psroi_pool", "read_from_array", "reverse", "roi_align", "roi_pool", "row_conv", "scatter", "scatter_nd_add", "sequence_concat", "sequence_conv", "sequence_enumerate", "sequence_erase", "sequence_expand", "sequence_expand_as", "sequence_mask", "sequence_pad", "sequence_pool", "sequence_reshape", "sequence_reverse", "sequence_slice", "sequence_softmax", "sequence_unpad", "shape", "shard_index", "shuffle_channel", "softmax", "split", "squeeze2", "stack", "strided_slice", "temporal_shift", "tensor_array_to_tensor", "top_k", "transpose2", "trilinear_interp", "unfold", "uniform_random", "unsqueeze2", "unstack", "where_index", "write_to_array", "yolo_box"]
+_RANK_BLIND = """
+    abs acos asin atan brelu cast ceil clip cos elu erf exp floor gelu hard_shrink hard_sigmoid hard_swish
+    leaky_relu log log1p logical_not logsigmoid pow reciprocal relu relu6 rsqrt scale selu sigmoid sign sin
+    softshrink softsign sqrt square stanh swish tanh tanh_shrink thresholded_relu elementwise_add
+    elementwise_div elementwise_floordiv elementwise_max elementwise_min elementwise_mod elementwise_mul
+    elementwise_pow elementwise_sub equal not_equal less_than less_equal greater_than greater_equal
+    logical_and logical_or logical_xor assign alias fill_constant fill_any_like reshape2 size mean range slice
+    reduce_all reduce_any reduce_max reduce_mean reduce_min reduce_prod reduce_sum assert
+"""
+_OTHERS = """
+    affine_channel affine_grid anchor_generator arg_max arg_min argsort batch_norm bilinear_interp
+    bilinear_tensor_product box_clip box_coder concat conv2d conv2d_transpose conv3d conv3d_transpose
+    create_array crf_decoding ctc_align cumsum deformable_conv deformable_conv_v1 density_prior_box
+    depthwise_conv2d depthwise_conv2d_transpose dropout expand fake_channel_wise_dequantize_max_abs
+    fake_dequantize_max_abs fake_quantize_abs_max fake_quantize_moving_average_abs_max
+    fake_quantize_dequantize_moving_average_abs_max gather gather_nd gather_tree gaussian_random grid_sampler
+    group_norm gru gru_unit im2sequence instance_norm layer_norm locality_aware_nms lod_array_length lod_of
+    lod_reset lookup_table_v2 lrn lstm matmul max_pool2d_with_index max_pool3d_with_index maxout
+    multiclass_nms multiplex nearest_interp one_hot_v2 pad pixel_shuffle pool2d pool3d prelu prior_box
+    psroi_pool read_from_array reverse roi_align roi_pool row_conv scatter scatter_nd_add sequence_concat
+    sequence_conv sequence_enumerate sequence_erase sequence_expand sequence_expand_as sequence_mask
+    sequence_pad sequence_pool sequence_reshape sequence_reverse sequence_slice sequence_softmax
+    sequence_unpad shape shard_index shuffle_channel softmax split squeeze2 stack strided_slice temporal_shift
+    tensor_array_to_tensor top_k transpose2 trilinear_interp unfold uniform_random unsqueeze2 unstack
+    where_index write_to_array yolo_box
+"""
 
 # Attributes that came later. 1.x would ignore them, so each must have the value that it works by.
 _LATER_ATTRIBUTES: dict[str, dict[str, Any]] = {
@@ -33,7 +57,7 @@ _LATER_ATTRIBUTES: dict[str, dict[str, Any]] = {
     "yolo_box": {"scale_x_y": 1.0, "iou_aware": False},
 }
 _LATER_INPUTS = frozenset({"Axis", "RoisNum", "ValueTensor"})
-_OPS = frozenset(_RANK_BLIND + _OTHERS)
+_OPS = frozenset((_RANK_BLIND + _OTHERS).split())
 
 
 def refusal(step: Step) -> str | None:
@@ -48,7 +72,7 @@ def refusal(step: Step) -> str | None:
         return f"with the input {min(later)}"
     if len(step.reads()) > sum(map(len, step.inputs.values())):
         return "with a computed attribute"
-    if step.type not in _RANK_BLIND and any(map(is_scalar, [*step.reads(), *step.writes()])):
+    if step.type not in _RANK_BLIND.split() and any(map(is_scalar, [*step.reads(), *step.writes()])):
         return "of a 0-D tensor"
     return None
 
