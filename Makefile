@@ -49,6 +49,7 @@ record: $(PADDLE3)/.ready $(PADDLE2)/.ready ## Record real Paddle's results for 
 	$(ORACLE) -m tests.ops.record
 	$(ORACLE) -m tests.api.record
 	$(ORACLE) -m tests.training.record
+	$(ORACLE) -m tests.static.record
 	$(ORACLE) -m tests.formats.record
 	$(ORACLE) -m tests.models.record
 	$(ORACLE) -m tests.inference.record

@@ -48,6 +48,7 @@ _LAZY_NAMES = {
     ),
     "hapi": ("Model", "flops", "summary"),
     "nn._parameters": ("LazyGuard", "ParamAttr", "create_parameter"),
+    "static._defaults": ("enable_static",),
     "_checkpoints": ("load", "save"),
 }
 

@@ -1,21 +1,35 @@
-"""Switches that have only one position in yuloh."""
+"""Dynamic mode, in which ops run when they are called, and static mode, in which they build a program."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
+from .._engine.ir.schema import capturing, stand_in
 from ..device._places import find_place
+
+static_mode = ExitStack()  # what `enable_static` has set up
+naming_hooks: list[Callable[[Any, str], None]] = []  # each is told of a tensor's automatic name
+
+
+def static_recorder() -> Any:
+    """Return the tracer that is writing a static program, or None."""
+    return tracer if getattr(tracer := capturing(), "is_static", False) else None
 
 
 def in_dynamic_mode() -> bool:
-    """Return True: there is no static mode, so ops run when they are called."""
-    return True
+    """Tell whether ops run when they are called: not in static mode, nor while a function is captured."""
+    return capturing() is None
 
 
 def disable_static(place: Any = None) -> None:
-    """Select the dynamic mode, which is always on, and check that `place` exists."""
+    """Select dynamic mode, and check that `place` exists."""
     if place is not None:
         find_place(place, "disable_static")
+    if static_recorder():
+        stand_in(None)
+        static_mode.close()
 
 
 def disable_signal_handler() -> None:

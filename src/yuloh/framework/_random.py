@@ -10,6 +10,7 @@ from .._engine.base.generator import State, default_generator
 from .._engine.ir import Undecided
 from .._engine.ir.schema import capturing
 from ..device._places import find_place
+from ._modes import static_recorder
 
 
 class GeneratorState(NamedTuple):
@@ -48,7 +49,7 @@ class Generator:
         return default_generator.state.seed
 
     def get_state(self) -> GeneratorState:
-        if capturing():
+        if capturing() and not static_recorder():
             raise Undecided("the random generator's state is read")
         return GeneratorState(*default_generator.state)
 

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._engine.ir.schema import tracing
 from ..device._places import find_place
-from ._batches import Source, as_tensors
+from ..framework._modes import static_recorder
+from ._batches import Source, as_arrays, as_tensors
 from ._checks import count, require
 from .dataloader.batch_sampler import BatchSampler
 from .dataloader.dataset import IterableDataset
@@ -91,6 +93,9 @@ class DataLoader:
         return len(self.batch_sampler if self.auto_collate_batch else self.dataset)
 
     def __iter__(self) -> _Pass:
+        if static_recorder():
+            with tracing(None):
+                return self.__iter__()
         source = Source(
             self.dataset, self.collate_fn, self.auto_collate_batch, self.batch_size or 1, self.drop_last
         )
@@ -157,7 +162,17 @@ class _Pass:
         return self
 
     def __next__(self) -> Any:
-        return next(self._batches)
+        if not static_recorder():
+            return next(self._batches)
+        # In static mode a batch is arrays, to be fed to an Executor.
+        with tracing(None):
+            batch = as_arrays(next(self._batches))
+        if self._loader.return_list:
+            return batch
+        if self._loader.feed_list is None:
+            raise AssertionError("In static mode, a DataLoader without return_list needs a feed_list.")
+        arrays = batch if isinstance(batch, list) else [batch]
+        return [{item.name: data for item, data in zip(self._loader.feed_list, arrays, strict=True)}]
 
     def __len__(self) -> int:
         return len(self._loader)

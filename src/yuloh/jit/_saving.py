@@ -117,6 +117,8 @@ def _graph(
     declared = static._input_spec if isinstance(static, StaticFunction) else None
     kept, output_names = options.input_names_after_prune, options.output_names
     if isinstance(layer, TranslatedLayer):
+        if not (input_spec or declared) and options.output_spec is None and kept is None and output_names is None and (found := _as_loaded(layer, method)):
+            return found
         declared = declared or layer._input_spec(method)
         if output_names is None and options.output_spec is None and not layer._forward_post_hooks:
             output_names = [str(spec.name) for spec in layer._output_spec(method)]
@@ -137,6 +139,15 @@ def _graph(
         pairs = zip(graph.outputs, output_names, strict=True)
         graph.outputs = [dataclasses.replace(port, name=name) for port, name in pairs]
     return graph if kept is None else _with_inputs(graph, kept), tensors
+
+
+def _as_loaded(layer: TranslatedLayer, method: str) -> tuple[Graph, dict[str, Tensor]] | None:
+    """If only the weights have changed, the graph needs no tracing. It keeps its names and its LoD."""
+    if layer._forward_pre_hooks or layer._forward_post_hooks or "forward" in vars(layer):
+        return None
+    tensors = layer._weights(method)
+    graph = layer._loaded(method).with_weights({name: tensor._value for name, tensor in tensors.items()})
+    return graph and (graph, tensors)
 
 
 def _names(specs: Any) -> list[Any]:

@@ -13,7 +13,8 @@ for _module in _pkgutil.iter_modules(__path__, f"{__name__}."):
 
 globals().update(_declare.FUNCTIONS)
 # Paddle has these as methods or in this package, but not in `paddle` itself.
-_LOCAL = """add_ ceil_ cholesky_inverse cholesky_solve clamp_ clip_ cond corrcoef cov erfinv_ exp_
+_LOCAL = """array_length array_read array_write create_array
+    add_ ceil_ cholesky_inverse cholesky_solve clamp_ clip_ cond corrcoef cov erfinv_ exp_
     fill_diagonal_tensor fill_diagonal_tensor_ floor_ lerp_ matrix_power mul_ multi_dot pinv put_along_axis_
     reciprocal_ repeat round_ rsqrt_ scale_ sigmoid_ slogdet solve split_with_sizes sqrt_ top_p_sampling"""
 __all__ = ["Tensor"]

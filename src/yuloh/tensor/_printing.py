@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._engine.base.dtypes import Array
+from ..framework._modes import static_recorder
 from ._declare import method, public
 from ._parameter import EagerParamBase
 from ._tensor import Tensor
@@ -94,6 +95,8 @@ class _Layout:
 @method
 def __repr__(self: Tensor) -> str:
     value = self._value
+    if static_recorder():
+        return f"Variable(name={self.name}, type={value.type}, stop_gradient={not value.needs_grad})"
     title = "Parameter containing:\n" if isinstance(self, EagerParamBase) else ""
     elements = " " * _INDENT + _Layout(value.data).render(value.data, _INDENT)
     return (
@@ -105,6 +108,8 @@ def __repr__(self: Tensor) -> str:
 @method
 def __format__(self: Tensor, style: str) -> str:
     """A format such as `.3f` applies to the element of any one-element tensor."""
+    if static_recorder():
+        return object.__format__(self, style)
     data = self._value.data
     if not data.ndim or (style and data.size == 1):
         return format(data.item(), style)

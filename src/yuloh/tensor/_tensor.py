@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._engine.eager import EagerTensor
 from ..framework._dtypes import PUBLIC, dtype
+from ..framework._modes import naming_hooks
 from ._shapes import Size
 
 _numbers = itertools.count()
@@ -43,7 +44,10 @@ class Tensor:
 
     @functools.cached_property
     def name(self) -> str:
-        return f"generated_tensor_{next(_numbers)}"
+        name = f"generated_tensor_{next(_numbers)}"
+        for hook in naming_hooks:
+            hook(self, name)
+        return name
 
     @property
     def shape(self) -> Size:

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
-from .._engine.ir.sizes import Symbol
+from .._engine.ir.schema import capturing
+from .._engine.ir.sizes import Symbol, Undecided, same_shape
 from ..framework._dtypes import engine_dtype
+from ..framework._modes import static_recorder
 from ._arguments import converted, dtype_of, integers, plain, shape_of
 from ._conversions import is_traced, to_tensor
 from ._declare import method, public
@@ -59,6 +61,10 @@ def assign(x: Any, output: Tensor | None = None) -> Tensor:
     if old.needs_grad and old.origin is None:  # a parameter stays a leaf
         copy = wrap(copy._value.alias())
     if fits(copy._value.type, old.type):
+        if not same_shape(copy._value.shape, old.shape):
+            if capturing().taping:
+                raise Undecided("assign: whether the output keeps its shape is known only at run time")
+            copy = C.reshape(copy, old.shape)  # this fails when the graph runs, if the sizes differ
         return write_back(output, copy)
     if copy._value.needs_grad:
         output._value = copy._value
@@ -77,7 +83,9 @@ def set_value(self: Tensor, value: Any) -> None:
     own, new = self._value, (value if isinstance(value, Tensor) else to_tensor(value))._value
     if not fits(new.type, own.type):
         raise AssertionError(f"set_value: {self.name} is {own.type}, but the value is {new.type}.")
-    eager.overwrite(own, new.data, noticed=False)
+    # In static mode this sets a parameter now. It adds nothing to the program.
+    is_stored = (recorder := static_recorder()) and recorder.is_outside(own)
+    eager.overwrite(own, np.array(new.data) if is_stored else new.data, noticed=False)
 
 
 @method

@@ -84,6 +84,7 @@ class Tracer(Outside):
             raise Undecided("this needs a complex number that is known only at run time")
         with using(self.builder):
             size = Symbol(is_float=value.dtype in INEXACT, is_data=True)
+            value = ops.share_data(value) if size.is_float else value  # a number has no gradient
             value = ops.reshape(value, []) if value.ndim else value
             wide = np.dtype(np.float64 if size.is_float else np.int64)
             self.builder.hold_size(size, value if value.dtype == wide else ops.cast(value, wide))

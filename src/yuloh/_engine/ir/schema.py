@@ -328,6 +328,12 @@ def using(mode: Mode | None) -> Iterator[None]:
         _mode.reset(token)
 
 
+def stand_in(tracer: Any) -> None:
+    """Do what `tracing` does, until this is called again."""
+    _tracer.set(tracer)
+    _mode.set(tracer)
+
+
 @contextmanager
 def tracing(tracer: Any) -> Iterator[None]:
     """Let a tracer stand in for eager mode in this block. With None, ops really run, even during capture."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...framework._dtypes import get_default_dtype
+from ...framework._modes import static_recorder
 from ...tensor._arguments import axis_of, integers
 from ...tensor._declare import aliases
 from ...tensor._ops import C
@@ -228,7 +229,9 @@ class Embedding(Layer):
             )
         if _freeze:
             self.weight.trainable = False
-        if padding_idx is not None:
+        if padding_idx is not None and (recorder := static_recorder()):
+            recorder.initialise(self.weight._value, lambda table: table._value.data[padding_idx].fill(0))
+        elif padding_idx is not None:
             self.weight._value.data[padding_idx] = 0
 
     @property

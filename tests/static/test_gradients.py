@@ -1,0 +1,97 @@
+"""Gradients and optimizers in programs."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import yuloh as paddle
+from yuloh import static
+
+X = np.arange(1, 7, dtype="float32").reshape(2, 3) / 4
+OPTIMIZERS = ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSProp", "Lamb"]
+OPTIMIZERS += ["NAdam", "RAdam", "ASGD", "Rprop"]
+
+
+def test_gradients_of_gradients(executor):
+    x, other = static.data("x", [None, 3]), static.data("other", [1])
+    x.stop_gradient = False
+    first, missing = static.gradients(x * x * x, [x, other], [x * 0 + 2])
+    second = static.gradients(first, x)
+    assert missing is None
+    assert_allclose(executor.run(feed={"x": X}, fetch_list=["x@GRAD", *second]), [6 * X**2, 12 * X])
+
+
+@pytest.mark.parametrize("way", ["no_grad_set", "stop_gradient", "detach", "no_grad"])
+def test_gradients_stop_where_told(executor, way):
+    x = static.data("x", [None, 3])
+    x.stop_gradient = False
+    with paddle.set_grad_enabled(way != "no_grad"):
+        hidden = x * 3
+    out = (hidden.detach() if way == "detach" else hidden) * x
+    if way == "stop_gradient":
+        hidden.stop_gradient = True
+    grads = static.gradients(out, x, no_grad_set={hidden} if way == "no_grad_set" else None)
+    assert_allclose(executor.run(feed={"x": X}, fetch_list=grads)[0], 3 * X)
+
+
+def test_append_backward_skips_frozen_and_unused_parameters(executor):
+    used, _ = paddle.nn.Linear(3, 1, bias_attr=paddle.ParamAttr(trainable=False)), paddle.nn.Linear(3, 1)
+    ((parameter, grad),) = static.append_backward(used(static.data("x", [None, 3])).sum())
+    executor.run(static.default_startup_program())
+    assert parameter is used.weight
+    assert_allclose(executor.run(feed={"x": X}, fetch_list=[grad])[0].ravel(), X.sum(0))
+
+
+@pytest.mark.parametrize("kind", OPTIMIZERS)
+def test_minimize_steps_as_eager_mode_does(executor, kind):
+    def build(x):
+        start = paddle.ParamAttr(None, paddle.nn.initializer.Assign(X), 0.5, paddle.regularizer.L2Decay(0.1))
+        weight = paddle.create_parameter([2, 3], "float32", attr=start)
+        return weight, lambda: (weight * x).square().sum()
+
+    clip = paddle.nn.ClipGradByNorm(1.0)
+    weight, loss = build(static.data("x", [None, 3]))
+    getattr(paddle.optimizer, kind)(0.1, grad_clip=clip).minimize(loss())
+    executor.run(static.default_startup_program())
+    found = [executor.run(feed={"x": X}, fetch_list=[weight])[0] for _ in range(3)]
+    paddle.disable_static()
+    weight, loss = build(paddle.to_tensor(X))
+    optimizer = getattr(paddle.optimizer, kind)(0.1, parameters=[weight], grad_clip=clip)
+    for stepped in found:
+        loss().backward()
+        optimizer.step()
+        optimizer.clear_grad()
+        assert_allclose(stepped, weight.numpy(), atol=1e-6)
+    assert not np.allclose(found[0], X)
+
+
+def test_pruning_chooses_among_optimizers(executor):
+    weights = [static.create_parameter([1], "float32", is_bias=True) for _ in range(2)]
+    steps = [paddle.optimizer.SGD(1.0).minimize(weight.sum()) for weight in weights]
+    executor.run(static.default_startup_program())
+    assert_allclose(executor.run(fetch_list=weights, use_prune=True), [[0], [0]])
+    assert_allclose(executor.run(fetch_list=[*weights, steps[1][0]], use_prune=True), [[0], [-1]])
+    assert_allclose(executor.run(fetch_list=weights), [[-1], [-2]])
+
+
+def test_what_cannot_be_captured_runs_eagerly(executor):
+    """Backward through a branch with a random op needs that run's own draws."""
+    x = static.data("x", [None, 3])
+    x.stop_gradient = False
+    out = static.nn.cond(x.sum() > 0, lambda: paddle.nn.functional.dropout(x), lambda: x * 1)
+    dropped, grad = executor.run(feed={"x": X}, fetch_list=[out, *static.gradients(out, x)])
+    assert_allclose(dropped, grad * X)
+
+
+def test_moving_average(executor):
+    weight = static.create_parameter([1], "float32", is_bias=True)
+    paddle.optimizer.SGD(1.0).minimize(weight.sum())
+    average = static.ExponentialMovingAverage(0.5)
+    average.update()
+    test = static.default_main_program().clone(for_test=True)
+    executor.run(static.default_startup_program())
+    for program in (None, test, None):
+        executor.run(program)
+    with average.apply(executor):
+        assert_allclose(executor.run(test, fetch_list=[weight])[0], (-1 * 0.25 - 2 * 0.5) / 0.75)
+    assert_allclose(executor.run(test, fetch_list=[weight])[0], -2)
