@@ -333,3 +333,33 @@ def test_open_sizes(function, ops):
 def test_plan(function, ops):
     arrays = inputs((4, 3))
     assert_same(function, planned(function, arrays[0]), arrays)
+
+
+class Recurrent(nn.Layer):
+    def __init__(self):
+        super().__init__()
+        self.cell, self.gate = nn.GRUCell(3, 4), nn.Linear(4, 1)
+
+    def forward(self, x):
+        state, outs = None, []
+        for row in x:
+            out, state = self.cell(row[None], state)
+            if out.sum() > 0:
+                out = out * self.gate(out)
+            outs.append(out)
+        return paddle.concat(outs)
+
+
+def test_to_static_trains_parameters_in_a_loop():
+    paddle.seed(0)
+    net = Recurrent()
+    static = paddle.jit.to_static(net.forward, [paddle.static.InputSpec([None, 3])], full_graph=True)
+    for array in inputs((2, 3), (5, 3)):
+        found = []
+        for function in (static, net):
+            net.clear_gradients(set_to_zero=False)
+            (out := function(paddle.to_tensor(array))).square().sum().backward()
+            grads = [p * 0 if p.grad is None else p.grad for p in net.parameters()]
+            found.append(np.concatenate([tensor.numpy().ravel() for tensor in (out, *grads)]))
+        np.testing.assert_allclose(*found, rtol=1e-4, atol=1e-5)
+    assert static.get_traced_count() == 1

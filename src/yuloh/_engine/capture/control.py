@@ -155,7 +155,17 @@ def branch(
             )
     node = Node(IF, {"cond": test}, (results,), (sides[0].block, sides[1].block))
     merged = dict(zip(differing, _finish(tracer, node, needs_grad, cells, changed), strict=True))
+    for index, tensor in merged.items():
+        _share_memory(tensor, [first[index], second[index]])
     return [merged.get(index, item) for index, item in enumerate(first)]
+
+
+def _share_memory(result: EagerTensor, sources: list[Any]) -> None:
+    """A result may be an outer tensor itself. Then a write to either leaves the other out of date."""
+    cells = [item.data for item in sources if isinstance(item, EagerTensor) and item.data.scope.is_open]
+    if cells:
+        memory = max((cell.memory for cell in cells), key=lambda memory: memory.home is not None)
+        result.data.memory, result.data.version = memory, memory.version
 
 
 def _is_shared(first: Any, second: Any) -> bool:

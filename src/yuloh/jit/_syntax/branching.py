@@ -10,6 +10,7 @@ from ..._engine import capture
 from ..._engine.ir.schema import capturing
 from .checks import is_deliberate, raised, require_no_error
 from .forms import Form, Mismatch, form_of, joined, leaves, rebuilt
+from .nodes import RUNTIME
 from .state import Names, Slot, Watch
 from .values import negated, truth
 
@@ -30,10 +31,11 @@ def branch(test: Any, if_true: Side, if_false: Side = nothing, names: Names = NO
 
 
 def join_slot(slot: Slot | None, first: Form, second: Form) -> Form:
+    is_result = slot is None or str(slot).startswith(RUNTIME)
     try:
-        return joined(first, second, may_lack=slot is not None and slot.holder.is_variable)
+        return joined(first, second, may_lack=slot is not None and slot.holder.is_variable and not is_result)
     except Mismatch as error:
-        subject = "the result" if slot is None or str(slot).startswith("_yuloh_") else f"`{slot}`"
+        subject = "the result" if is_result else f"`{slot}`"
         raise Mismatch(f"in a branch or loop on a tensor, {subject} {error}") from None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -53,9 +53,10 @@ def compare(name: str, left: Any, right: Any) -> Any:
     if name == "Is":
         return _is(left, right)
     if name == "In":
-        if isinstance(right, list | tuple | set | frozenset | range | dict) and (
-            has_sizes(left) or has_sizes(right) or is_traced(left)
-        ):
+        if has_rows(right):
+            raise Undecided(Rows.reason)
+        is_searched = isinstance(right, list | tuple) and (has_sizes(right) or is_traced(left))
+        if is_searched or (has_sizes(left) and isinstance(right, Collection)):
             return combined((left is item or compare("Eq", left, item) for item in right), decisive=True)
         return left in right
     function, op = _ORDERS[name]

@@ -15,7 +15,7 @@ def _can_delay(*nodes: ast.AST) -> bool:
 
 
 class Expressions(ast.NodeTransformer):
-    """`uncertain` are the variables that a path may leave without a value. `owner` is `self`, for `super()`."""
+    """`uncertain` are the variables that a path may leave without a value. `owner` names `self`."""
 
     def __init__(self, uncertain: set[str], owner: str | None) -> None:
         self.uncertain, self.owner = uncertain, owner

@@ -23,7 +23,7 @@ def cond(pred: Any, true_fn: Callable[[], Any] | None, false_fn: Callable[[], An
 def while_loop(
     cond_fn: Callable[..., Any], body_fn: Callable[..., Any], loop_vars: Sequence[Any]
 ) -> list[Any]:
-    """Replace the variables by `body_fn(*loop_vars)` as long as `cond_fn(*loop_vars)`, and return the last."""
+    """Replace the variables by `body_fn(*loop_vars)` while `cond_fn(*loop_vars)`, and return the last."""
     test, step, values = _prepared(cond_fn), _prepared(body_fn), list(loop_vars)
 
     def body() -> None:

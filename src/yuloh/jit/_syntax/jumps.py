@@ -126,6 +126,7 @@ class _Lowering:
             node.orelse = _unless(self._pending(loops), node.orelse)
             for handler in node.handlers:  # an exception cancels a jump
                 handler.body[:0] = [_set(flag, False, handler) for flag in _every_flag(loops)]
+                handler.body.insert(0, at(assign(_RESULT, helper("ANY")), handler))
         return [node]
 
     def _loop(self, node: Any, loops: list[_Flags]) -> list[ast.stmt]:

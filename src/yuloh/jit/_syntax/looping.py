@@ -52,7 +52,7 @@ class _Loop:
         return Watch(self._functions, self._names)
 
     def attempt(self, test: Any) -> bool:
-        """Trace a loop that could be unrolled instead. Tell whether that worked; if not, nothing is changed."""
+        """Trace a loop that could be unrolled instead. If that fails, undo it and return False."""
         try:
             try:
                 if test is not False:

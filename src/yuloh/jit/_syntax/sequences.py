@@ -49,9 +49,7 @@ def steps_of(items: Any) -> Steps:
 
 
 def _row(tensor: Any, at: Any) -> Any:
-    if known(at):
-        return ops.slice(tensor, [0], [at], [at + 1], [1], [0])
-    return ops.squeeze(ops.gather(tensor, ops.reshape(capturing().size_as_tensor(at), [1]), 0), [0])
+    return ops.slice(tensor, [0], [at], [at + 1], [1], [0])
 
 
 def as_rows(items: Any) -> Rows:

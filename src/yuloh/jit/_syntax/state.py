@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import pickle
+import queue
+import random
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
@@ -15,12 +18,16 @@ import numpy as np
 from ..._engine.ir import Undecided
 from ...nn import Layer
 from ...tensor._tensor import Tensor
+from .._holders import BOUND
 from .forms import is_same
+from .nodes import RUNTIME
 from .ownership import is_users
 from .values import UNDEFINED
 
 watches: ContextVar[tuple[Watch, ...]] = ContextVar("watches", default=())
 _PLAIN = frozenset({int, float, bool, str, bytes, type(None)})
+_RIGID = (set, deque, bytearray, np.ndarray, random.Random, np.random.Generator, np.random.RandomState)
+_GENERATORS = [(vars(random)["_inst"], "random"), (vars(np.random.mtrand)["_rand"], "numpy.random")]
 _MAX_COMPARED = 1 << 20  # bytes of an array
 
 
@@ -60,7 +67,9 @@ class Holder:
             old, new = before[None], now[None]
             return [] if len(old) == len(new) and all(map(is_same, old, new)) else [None]
         keys = [k for k in before | now if not is_same(before.get(k, UNDEFINED), now.get(k, UNDEFINED))]
-        return [key for key in keys if key is None or not isinstance(now.get(key), ModuleType)]
+        return [
+            key for key in keys if key is None or not (key is BOUND or isinstance(now.get(key), ModuleType))
+        ]
 
     def put(self, key: Any, value: Any) -> None:
         target = self.target
@@ -106,6 +115,12 @@ def _global_names(code: CodeType) -> frozenset[str]:
 
 def _contents(item: Any) -> Any:
     """Return something that differs if `item`, which cannot be followed through a branch, has changed."""
+    if isinstance(item, random.Random):
+        return item.getstate()
+    if isinstance(item, np.random.Generator):
+        return repr(item.bit_generator.state)
+    if isinstance(item, np.random.RandomState):
+        return pickle.dumps(item.get_state(legacy=False))
     if isinstance(item, np.ndarray):
         return item.tobytes() if item.nbytes <= _MAX_COMPARED else None
     return bytes(item) if isinstance(item, bytearray) else [*map(id, item)]
@@ -127,7 +142,7 @@ class Watch:
                     self._holders.append(holder := Holder(cell, name))
                     holder.is_variable, holder.is_dead = True, name in names.dead
         self._walk([(holder.before.get(None), holder.label) for holder in self._holders])
-        self._walk([(function, "") for function in functions])
+        self._walk([(function, "") for function in functions] + _GENERATORS)
         for function in functions:
             self.add_globals(function)
 
@@ -145,7 +160,9 @@ class Watch:
     def _hold(self, target: Any, label: str, keys: Iterable[str] | None = None) -> list[tuple[Any, str]]:
         self._holders.append(holder := Holder(target, label, keys))
         items = enumerate(target) if isinstance(target, list) else holder.before.items()
-        return [(item, _label(label, key)) for key, item in items if type(item) not in _PLAIN]
+        return [
+            (item, _label(label, key)) for key, item in items if type(item) not in _PLAIN and key is not BOUND
+        ]
 
     def _walk(self, found: list[tuple[Any, str]]) -> None:
         pending = deque(found)
@@ -160,7 +177,9 @@ class Watch:
             return self._hold(item, label)
         if isinstance(item, tuple):
             return [(part, label) for part in item]
-        if isinstance(item, set | deque | bytearray | np.ndarray):
+        if isinstance(item, queue.Queue):
+            return [(item.queue, label)]
+        if isinstance(item, _RIGID) and not isinstance(item, random.SystemRandom):
             self._rigid.append((item, label, _contents(item)))
             return [(part, label) for part in item] if isinstance(item, deque) else []
         if isinstance(item, FunctionType):
@@ -178,7 +197,7 @@ class Watch:
                 return []
             return [*self._hold(item, f"{item.__name__}."), (item.__bases__, label)]
         if not isinstance(item, Layer | SimpleNamespace) and not is_users(type(item).__module__):
-            return []
+            return [(getattr(item, "__dict__", {}).get("__wrapped__"), label)]
         slots = [name for base in type(item).__mro__ for name in vars(base).get("__slots__", ())]
         slots = [name for name in slots if not name.startswith("__")]
         inner = self._hold(item, f"{label}.", slots) if slots else []
@@ -214,8 +233,8 @@ def _cells(function: Any) -> list[tuple[str, CellType]]:
     module = function.__globals__.get("__name__")
     if (
         not is_users(module)
-        and "_yuloh_" not in function.__code__.co_freevars
-        and ".jit._syntax" not in module
+        and RUNTIME not in function.__code__.co_freevars
+        and ".jit._syntax" not in str(module)
     ):
         return []
     return [*zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)]
@@ -224,4 +243,4 @@ def _cells(function: Any) -> list[tuple[str, CellType]]:
 def require_own(iterator: Any) -> None:
     """Refuse to advance an iterator that is older than the branch or loop being traced."""
     if isinstance(iterator, Iterator) and any(id(iterator) in watch.seen for watch in watches.get()):
-        raise Undecided("an iterator from outside a branch or loop on a tensor is advanced inside it")
+        raise Undecided("a file or iterator from outside a branch or loop on a tensor is used inside it")

@@ -38,6 +38,8 @@ class _Function(Expressions):
         self._locals = assigned(body).union(parameters) - self._globals - self._nonlocals
         inner = [node for node in own if isinstance(node, SCOPES)]
         self._shared = self._globals.union(self._nonlocals, *map(_free_names, inner))
+        values = [node.value for node in own if isinstance(node, ast.Assign)]
+        self._shared |= nodes.mentioned(value for value in values if isinstance(value, ast.GeneratorExp))
         self._live: dict[ast.AST, set[str]] = {}
         self._numbers = itertools.count()
 

@@ -201,6 +201,7 @@ def substitute(function: Any) -> Function | None:
     owner, name = function.__self__, getattr(function, "__name__", "")
     if isinstance(owner, Tensor) and name in ("item", "tolist"):
         return functools.partial(_item if name == "item" else _to_list, owner, function)
+    require_own(owner)
     if type(owner) is str and name == "format":
         return _textual(function)
     if has_rows(owner) and name not in ("append", "extend", "copy", "clear"):

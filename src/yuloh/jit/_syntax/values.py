@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any, NoReturn
+from weakref import WeakValueDictionary
 
 from ..._engine.base.dtypes import BOOL
 from ..._engine.ir import Undecided, ops
@@ -52,10 +53,14 @@ class Rows(Opaque):
 
     def __init__(self, stacked: Any, kind: type) -> None:
         self.stacked, self.kind = stacked, kind
+        _all_rows[id(self)] = self
+
+
+_all_rows: WeakValueDictionary[int, Rows] = WeakValueDictionary()  # mostly empty, which saves searching lists
 
 
 def has_rows(value: Any) -> bool:
-    return type(value) in (list, tuple) and Rows in map(type, value)
+    return type(value) in (list, tuple) and bool(_all_rows) and Rows in map(type, value)
 
 
 def is_traced(value: Any) -> bool:
