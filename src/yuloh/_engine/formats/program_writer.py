@@ -54,11 +54,19 @@ class Typed:
 
 
 def encode_program(
-    ops: Sequence[Operation], variables: Sequence[Variable], feeds: Sequence[str], fetches: Sequence[str]
+    ops: Sequence[Operation],
+    variables: Sequence[Variable],
+    feeds: Sequence[str],
+    fetches: Sequence[str],
+    *,
+    last_feed_first: bool = False,
 ) -> bytes:
     """Return a model file. A variable that ops write and nothing declares is declared as a float32 tensor."""
+    feeding = [
+        Operation("feed", {"X": "feed"}, {"Out": name}, {"col": col}) for col, name in enumerate(feeds)
+    ]
     ops = [
-        *(Operation("feed", {"X": "feed"}, {"Out": name}, {"col": col}) for col, name in enumerate(feeds)),
+        *(reversed(feeding) if last_feed_first else feeding),
         *ops,
         *(
             Operation("fetch", {"X": name}, {"Out": "fetch"}, {"col": col})

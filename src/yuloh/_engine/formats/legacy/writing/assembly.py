@@ -62,7 +62,9 @@ class Assembler:
             # Paddle 2's predictor cannot load an empty params file, nor do without one.
             self._add_parameter(literal([0], dtypes.FLOAT32))
         variables = list(self._root.variables.values())
-        return encode_program(self._root.ops, variables, [port.name for port in self.graph.inputs], fetches)
+        # Paddle 2's jit.load ignores `col`, and takes the feed ops to be in reverse order.
+        feeds = [port.name for port in self.graph.inputs]
+        return encode_program(self._root.ops, variables, feeds, fetches, last_feed_first=True)
 
     # Variables
 
