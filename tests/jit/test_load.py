@@ -6,6 +6,7 @@ import pytest
 import yuloh as paddle
 from tests.models import text_image
 from tests.models.cases import model_files
+from tests.support.architectures import assert_outputs, predict
 from yuloh import jit, nn
 from yuloh.jit._input_spec import InputSpec
 
@@ -150,3 +151,14 @@ def test_the_ocr_direction_classifier_is_fine_tuned_and_saved_again(tmp_path):
     jit.save(layer, tmp_path / "tuned")
     with paddle.no_grad():
         np.testing.assert_allclose(jit.load(tmp_path / "tuned")(images), layer.eval()(images), atol=1e-4)
+
+
+def test_a_model_that_needs_a_lod_is_saved_again_with_it(tmp_path):
+    source = published("rumor_lstm")
+    jit.save(jit.load(source), tmp_path / "again", format="pdmodel")
+    results = []
+    for folder in (source.parent, tmp_path):
+        predictor = paddle.inference.create_predictor(paddle.inference.Config(str(folder)))
+        predictor.get_input_handle(predictor.get_input_names()[0]).set_lod([[0, 2, 5]])
+        results.append(predict(predictor, [np.arange(5).reshape(5, 1)]))
+    assert_outputs(*results)

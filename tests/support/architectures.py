@@ -8,6 +8,9 @@ NAMES = ("resnet", "mobilenet_v3", "transformer", "lstm", "greedy_decoder")
 SIZES = ((2, 8), (1, 5), (3, 12))  # batch and length
 WORDS = 24
 
+# Paddle 2 cannot export a method that reads a closure, so `build` puts the library here.
+paddle = nn = None
+
 
 class Architecture(NamedTuple):
     net: Any
@@ -15,8 +18,10 @@ class Architecture(NamedTuple):
     make_inputs: Any  # from a batch size and a length, to a list of arrays
 
 
-def build(paddle, name):
+def build(library, name):
     """Return a network in eval mode. Its weights depend on neither the library nor its generator."""
+    global paddle, nn
+    paddle, nn = library, library.nn
     spec = paddle.static.InputSpec
     if name in ("resnet", "mobilenet_v3"):
         specs, make_inputs = [spec([None, 3, None, None], "float32", "image")], _images
@@ -25,7 +30,7 @@ def build(paddle, name):
         make_inputs = _sentences_with_lengths
     else:
         specs, make_inputs = [spec([None, None], "int64", "ids")], _sentences
-    net = globals()[f"_{name}"](paddle)
+    net = globals()[f"_{name}"]()
     random = np.random.RandomState(0)
     for _, parameter in sorted(net.named_parameters(), key=lambda pair: pair[0]):
         shape = list(parameter.shape)
@@ -70,9 +75,7 @@ def _sentences_with_lengths(batch, length):
     return [ids, (ids != 0).sum(1).astype("int64")]
 
 
-def _resnet(paddle):
-    nn = paddle.nn
-
+def _resnet():
     def unit(inputs, outputs, size, stride=1):
         conv = nn.Conv2D(inputs, outputs, size, stride, size // 2, bias_attr=False)
         return nn.Sequential(conv, nn.BatchNorm2D(outputs))
@@ -91,13 +94,11 @@ def _resnet(paddle):
     return nn.Sequential(*stem, Residual(8, 8, 1), Residual(8, 16, 2), *head)
 
 
-def _mobilenet_v3(paddle):
+def _mobilenet_v3():
     return paddle.vision.models.mobilenet_v3_small(scale=0.25, num_classes=10)
 
 
-def _transformer(paddle):
-    nn = paddle.nn
-
+def _transformer():
     class Encoder(nn.Layer):
         def __init__(self):
             super().__init__()
@@ -114,9 +115,7 @@ def _transformer(paddle):
     return Encoder()
 
 
-def _lstm(paddle):
-    nn = paddle.nn
-
+def _lstm():
     class Tagger(nn.Layer):
         def __init__(self):
             super().__init__()
@@ -131,9 +130,7 @@ def _lstm(paddle):
     return Tagger()
 
 
-def _greedy_decoder(paddle):
-    nn = paddle.nn
-
+def _greedy_decoder():
     class Decoder(nn.Layer):
         """Writes words until every row has given one of the last few, or is twice as long as its input."""
 

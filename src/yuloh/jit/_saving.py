@@ -117,7 +117,13 @@ def _graph(
     declared = static._input_spec if isinstance(static, StaticFunction) else None
     kept, output_names = options.input_names_after_prune, options.output_names
     if isinstance(layer, TranslatedLayer):
-        if not (input_spec or declared) and options.output_spec is None and kept is None and output_names is None and (found := _as_loaded(layer, method)):
+        if (
+            not (input_spec or declared)
+            and options.output_spec is None
+            and kept is None
+            and output_names is None
+            and (found := _as_loaded(layer, method))
+        ):
             return found
         declared = declared or layer._input_spec(method)
         if output_names is None and options.output_spec is None and not layer._forward_post_hooks:

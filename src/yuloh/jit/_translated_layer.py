@@ -66,10 +66,14 @@ class TranslatedLayer(Layer):
         if len(inputs) != len(ports):
             names = [port.name for port in ports]
             raise ValueError(f"The model takes the inputs {names}, but was given {len(inputs)}.")
-        members = self._parameters | self._buffers
-        weights = {name: members[key]._value for name, key in self._keys[method].items()}
+        weights = {name: tensor._value for name, tensor in self._weights(method).items()}
         outputs = loaded.run([*map(_checked, ports, inputs)], weights, self.training)
         return wrap(outputs[0]) if len(outputs) == 1 else [*map(wrap, outputs)]
+
+    def _weights(self, method: str) -> dict[str, Tensor]:
+        """Return a method's parameters and buffers, by their names in the file."""
+        members = self._parameters | self._buffers
+        return {name: members[key] for name, key in self._keys[method].items()}
 
     def _loaded(self, method: str) -> Loaded:
         if method not in self._methods:

@@ -117,12 +117,14 @@ def branch(
     if_true: Callable[[], Any],
     if_false: Callable[[], Any],
     align: Callable[[Any, Any], Any] = lambda *both: both,
+    *,
+    any_types: bool = False,
 ) -> list[EagerTensor]:
     """Trace both functions, and return tensors that are the results of whichever would run.
 
     `align` takes what the two returned, and gives two lists of one length. It must call no op, but in
     place of a list it may give a function that does. An item is a tensor, a number, a symbolic size, or None
-    where any value will do.
+    where any value will do. Only with `any_types` may two tensors differ in rank or dtype.
     """
     test = _condition(tracer, cond)
     sides = [_Traced(Block(), Scope(), {}, {}) for _ in range(2)]
@@ -149,7 +151,7 @@ def branch(
     pairs = [*zip(sides[0].block.results, sides[1].block.results, strict=True)]
     results = [Value(covering(one.type, two.type)) for one, two in pairs]
     for (one, two), result in zip(pairs, results, strict=True):
-        if result.type is None and one.type is not None and two.type is not None:
+        if result.type is None and one.type is not None and two.type is not None and not any_types:
             raise Undecided(
                 f"the branches give tensors of different rank or dtype: {one.type} and {two.type}"
             )

@@ -92,7 +92,10 @@ class Loaded:
         """Return the graph with these weights' present values, or None if a shape or dtype has changed."""
         if any(weights[str(value.name)].type != value.type for value in self._named):
             return None
-        values = {old: Value(old.type, np.array(weights[str(old.name)].data, order="C"), old.name) for old in self._named}
+        values = {
+            old: Value(old.type, np.array(weights[str(old.name)].data, order="C"), old.name)
+            for old in self._named
+        }
         frozen = frozenset(name for name, tensor in weights.items() if not tensor.needs_grad)
         return Graph(copied(self.graph.body, values), self.graph.inputs, self.graph.outputs, frozen)
 

@@ -62,7 +62,7 @@ def replay_node(node: Node, scope: Mapping[Value, EagerTensor]) -> list[EagerTen
     if node.op is IF:
         if_true, if_false = (functools.partial(replay, block, [], scope) for block in node.blocks)
         if tracer and tracer.read(cond.data).data is None:
-            return control.branch(tracer, cond, if_true, if_false)
+            return control.branch(tracer, cond, if_true, if_false, any_types=True)
         return if_true() if cond.data.item() else if_false()
 
     def body(*values: EagerTensor) -> tuple[EagerTensor, list[EagerTensor]]:
