@@ -1,4 +1,7 @@
-"""Converted code keeps Python's meaning, and refuses what a graph cannot do."""
+"""Converted code keeps Python's meaning, and refuses what a graph cannot do.
+
+PYTEST_DONT_REWRITE, since some of these functions are about `assert` itself.
+"""
 
 import asyncio
 import contextlib
@@ -206,6 +209,26 @@ def writes_through_a_result(x):
     return first
 
 
+def changes_a_chosen_list(x):
+    first, second = [x], [x * 2]
+    chosen = first if x.sum() > 0 else second
+    chosen[0] = x * 5
+    return first
+
+
+def changes_a_list_and_rebinds_it(x):
+    items = kept = [x]
+    for row in x:
+        items[0] = items[0] + row
+        items = [items[0] * 2]
+    return kept
+
+
+def stops_a_gradient(x):
+    if x.sum() > 0:
+        x.stop_gradient = not x.stop_gradient
+
+
 def logs_text(x):
     log = []
     for _ in x:
@@ -265,6 +288,9 @@ def left_alone(x):
         (draws_in_python, "numpy.random"),
         (writes_through_a_row, "changed in place"),
         (writes_through_a_result, "changed in place"),
+        (changes_a_chosen_list, "decides which list"),
+        (changes_a_list_and_rebinds_it, "decides which list `items` is"),
+        (stops_a_gradient, "stop_gradient of `x`"),
         (logs_text, "`log` changes its length"),
         (chooses_text, "'sum' on one path, and 'mean'"),
         (returns_on_one_side, "the result is .* None"),

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._engine import capture
 from ..._engine.ir.schema import capturing
+from .aliases import note_copies
 from .checks import is_deliberate, raised, require_no_error
 from .forms import Form, Mismatch, form_of, joined, leaves, rebuilt
 from .nodes import RUNTIME
@@ -30,17 +31,21 @@ def branch(test: Any, if_true: Side, if_false: Side = nothing, names: Names = NO
     return if_true() if test else if_false()
 
 
+def _subject(slot: Slot | None) -> str:
+    return "the result" if slot is None or str(slot).startswith(RUNTIME) else f"`{slot}`"
+
+
 def join_slot(slot: Slot | None, first: Form, second: Form) -> Form:
-    is_result = slot is None or str(slot).startswith(RUNTIME)
+    may_lack = slot is not None and slot.holder.is_variable and not str(slot).startswith(RUNTIME)
     try:
-        return joined(first, second, may_lack=slot is not None and slot.holder.is_variable and not is_result)
+        return joined(first, second, may_lack=may_lack)
     except Mismatch as error:
-        subject = "the result" if is_result else f"`{slot}`"
-        raise Mismatch(f"in a branch or loop on a tensor, {subject} {error}") from None
+        raise Mismatch(f"in a branch or loop on a tensor, {_subject(slot)} {error}") from None
 
 
 def fork(test: Any, if_true: Side, if_false: Side, watch: Watch) -> Any:
     forms: dict[Slot | None, Form] = {}
+    snapshots: list[dict[Any, Form]] = []
     started: list[Side] = []
     raising: list[Exception] = []
 
@@ -53,6 +58,7 @@ def fork(test: Any, if_true: Side, if_false: Side, watch: Watch) -> Any:
             except Exception as error:
                 raising.append(error)
                 raise
+        snapshots.append(changes)
         return changes
 
     def align(first: dict[Any, Form], second: dict[Any, Form]) -> Any:
@@ -73,7 +79,7 @@ def fork(test: Any, if_true: Side, if_false: Side, watch: Watch) -> Any:
             raise
         require_no_error(negated(test) if len(started) == 1 else test, error)
     else:
-        return put_all(forms, tensors)
+        return put_all(forms, tensors, watch, *snapshots)
     return if_false() if len(started) == 1 else if_true()
 
 
@@ -81,13 +87,16 @@ def all_leaves(forms: dict[Any, Form], seen: dict[Any, Form]) -> list[Any]:
     return [leaf for slot, form in forms.items() for leaf in leaves(form, seen[slot])]
 
 
-def put_all(forms: dict[Any, Form], tensors: Any) -> Any:
+def put_all(forms: dict[Any, Form], tensors: Any, watch: Watch, *snapshots: dict[Any, Form]) -> Any:
     """Fill the slots. Return the value that has None for a slot."""
     supply = iter(tensors)
     values = {slot: rebuilt(form, supply) for slot, form in forms.items()}
     for slot, value in values.items():
         if slot is not None:
             slot.put(value)
+    for seen in snapshots:
+        for slot, value in values.items():
+            note_copies(value, seen[slot], watch, _subject(slot))
     return values.get(None)
 
 

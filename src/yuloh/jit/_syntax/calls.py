@@ -11,6 +11,7 @@ from ..._engine.ir import Undecided
 from ..._engine.ir.schema import capturing
 from ...utils._nests import flatten
 from . import runtime
+from .aliases import checking_copies
 from .compiling import converted_code
 from .nodes import RUNTIME
 from .ownership import is_users
@@ -27,7 +28,8 @@ def converted(function: Function) -> Function:
 
     @functools.wraps(function, updated=())
     def call(*args: Any, **named: Any) -> Any:
-        returned = followed(function)(*args, **named)
+        with checking_copies():
+            returned = followed(function)(*args, **named)
         for item in flatten(returned):
             if isinstance(item, Opaque):
                 item.refuse()

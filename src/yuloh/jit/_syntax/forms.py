@@ -72,19 +72,21 @@ Form: TypeAlias = Atom | Varying | Nest | Growing | Optional
 _ANYTHING = Atom(ANY)
 
 
+def parts_of(value: Any) -> dict[Any, Any] | None:
+    """Return the items of a nest by key, or None for anything else."""
+    if isinstance(value, list | tuple):
+        return dict(enumerate(value))
+    if isinstance(value, dict):
+        return dict(value)
+    is_record = isinstance(value, SimpleNamespace) or dataclasses.is_dataclass(type(value))
+    return dict(vars(value)) if is_record and hasattr(value, "__dict__") else None
+
+
 def form_of(value: Any, path: tuple[int, ...] = ()) -> Form:
     if type(value) is Maybe:
         return Optional(value.absent, form_of(value.value), value)
-    if isinstance(value, list | tuple):
-        parts = dict(enumerate(value))
-    elif isinstance(value, dict):
-        parts = dict(value)
-    elif isinstance(value, SimpleNamespace) or dataclasses.is_dataclass(type(value)):
-        parts = getattr(value, "__dict__", {})
-    else:
+    if id(value) in path or (parts := parts_of(value)) is None:
         return Atom(value.item() if isinstance(value, np.integer | np.floating | np.bool_) else value)
-    if id(value) in path or not (parts or isinstance(value, list | tuple | dict)):
-        return Atom(value)
     return Nest(value, {key: form_of(part, (*path, id(value))) for key, part in parts.items()})
 
 

@@ -115,7 +115,7 @@ class _Lowering:
             return [_set(flag, True, node) for flag in flags]
         if isinstance(node, _LOOPS):
             return self._loop(node, loops)
-        if isinstance(node, SCOPES):
+        if type(node) in SCOPES:
             return [node]
         leaves_body = hasattr(node, "handlers") and _jumps(node.body)
         for part in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):

@@ -59,7 +59,7 @@ class _Loop:
                     self._as_node(test, may_peel=True)
                 return True
             except Mismatch:
-                with self._watch().trying({}, form_of), rehearsal(capturing()):
+                with rehearsal(capturing()), self._watch().trying({}, form_of):
                     self.trace(test, may_require=False)
         except Undecided:
             return False
@@ -105,7 +105,7 @@ class _Loop:
         def body(*tensors: Any) -> tuple[Any, list[Any]]:
             seen: dict[Slot, Form] = {}
             with watch.trying(seen, form_of):
-                put_all(forms, tensors)
+                put_all(forms, tensors, watch, starts)
                 again = self._step()
                 seen.update({slot: form_of(slot.now()) for slot in forms})
             wider = {}
@@ -121,10 +121,11 @@ class _Loop:
 
         for _ in range(_MAX_TRACES):
             try:
-                put_all(forms, capture.loop(capturing(), _tensor(test), all_leaves(forms, starts), body))
-                return
+                last = capture.loop(capturing(), _tensor(test), all_leaves(forms, starts), body)
             except _Widened:
                 continue
+            put_all(forms, last, watch, starts)
+            return
         raise Undecided("what a loop on a tensor changes differs each time that it is traced")
 
 

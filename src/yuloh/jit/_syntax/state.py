@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._engine.ir import Undecided
+from ..._engine.ir.schema import capturing
 from ...nn import Layer
 from ...tensor._tensor import Tensor
 from .._holders import BOUND
@@ -134,6 +135,7 @@ class Watch:
         self._holders: list[Holder] = []
         self._globals: set[tuple[int, str]] = set()
         self._rigid: list[tuple[Any, str, Any]] = []
+        self._tensors: list[tuple[Any, str, bool]] = []
         functions = list(functions)
         for function in functions:
             for name, cell in _cells(function):
@@ -168,11 +170,14 @@ class Watch:
         pending = deque(found)
         while pending:
             item, label = pending.popleft()
-            if type(item) not in _PLAIN and id(item) not in self.seen and not isinstance(item, Tensor):
+            if type(item) not in _PLAIN and id(item) not in self.seen:
                 self.seen[id(item)] = item
                 pending += self._inside(item, label)
 
     def _inside(self, item: Any, label: str) -> list[tuple[Any, str]]:
+        if isinstance(item, Tensor):
+            self._tensors.append((item._value, label, item._value.needs_grad))
+            return []
         if isinstance(item, list | dict | CellType):
             return self._hold(item, label)
         if isinstance(item, tuple):
@@ -214,6 +219,10 @@ class Watch:
                     raise Undecided(
                         f"the {type(item).__name__} `{label}` is changed inside a branch or loop on a tensor"
                     )
+            for tensor, label, needs_grad in self._tensors:
+                if tensor.needs_grad != needs_grad and tensor not in capturing().scope.old_origins:
+                    tensor.needs_grad = needs_grad
+                    raise Undecided(f"stop_gradient of `{label}` is set inside a branch or loop on a tensor")
             for slot in self._changed():
                 if not slot.holder.is_dead:
                     changes[slot] = snapshot(slot.now())
@@ -221,6 +230,11 @@ class Watch:
             watches.reset(token)
             for slot in self._changed():
                 slot.put(slot.before())
+
+    def attributes(self) -> list[Any]:
+        """Return what the watched objects' attributes and the globals hold now."""
+        named = [holder for holder in self._holders if not holder.label or holder.label.endswith(".")]
+        return [item for holder in named for item in holder.items().values()]
 
     def _changed(self) -> list[Slot]:
         return [Slot(holder, key) for holder in self._holders for key in holder.changed(holder.items())]

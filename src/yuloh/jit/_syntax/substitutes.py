@@ -142,7 +142,7 @@ def _item(tensor: Tensor, original: Function, *args: Any) -> Any:
     return truth(tensor) if tensor._value.dtype == BOOL else _number(tensor)
 
 
-def _to_list(tensor: Tensor, original: Function) -> Any:
+def _to_list(tensor: Any, original: Function) -> Any:
     if not is_traced(tensor) or not known(tensor._value.size) or tensor._value.size > 32:
         return original()
     return [_to_list(row, row.tolist) for row in tensor] if tensor.ndim else _item(tensor, original)
