@@ -72,9 +72,10 @@ def assert_results(got, expected):
             np.testing.assert_allclose(actual.astype(complex), wanted.astype(complex), tolerance, tolerance)
 
 
-def check(
-    function, *specs, sizes=({"b": 2, "n": 5, "m": 3}, {"b": 3, "n": 8, "m": 6}, {"b": 1, "n": 4, "m": 1})
-):
+SIZES = ({"b": 2, "n": 5, "m": 3}, {"b": 3, "n": 8, "m": 6}, {"b": 1, "n": 4, "m": 1})
+
+
+def check(function, *specs, sizes=SIZES, taping=False):
     """A spec is a shape in which letters are open sizes, perhaps in a pair with a bound for integers."""
     specs = [spec if isinstance(spec, tuple) else (spec, None) for spec in specs]
     types = [
@@ -83,7 +84,7 @@ def check(
         )
         for shape, top in specs
     ]
-    run, random = trace(function, types), np.random.RandomState(0)
+    run, random = trace(function, types, taping=taping), np.random.RandomState(0)
     for chosen in sizes:
         shapes = [([chosen.get(size, size) for size in shape], top) for shape, top in specs]
         arrays = [

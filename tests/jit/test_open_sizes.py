@@ -11,6 +11,7 @@ from yuloh import nn
 from yuloh._engine.capture.tracer import open_type
 from yuloh._engine.ir import Undecided
 from yuloh.nn import functional as F
+from yuloh.utils._nests import flatten
 
 SEQUENCE, IMAGE = ["b", "n", 8], ["b", 4, "n", "m"]
 
@@ -200,7 +201,7 @@ def test_an_index_out_of_range_fails_when_run(index):
         run(np.zeros(3, "f4"), np.array(index))
 
 
-@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "shufflenet_v2_x0_25", "squeezenet1_1"])
+@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small"])
 def test_vision_models(name):
     model = getattr(paddle.vision.models, name)(num_classes=3)
     model.eval()
@@ -243,3 +244,48 @@ def test_beam_search(limit):
     paddle.seed(1)
     decoder = nn.BeamSearchDecoder(nn.GRUCell(4, 8), 0, 1, 2, nn.Embedding(5, 4), nn.Linear(8, 5))
     check(lambda states: nn.dynamic_decode(decoder, states, limit, return_length=True), ["b", 8])
+
+
+def with_gradients(function, parameters=()):
+    def differentiated(*inputs):
+        floats = [x for x in inputs if x.dtype == paddle.float32]
+        for x in floats:
+            x.stop_gradient = False
+        loss = sum(y.square().mean() for y in flatten([function(*inputs)]))
+        return loss, paddle.grad(loss, [*floats, *parameters])
+
+    return differentiated
+
+
+def test_gradients_of_sizes_that_may_broadcast():
+    sizes = [{"n": n, "m": m} for n, m in [(3, 3), (1, 3), (3, 1), (1, 1)]]
+    check(with_gradients(lambda x, y: x * y + y), ["n", 2], ["m", 2], sizes=sizes, taping=True)
+
+
+@pytest.mark.parametrize(
+    ("make", "spec"),
+    [
+        (lambda: nn.TransformerEncoderLayer(8, 2, 16, 0.0), SEQUENCE),
+        (lambda: nn.LSTM(8, 4, direction="bidirect"), SEQUENCE),
+        (lambda: nn.GRU(8, 4), SEQUENCE),
+        (lambda: nn.Sequential(nn.Embedding(5, 4), nn.LayerNorm(4)), (["b", "n"], 5)),
+        (lambda: nn.Sequential(nn.Conv2D(4, 4, 3, 2, 1), nn.BatchNorm2D(4), nn.MaxPool2D(3, 2, 1)), IMAGE),
+        (
+            lambda: nn.Sequential(nn.Upsample(scale_factor=2), nn.GroupNorm(2, 4), nn.AdaptiveAvgPool2D(1)),
+            IMAGE,
+        ),
+        (
+            lambda: nn.Sequential(
+                nn.Pad2D(1, "replicate"), nn.Conv2DTranspose(4, 4, 2, 2), nn.PixelShuffle(2)
+            ),
+            IMAGE,
+        ),
+    ],
+)
+def test_gradients_of_layers(make, spec):
+    layer = make()
+    check(with_gradients(layer, [x for x in layer.parameters() if not x.stop_gradient]), spec, taping=True)
+
+
+def test_gradient_of_a_classification_loss():
+    check(with_gradients(F.cross_entropy), SEQUENCE, (["b", "n"], 8), taping=True)

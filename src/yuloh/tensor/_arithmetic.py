@@ -9,6 +9,7 @@ from .._engine.base import dtypes
 from .._engine.ir.sizes import broadcast_size, known, same
 from ._arguments import converted, dtype_of, integers, plain, takes_out, usual_aliases
 from ._declare import aliases, public
+from ._iterating import iterate
 from ._ops import C
 from ._promotion import NUMBERS, alike, alike_all
 from ._tables import binary
@@ -141,9 +142,11 @@ def gcd(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     x, y = C.broadcast_tensors([*map(C.abs, alike(x, y))])
     if dtype_of(x) not in dtypes.INTEGERS:
         raise TypeError(f"gcd: x and y must hold integers, not {dtype_of(x).name}.")
-    while plain(C.any(is_open := C.not_equal(y, 0))):
-        x, y = C.where(is_open, y, x), C.remainder(x, C.maximum(y, 1))
-    return x
+
+    def step(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+        return C.where(C.not_equal(y, 0), y, x), C.remainder(x, C.maximum(y, 1))
+
+    return iterate(lambda _, y: C.any(C.not_equal(y, 0)), step, x, y)[0]
 
 
 @public(in_place=True)

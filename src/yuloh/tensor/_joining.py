@@ -6,6 +6,7 @@ import itertools
 from typing import Any
 
 from .._engine.ir.sizes import below, smaller
+from .._engine.ops.padding import padded
 from ._arguments import (
     axis_of,
     integers,
@@ -20,7 +21,7 @@ from ._arguments import (
 from ._declare import aliases, public
 from ._ops import C
 from ._promotion import alike_all
-from ._tensor import Tensor
+from ._tensor import Tensor, wrap
 from .manipulation import atleast_1d, atleast_2d, atleast_3d
 
 
@@ -77,7 +78,8 @@ def block_diag(inputs: Any, name: str | None = None) -> Tensor:
         raise ValueError(f"block_diag: the shapes {[*map(shape_of, blocks)]} must have at most 2 axes.")
     ends = [0, *itertools.accumulate(shape_of(block)[1] for block in blocks)]
     rows = [
-        C.pad(block, [0, 0, ends[index], ends[-1] - ends[index + 1]]) for index, block in enumerate(blocks)
+        wrap(padded(block._value, [0, 0, ends[index], ends[-1] - ends[index + 1]], 0.0))
+        for index, block in enumerate(blocks)
     ]
     return C.concat(rows, 0)
 

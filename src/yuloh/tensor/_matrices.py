@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import differ, larger, same
 from ._arguments import converted, dtype_of, plain, shape_of, takes_out
 from ._arithmetic import maximum, multiply
 from ._declare import aliases, public
+from ._iterating import iterate
 from ._norms import matrix_norm
 from ._ops import C
 from ._promotion import alike, as_tensor, floating
@@ -30,7 +32,7 @@ def matrix_power(x: Tensor, n: int, name: str | None = None) -> Tensor:
 
 
 def _identity(name: str, x: Tensor) -> Tensor:
-    if len(shape := shape_of(x)) < 2 or shape[-1] != shape[-2]:
+    if len(shape := shape_of(x)) < 2 or differ(shape[-1], shape[-2]):
         raise ValueError(f"{name}: x must hold square matrices, but has shape {shape}.")
     return C.eye(shape[-1], shape[-1], dtype_of(x))
 
@@ -39,7 +41,7 @@ def matrix_exp(x: Tensor, name: str | None = None) -> Tensor:
     """Return the matrix exponential, `I + x + x @ x / 2 + ...`."""
     wide = converted(x := floating(x), dtypes.promote(dtype_of(x), dtypes.FLOAT64))
     result = identity = _identity("matrix_exp", wide)
-    if not x._value.size:
+    if same(x._value.size, 0):
         return C.assign(x)
     # Each matrix is halved until its norm is below 1, where 18 terms exhaust float64, and then squared back.
     norms = matrix_norm(C.share_data(wide), 1, keepdim=True)
@@ -47,8 +49,11 @@ def matrix_exp(x: Tensor, name: str | None = None) -> Tensor:
     small = multiply(wide, C.elementwise_pow(0.5, halvings))
     for term in range(18, 0, -1):
         result = C.add(identity, C.scale(C.matmul(small, result), 1 / term))
-    for step in range(int(plain(C.max(halvings)))):
-        result = C.where(C.greater_than(halvings, step), C.matmul(result, result), result)
+
+    def squared(left: Tensor, power: Tensor) -> tuple[Tensor, Tensor]:
+        return C.subtract(left, 1), C.where(C.greater_than(left, 0), C.matmul(power, power), power)
+
+    _, result = iterate(lambda left, _: C.any(C.greater_than(left, 0)), squared, halvings, result)
     return converted(result, dtype_of(x))
 
 
@@ -154,7 +159,7 @@ def matrix_rank(
     values = svdvals(_mirrored(x, hermitian))
     atol = as_tensor(next(given for given in (tol, atol, 0.0) if given is not None))
     if rtol is None:
-        usual = float(np.finfo(dtype_of(values)).eps) * max(shape_of(x)[-2:])
+        usual = float(np.finfo(dtype_of(values)).eps) * larger(*shape_of(x)[-2:])
         rtol = C.scale(C.cast(C.less_equal(atol, 0), dtype_of(values)), usual) if tol is None else 0.0
     limit = maximum(atol, multiply(C.max(values, -1), rtol))
     return C.sum(C.greater_than(*alike(values, C.unsqueeze(limit, -1))), -1)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import below, differ, known
 from ._arguments import axes_of, axis_of, converted, dtype_of, integers, ndim_of, shape_of, takes_out
 from ._declare import aliases, public
 from ._ops import C, store
@@ -131,10 +132,11 @@ def cdist(
             f"cdist: p is {p} and compute_mode {compute_mode!r}, but p must not be negative and compute_mode "
             f"must be one of {', '.join(_MOST_SUBTRACTED)}."
         )
-    if min(ndim_of(x), ndim_of(y)) < 2 or shape_of(x)[-1] != shape_of(y)[-1]:
+    if min(ndim_of(x), ndim_of(y)) < 2 or differ(shape_of(x)[-1], shape_of(y)[-1]):
         raise ValueError(f"cdist: shapes {shape_of(x)} and {shape_of(y)} do not hold rows of one length.")
     x, y = alike(x, y, inexact=True)
-    if p != 2 or max(shape_of(x)[-2], shape_of(y)[-2]) <= _MOST_SUBTRACTED[compute_mode]:
+    rows, most = (shape_of(x)[-2], shape_of(y)[-2]), _MOST_SUBTRACTED[compute_mode]
+    if p != 2 or not any(below(most, count) for count in rows):
         return C.p_norm(C.subtract(C.unsqueeze(x, -2), C.unsqueeze(y, -3)), float(p))
     lengths = C.add(C.sum(C.square(x), -1, None, True), C.unsqueeze(C.sum(C.square(y), -1), -2))
     squares = C.subtract(lengths, C.scale(C.matmul(x, y, False, True), 2))
@@ -148,5 +150,13 @@ def pdist(x: Tensor, p: float = 2.0, name: str | None = None) -> Tensor:
     """Return the `p`-norm distance between each pair of rows, in the order (0, 1), (0, 2)... (1, 2)..."""
     if ndim_of(x) != 2:
         raise ValueError(f"pdist: x must be a matrix, but has shape {shape_of(x)}.")
-    first, second = (C.gather(x, constant(rows, dtypes.INT64)) for rows in np.triu_indices(shape_of(x)[0], 1))
-    return vector_norm(C.subtract(first, second), p, -1)
+    return vector_norm(row_differences(x), p, -1)
+
+
+def row_differences(x: Tensor) -> Tensor:
+    """Return each row less each later one."""
+    if known(count := shape_of(x)[0]):
+        pairs = [constant(rows, dtypes.INT64) for rows in np.triu_indices(count, 1)]
+    else:
+        pairs = C.unbind(C.nonzero(C.triu(C.full([count, count], 1, dtypes.INT32), 1)), 1)
+    return C.subtract(*(C.gather(x, rows) for rows in pairs))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from .._engine.ir.sizes import same
 from ._arguments import converted, dtype_of, integers, shape_of, sizes, takes_out, usual_aliases
 from ._declare import public
 from ._ops import C, store
@@ -124,8 +125,8 @@ def reduce_as(x: Tensor, target: Tensor, name: str | None = None) -> Tensor:
     """Undo a broadcast: sum `x` down to the shape of `target`."""
     shape, wanted = shape_of(x), shape_of(target)
     padded = [1] * (len(shape) - len(wanted)) + wanted
-    axes = [axis for axis, size in enumerate(shape) if size != padded[axis]]
-    if len(padded) != len(shape) or {padded[axis] for axis in axes} - {1}:
+    axes = [axis for axis, size in enumerate(shape) if same(padded[axis], 1) or size != padded[axis]]
+    if len(padded) != len(shape) or [axis for axis in axes if padded[axis] != 1]:
         raise ValueError(
             f"reduce_as: the shape of target, {wanted}, does not broadcast to that of x, {shape}."
         )

@@ -6,7 +6,9 @@ import math
 from typing import Any
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import differ, known, same
 from ._arguments import axis_of, dtype_of, integers, ndim_of, plain, shape_of, takes_out, usual_aliases
+from ._arithmetic import broadcast_shapes
 from ._declare import aliases, public
 from ._ops import C
 from ._promotion import alike, alike_all
@@ -83,13 +85,17 @@ def multi_dot(x: Any, name: str | None = None) -> Tensor:
     return C.multi_dot(alike_all("multi_dot", x))
 
 
+def _is_one_element(x: Tensor) -> bool:
+    return not [size for size in shape_of(x) if differ(size, 1)] and x._value.size == 1
+
+
 @public()
 def inner(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     """Sum the products over the last axis of each. If either has one element, they are just multiplied."""
     x, y = alike(x, y)
-    if 1 in (x._value.size, y._value.size):
+    if _is_one_element(x) or _is_one_element(y):
         return C.multiply(x, y)
-    if shape_of(x)[-1] != shape_of(y)[-1]:
+    if differ(shape_of(x)[-1], shape_of(y)[-1]):
         raise ValueError(f"inner: the shapes {shape_of(x)} and {shape_of(y)} must end in the same size.")
     return tensordot(x, y, [[-1], [-1]])
 
@@ -151,6 +157,10 @@ def _as_matrix(x: Tensor, summed: list[int]) -> tuple[Tensor, list[int]]:
     return C.flatten(C.unsqueeze(C.transpose(x, free + summed), [0, -1]), len(free) + 1, -1), rows
 
 
+def _stretched(x: Tensor, axis: int, size: int) -> Tensor:
+    return C.expand(x, [size if index == axis else -1 for index in range(ndim_of(x))])
+
+
 @public()
 def tensordot(x: Tensor, y: Tensor, axes: Any = 2, name: str | None = None) -> Tensor:
     """Sum products over the last `axes` axes of `x` and the first of `y`, or over listed axes.
@@ -161,15 +171,20 @@ def tensordot(x: Tensor, y: Tensor, axes: Any = 2, name: str | None = None) -> T
     x_axes, y_axes = _contracted_axes(x, y, axes)
     for x_axis, y_axis in zip(x_axes, y_axes, strict=True):
         x_size, y_size = shape_of(x)[x_axis], shape_of(y)[y_axis]
-        if x_size == 1 != y_size:
+        if not known(x_size, y_size) and not same(x_size, y_size):
+            (size,) = broadcast_shapes([x_size], [y_size])
+            x, y = _stretched(x, x_axis, size), _stretched(y, y_axis, size)
+        elif same(x_size, y_size):
+            continue
+        elif x_size == 1:
             y = C.sum(y, y_axis, dtype_of(y), True)
-        elif y_size == 1 != x_size:
+        elif y_size == 1:
             x = C.sum(x, x_axis, dtype_of(x), True)
-        elif x_size != y_size:
+        else:
             raise ValueError(
                 f"tensordot: axis {x_axis} of x has size {x_size}, but axis {y_axis} of y has {y_size}."
             )
     (x, x_rows), (y, y_rows) = _as_matrix(x, x_axes), _as_matrix(y, y_axes)
     product = C.matmul(C.flatten(x, 0, -2), C.flatten(y, 0, -2), False, True)
     shape = x_rows + y_rows
-    return C.reshape(product, shape) if math.prod(shape) else C.zeros(shape, dtype_of(product))
+    return C.zeros(shape, dtype_of(product)) if same(math.prod(shape), 0) else C.reshape(product, shape)

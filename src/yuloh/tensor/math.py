@@ -8,6 +8,7 @@ from typing import Any
 import ml_dtypes
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import Symbol
 from ._arguments import converted, dtype_of, plain, takes_out, usual_aliases
 from ._declare import public
 from ._ops import C, in_place
@@ -233,7 +234,7 @@ def logit(x: Tensor, eps: float | None = None, name: str | None = None) -> Tenso
 @public(in_place=True)
 def polygamma(x: Tensor, n: int, name: str | None = None) -> Tensor:
     """Return the `n`th derivative of `digamma`."""
-    if not isinstance(n, int):
+    if not isinstance(n, int | Symbol):
         raise TypeError(f"polygamma: n must be an integer, not {n!r}.")
     if n < 0:
         raise ValueError(f"polygamma: n is {n}, but must not be negative.")

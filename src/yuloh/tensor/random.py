@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import Symbol
 from ..framework._limits import finfo, iinfo
 from ._arguments import converted, dtype_of, plain, shape_of, sizes, takes_out
 from ._declare import aliases, method, public, spread_sizes
@@ -101,7 +102,7 @@ def randint(
     """Return integers from `low` up to, but without, `high`. One bound alone is the upper one."""
     low, high = (0, low) if high is None else (low, high)
     low, high = plain(low), plain(high)
-    if not isinstance(low, int) or not isinstance(high, int):
+    if not isinstance(low, int | Symbol) or not isinstance(high, int | Symbol):
         raise TypeError(f"randint: low and high must be integers, but are {low!r} and {high!r}.")
     return C.randint(low, high, sizes(shape), dtype_or(dtype, dtypes.INT64))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import Symbol
 from ._arguments import dtype_of, ndim_of, plain, shape_of, takes_out, usual_aliases
 from ._declare import aliases, public
 from ._ops import C, in_place, store
@@ -140,7 +141,10 @@ def isin(
 ) -> Tensor:
     """Return whether each element of `x` occurs in `test_x`. `assume_unique` makes no difference."""
     x, test_x = alike(x, test_x)
-    if not (count := test_x._value.size):
+    if type(count := test_x._value.size) is Symbol:  # there may be nothing to search in
+        found = C.any(C.equal(C.unsqueeze(x, -1), C.flatten(test_x, 0, -1)), [-1])
+        return C.logical_not(found) if invert else found
+    if not count:
         return C.full_like(x, invert, "bool")
     wanted, known = C.reshape(x, [-1]), sort(C.reshape(test_x, [-1]))
     nearest = C.gather(known, C.minimum(C.searchsorted(known, wanted), count - 1))

@@ -10,6 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.sizes import same, shapes_differ
 from .._engine.ops.elementwise import real_part
 from ._arguments import (
     axes_of,
@@ -127,7 +128,7 @@ def _quantiles(name: str, x: Tensor, q: Any, axis: Any, keepdim: bool, interpola
         )
     shape, axes = shape_of(x), axes_of(name, x, axis)
     kept = [index for index in range(len(shape)) if index not in axes]
-    if not (length := math.prod(shape[index] for index in axes)):
+    if same(length := math.prod(shape[index] for index in axes), 0):
         raise ValueError(f"{name}: x of shape {shape} has no elements along the axes {axes}.")
     columns = C.argsort(C.reshape(C.transpose(floating(x), axes + kept), [length, -1]), 0)[0]
     numbers = C.sum(C.logical_not(C.isnan(columns)), 0, dtypes.FLOAT64, True)
@@ -184,7 +185,7 @@ def cov(
     repeats, importance = (
         _weights(name, given, x) for name, given in (("fweights", fweights), ("aweights", aweights))
     )
-    if plain(C.any(C.not_equal(repeats, C.round(repeats)))):
+    if fweights is not None and plain(C.any(C.not_equal(repeats, C.round(repeats)))):
         raise ValueError("cov: fweights must be whole numbers.")
     weights = C.multiply(repeats, importance)
     total = C.sum(weights)
@@ -198,7 +199,7 @@ def _weights(name: str, given: Tensor | None, x: Tensor) -> Tensor:
     count, dtype = shape_of(x)[1], real_part(dtype_of(x))
     if given is None:
         return C.ones([count], dtype)
-    if shape_of(given) != [count] or plain(C.any(C.less_than(given, 0))):
+    if shapes_differ(shape_of(given), [count]) or plain(C.any(C.less_than(given, 0))):
         raise ValueError(f"cov: {name} must hold {count} numbers, one per observation, and none negative.")
     return converted(given, dtype)
 

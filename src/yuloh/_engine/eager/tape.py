@@ -12,7 +12,7 @@ from typing import Any
 from ..base import dtypes
 from ..ir import TensorType, ops
 from ..ir.schema import capturing
-from ..ir.sizes import same
+from ..ir.sizes import differ, known, larger, same
 from . import programs
 from .calls import Call, owned
 from .replay import Tiered
@@ -222,9 +222,16 @@ def reduce_to(grad: Any, type: TensorType) -> Any:
         if same(grad.size, 0) or same(type.size, 0):
             return ops.full(type.shape, 0, type.dtype)
         padded = (1,) * (grad.ndim - type.ndim) + type.shape
-        pairs = enumerate(zip(padded, grad.shape, strict=False))
-        # A symbolic size that may be 1 raises Undecided here.
-        axes = [axis for axis, (own, full) in pairs if not same(own, full) and (same(own, 1) or own != full)]
+        sizes, axes = list[int](), []
+        for own, full in zip(padded, grad.shape, strict=False):
+            if differ(own, full) or (same(own, 1) and not known(full)):
+                axes.append(len(sizes))
+            elif not known(own) and own is not full:  # it may be 1, so sum as many copies as there are
+                axes.append(len(sizes))
+                sizes += [full // larger(own, 1), own]
+                continue
+            sizes.append(full)
+        grad = ops.reshape(grad, sizes) if len(sizes) > len(padded) else grad
         grad = ops.reshape(ops.sum(grad, axes) if axes else grad, type.shape)
     return grad if grad.dtype == type.dtype else ops.cast(grad, type.dtype)
 

@@ -28,7 +28,7 @@ def _operator(combine: Callable[[Any, Any], Any], *, reflected: bool = False) ->
     def apply(self: Symbol, other: Any) -> Any:
         other = other.item() if isinstance(other, np.number) else other
         if not isinstance(other, int | float | Symbol):
-            return NotImplemented
+            return self._undecided() if isinstance(other, np.ndarray | complex) else NotImplemented
         return combine(other, self) if reflected else combine(self, other)
 
     return apply

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.dtypes import INEXACT
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .indices import check_range, require_index_dtype
+from .ranges import counting_to
 from .rules import differ, known, normalize_axis, require_choice, require_rank
 from .sampling import Make, Sample, Samples
 
@@ -32,7 +33,14 @@ def _taken_type(op: Op, arr: TensorType, indices: TensorType, axis: int) -> Tens
 def _take(x: Tensor, index: Tensor, axis: int) -> Tensor:
     """Gather from the flattened x. `index` has been checked and counts from the front."""
     strides = [math.prod(x.shape[later + 1 :]) for later in range(x.ndim)]
-    grids = np.indices(index.shape, np.int64, sparse=True)
+    grids: Any
+    if known(*index.shape, *strides):
+        grids = np.indices(index.shape, np.int64, sparse=True)
+    else:
+        grids = [
+            ops.reshape(counting_to(size), [size] + [1] * (x.ndim - 1 - other))
+            for other, size in enumerate(index.shape)
+        ]
     starts = sum(
         grid * stride
         for other, (grid, stride) in enumerate(zip(grids, strides, strict=True))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
+from .padding import padded
 from .repeating import copy_of
 from .rules import differ, known, normalize_axes, require_rank, unknown
 from .sampling import Make, Sample, Samples
@@ -61,9 +62,9 @@ def _embedded(
     """Lay x's last axis on a diagonal of matrices, whose rows and columns become the result's `axes`."""
     # On or above the main diagonal an element's place in x is its row, and below it, its column.
     length, new_axis = (rows, -1) if offset >= 0 else (columns, -2)
-    padded = ops.pad(x, [0] * (2 * x.ndim - 1) + [length - x.shape[-1]])
+    longer = padded(x, [0] * (2 * x.ndim - 1) + [length - x.shape[-1]], 0.0)
     is_on = ops.equal(*_rows_and_columns(rows, columns, offset))
-    matrices = ops.where(is_on, ops.unsqueeze(padded, new_axis), np.asarray(fill).astype(x.dtype))
+    matrices = ops.where(is_on, ops.unsqueeze(longer, new_axis), np.asarray(fill).astype(x.dtype))
     order = [axis for axis in range(x.ndim + 1) if axis not in axes] + list(axes)
     return ops.transpose(matrices, np.argsort(order).tolist())
 

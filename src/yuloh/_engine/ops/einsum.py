@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from ..base.dtypes import NUMBERS
+from ..ir.sizes import broadcast_size, same
 from .declare import Tensor, composite, ops
 from .rules import differ, known
 from .sampling import Make, Sample, Samples
@@ -84,6 +85,8 @@ def _sizes(factors: list[_Factor]) -> dict[str, int]:
                 raise ValueError(f"einsum: {name} has size {earlier} in one operand and {size} in another.")
             if _is_one(earlier) or differ(size, 1):
                 sizes[label] = size
+            elif not known(earlier) and not known(size):
+                sizes[label] = broadcast_size(earlier, size)
     return sizes
 
 
@@ -117,7 +120,12 @@ def _contract(x: _Factor, y: _Factor, wanted: set[str], sizes: dict[str, int]) -
         """Also tell whether they are transposed: matmul reads either way, so the last axis stays last."""
         transposed = factor.labels[-1] in first
         first, second = (second, first) if transposed else (first, second)
-        tensor, split = factor.arranged(batch + first + second), len(batch + first)
+        order, split = batch + first + second, len(batch + first)
+        tensor = factor.arranged(order)
+        # A symbolic size may turn out to be a 1 that broadcasts, which matmul allows only in the batch.
+        pairs = zip(order, tensor.shape, strict=True)
+        shape = [-1 if label in batch or same(size, sizes[label]) else sizes[label] for label, size in pairs]
+        tensor = tensor if all(same(size, -1) for size in shape) else ops.expand(tensor, shape)
         return _merge_axes(_merge_axes(tensor, split, tensor.ndim), len(batch), split), transposed
 
     if not inner:
@@ -126,7 +134,8 @@ def _contract(x: _Factor, y: _Factor, wanted: set[str], sizes: dict[str, int]) -
     product = ops.matmul(left, right, transpose_x, transpose_y)
     if len(rows) == len(columns) == 1:
         return _Factor(product, labels)
-    shape = [0] * len(batch) + [sizes[label] for label in rows + columns]
+    shape = [size if known(size) else 0 for size in product.shape[: len(batch)]]
+    shape += [sizes[label] for label in rows + columns]
     if sum(not known(size) for size in shape) == 1:
         shape = [size if known(size) else -1 for size in shape]
     return _Factor(ops.reshape(product, shape), labels)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..base.dtypes import FLOATS, INT64, at_least_float32
+from ..ir.sizes import larger
 from .declare import IntArray, Op, Tensor, TensorType, composite, ops
 from .rules import differ, require_choice, require_rank
 from .sampling import Make, Sample, Samples
@@ -66,10 +67,11 @@ def _grid_sample_rule(op: Op, x: TensorType, grid: TensorType, mode: str, paddin
 
 def _place(coordinate: Tensor, size: int, padding_mode: str, align_corners: bool) -> Tensor:
     """Turn a coordinate into a place along an axis, counted in cells."""
-    span = float(size - align_corners)
+    span = size - int(align_corners)
     place = (coordinate + 1) * (span / 2)
-    if padding_mode == "reflection" and span:
-        place = ops.abs(place - 2 * span * ops.floor(place / (2 * span) + 0.5))
+    if padding_mode == "reflection":
+        period = 2 * larger(span, 1)
+        place = ops.abs(place - period * ops.floor(place / period + 0.5))
     if not align_corners:
         place = place - 0.5
     return place if padding_mode == "zeros" else ops.clip(place, 0, size - 1)

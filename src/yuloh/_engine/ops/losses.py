@@ -9,7 +9,9 @@ import numpy as np
 from ..base.dtypes import BOOL, FLOAT32, FLOATS, INDICES, INT32, INT64, REALS
 from ..base.errors import IndexRangeError
 from ..eager import is_recording
+from ..ir.sizes import known
 from .declare import Array, DType, Op, Scalar, Tensor, TensorType, composite, op, ops
+from .ranges import counting_to
 from .reductions import widened
 from .rules import differ, normalize_axis, require_choice, require_rank, same_as
 from .sampling import Make, Sample, Samples
@@ -73,7 +75,9 @@ def _cross_entropy_type(
     return input, TensorType(reduced, input.dtype)
 
 
-def class_numbers(count: int, axis: int, ndim: int, dtype: DType) -> Array:
+def class_numbers(count: int, axis: int, ndim: int, dtype: DType) -> Any:
+    if not known(count):
+        return ops.cast(ops.reshape(counting_to(count), [count, *[1] * (ndim - axis - 1)]), dtype)
     return np.arange(count, dtype=dtype).reshape(count, *[1] * (ndim - axis - 1))
 
 

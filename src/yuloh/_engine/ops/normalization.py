@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.dtypes import FLOATS, at_least_float32
 from ..eager import is_recording
+from ..ir.sizes import larger
 from .declare import Array, DType, Op, Tensor, TensorType, composite, op, ops
 from .rules import differ, known, normalize_axis, require_rank
 from .sampling import Make, Sample, Samples
@@ -108,7 +109,7 @@ def batch_norm_gradient(
     bias_grad = ops.sum(grad, others)
     scale_grad = ops.sum(grad * (wide - _per_channel(mean, x, axis)), others) * inverse
     if saved_mean is not None:
-        share = 1 / max(math.prod(x.shape[other] for other in others), 1)
+        share = 1 / larger(math.prod(x.shape[other] for other in others), 1)
         slope = _per_channel(scale_grad * inverse * share, x, axis)
         grad = grad - _per_channel(bias_grad * share, x, axis) - (wide - _per_channel(mean, x, axis)) * slope
     return (

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..base.dtypes import FLOATS, INDICES
+from ..ir.sizes import same
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
+from .ranges import counting_to
 from .rules import differ, known, require_choice, require_rank
 from .sampling import Make, Sample, Samples
 
@@ -93,7 +95,10 @@ def rnn_scan(
 
 def _running(steps: int, sequence_length: Tensor) -> Tensor:
     """Tell, as [time, batch, 1], which steps are within their sequence."""
-    times = np.arange(steps, dtype=sequence_length.dtype)[:, None, None]
+    if known(steps):
+        times = np.arange(steps, dtype=sequence_length.dtype)[:, None, None]
+    else:
+        times = ops.cast(ops.unsqueeze(counting_to(steps), [1, 2]), sequence_length.dtype)
     return ops.less_than(times, ops.unsqueeze(sequence_length, [1]))
 
 
@@ -161,7 +166,7 @@ def rnn_scan_grad(
 ) -> tuple[Tensor | None, ...]:
     """Every step's derivatives are computed at once, so the number of ops does not grow with the length."""
     x, weight, mode, lengths = args["x"], args["weight"], args["mode"], args["sequence_length"]
-    if not hidden.size:
+    if same(hidden.size, 0):
         return (None,) * 5
     previous = _before(hidden, args["first_hidden"], args["reverse"])
     running = None if lengths is None else _running(hidden.shape[0], lengths)

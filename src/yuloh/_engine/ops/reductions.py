@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base import dtypes
 from ..base.dtypes import BOOL, FLOAT64, FLOATS, INT32, INT64, NUMBERS, REALS
+from ..ir.sizes import larger
 from .declare import Array, DType, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import conjugate
 from .rules import known, normalize_axes, unknown
@@ -106,7 +107,7 @@ def mean(x: Array, axis: IntArray = (), keepdim: bool = False) -> Array:
 def mean_grad(out_grad: Tensor, x_type: TensorType, axis: IntArray, keepdim: bool) -> Tensor:
     axes = reduced_axes(mean, axis, x_type.ndim)
     count = math.prod(x_type.shape[index] for index in axes)
-    return _spread(ops.scale(out_grad, 1 / max(count, 1)), x_type.shape, axes, keepdim)
+    return _spread(ops.scale(out_grad, 1 / larger(count, 1)), x_type.shape, axes, keepdim)
 
 
 @mean.samples

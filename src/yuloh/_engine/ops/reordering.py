@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..ir.sizes import larger
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .repeating import copy_of
 from .rules import differ, known, normalize_axes, require_choice, require_rank
@@ -57,7 +58,7 @@ def roll(x: Tensor, shifts: IntArray = (), axis: tuple[int, ...] = ()) -> Tensor
         return ops.reshape(ops.roll(ops.flatten(x, 0, -1), shifts[:1], [0]), x.shape)
     for shift, along in zip(shifts, axis, strict=True):
         size = x.shape[along]
-        cut = -shift % max(size, 1)
+        cut = -shift % larger(size, 1)
         x = ops.concat([ops.slice(x, [along], [cut], [size]), ops.slice(x, [along], [0], [cut])], along)
     return x
 

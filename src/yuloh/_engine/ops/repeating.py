@@ -7,6 +7,7 @@ import numpy as np
 from ..ir.sizes import below, is_data
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .indices import require_index_dtype
+from .ranges import counting_to
 from .rules import broadcast_shapes, differ, known, normalize_axis, require_rank, unknown
 from .sampling import Make, Sample, Samples
 
@@ -177,7 +178,7 @@ def repeat_interleave_with_tensor_index(x: Array, repeats: Array, axis: int, out
 
 @repeat_interleave_with_tensor_index.gradient("x")
 def repeat_interleave_grad(out_grad: Tensor, x_type: TensorType, repeats: Tensor, axis: int) -> Tensor:
-    sources = ops.repeat_interleave_with_tensor_index(np.arange(x_type.shape[axis]), repeats, 0)
+    sources = ops.repeat_interleave_with_tensor_index(counting_to(x_type.shape[axis]), repeats, 0)
     return ops.index_add(ops.full(x_type.shape, 0, out_grad.dtype), sources, out_grad, axis)
 
 

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ..base.dtypes import FLOAT64, FLOATS, INT64, REALS
+from ..ir.sizes import known, larger
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .reductions import (
     axis_samples,
@@ -42,7 +43,10 @@ def var(
 ) -> Tensor:
     """As in Paddle, the divisor comes from `correction` alone, which callers derive from `unbiased`."""
     count = math.prod(x.shape[index] for index in reduced_axes(var, axis, x.ndim))
-    factor = count / (count - correction) if count > correction else math.inf
+    if known(count):
+        factor = count / (count - correction) if count > correction else math.inf
+    else:
+        factor = larger(count, 1) / larger(count - correction, 0)
     return converted(ops.scale(variance(widened(x), axis, keepdim), factor), x.dtype)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib import stride_tricks
 
+from ..ir.sizes import same
 from .declare import Array, DType, Op, Tensor, TensorType, composite, op, ops
 from .rules import differ, known, normalize_axis, same_as
 from .sampling import Make, Sample, Samples
@@ -28,7 +29,7 @@ def share_data_samples(make: Make) -> Samples:
 @composite()
 def view_shape(input: Tensor, dims: tuple[int, ...] = ()) -> Tensor:
     """Unlike in `reshape`, a 0 is a size."""
-    if 0 in dims and differ(input.size, 0):
+    if any(same(size, 0) for size in dims) and differ(input.size, 0):
         raise ValueError(
             f"view_shape: input of shape {list(input.shape)} cannot take the shape {list(dims)}."
         )

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..._engine.base import dtypes
 from ..._engine.ir import Operand, ops
+from ..._engine.ir.sizes import differ, larger, same, shapes_differ
 from ..._engine.ops.losses import cast_like, class_numbers, label_weights, or_one
+from ..._engine.ops.ranges import counting_to
 from ..._engine.ops.reductions import widened
 from ...tensor._arguments import axis_of
 from ...tensor._declare import aliases
@@ -20,7 +20,7 @@ from ._reduction import check_reduction, operands, reduced, require_rank, requir
 
 
 def _check_weight(name: str, weight: Operand | None, classes: int) -> None:
-    if weight is not None and weight.shape != (classes,):
+    if weight is not None and shapes_differ(weight.shape, (classes,)):
         raise ValueError(f"{name}: weight has shape {list(weight.shape)}, but there are {classes} classes.")
 
 
@@ -64,15 +64,15 @@ def cross_entropy(
     if (
         is_plain
         and axis == x.ndim - 1
-        and x.size
+        and not same(x.size, 0)
         and y.dtype in dtypes.INDICES
-        and y.shape == (*x.shape[:-1], *[1] * (not lacks_axis))
+        and not shapes_differ(y.shape, (*x.shape[:-1], *[1] * (not lacks_axis)))
     ):
         x = x if x.ndim == 2 else ops.reshape(x, [-1, classes])
         return wrap(ops.mean_cross_entropy(x, y if y.ndim == 1 else ops.reshape(y, [-1]), ignore_index))
     y = ops.unsqueeze(y, [axis]) if lacks_axis else y
     if label_smoothing > 0:
-        if y.shape[axis] == 1 and (classes > 1 or y.dtype not in dtypes.FLOATS):
+        if y.shape[axis] == 1 and (y.dtype not in dtypes.FLOATS or classes > 1):
             ids, shares = ops.check_labels(y, classes, ignore_index, "cross_entropy")
             y = _is_label(ids, x, axis)
         y = ops.scale(cast_like(y, x), 1 - label_smoothing, label_smoothing / classes)
@@ -87,7 +87,7 @@ def cross_entropy(
             ids, counted = ops.check_labels(y, classes, ignore_index, "cross_entropy")
             shares = label_weights(ids, counted, weights, x)
         losses = losses * shares
-    if reduction != "mean" or not losses.size or (soft_label and shares is None):
+    if reduction != "mean" or same(losses.size, 0) or (soft_label and shares is None):
         return reduced("cross_entropy", ops.squeeze(losses, [axis]) if lacks_axis else losses, reduction)
     if shares is None:
         shares = ops.not_equal(y if y.dtype in dtypes.INDICES else ops.cast(y, dtypes.INT64), ignore_index)
@@ -144,22 +144,24 @@ def nll_loss(
 ) -> Tensor:
     """-weight[label] * input[label], for log-probabilities of shape [batch, classes, ...]."""
     x, y, weights = operands("nll_loss", input, label, weight)
-    if x.ndim == 2 and y.shape[1:] == (1,):
-        y = ops.squeeze(y, [1])
+    if x.ndim == 2 and not shapes_differ(y.shape[1:], (1,)):
+        y = ops.reshape(y, y.shape[:1])
     return wrap(ops.nll_loss(x, y, weights, ignore_index, reduction)[0])
 
 
 def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5, name: str | None = None) -> Tensor:
     """The mean of 1 - 2 * overlap / (sum(input) + number of labels), with classes on the last axis."""
     x, y = operands("dice_loss", input, label)
-    if x.ndim < 2 or y.shape != (*x.shape[:-1], 1):
+    if x.ndim < 2 or shapes_differ(y.shape, (*x.shape[:-1], 1)):
         raise AssertionError(
             f"dice_loss: input of shape {list(x.shape)} and labels of shape {list(y.shape)} must be "
             "[batch, ..., classes] and [batch, ..., 1]."
         )
     axes, ids = range(1, x.ndim), ops.check_labels(y, x.shape[-1], None, "dice_loss")[0]
     overlap = ops.sum(ops.take_along_axis(x, ids, -1), [*axes])
-    return wrap(ops.mean(1 - 2 * overlap / (ops.sum(x, [*axes]) + (y.size // max(y.shape[0], 1) + epsilon))))
+    return wrap(
+        ops.mean(1 - 2 * overlap / (ops.sum(x, [*axes]) + (y.size // larger(y.shape[0], 1) + epsilon)))
+    )
 
 
 def multi_margin_loss(
@@ -174,7 +176,7 @@ def multi_margin_loss(
     """weight[label] * sum(max(0, margin - input[label] + input[other]) ** p) / classes, for each row."""
     x, y, weights = operands("multi_margin_loss", input, label, weight)
     require_rank("multi_margin_loss", "input", x, 2)
-    if y.size != x.shape[0]:
+    if differ(y.size, x.shape[0]):
         raise ValueError(f"multi_margin_loss: input has {x.shape[0]} rows, but there are {y.size} labels.")
     _check_weight("multi_margin_loss", weights, x.shape[1])
     ids, counted = ops.check_labels(ops.reshape(y, [y.size, 1]), x.shape[1], None, "multi_margin_loss")
@@ -192,7 +194,7 @@ def multi_label_margin_loss(
     require_same_shape("multi_label_margin_loss", input=x, label=y)
     ids, counted = ops.check_labels(y, x.shape[1], -1, "multi_label_margin_loss")
     listed = ops.unsqueeze(ops.cumsum(ops.cast(~counted, dtypes.INT32), 1) < 1, [2])
-    is_label = ops.any(ops.equal(ops.unsqueeze(ids, [2]), np.arange(x.shape[1])) & listed, [1], True)
+    is_label = ops.any(ops.equal(ops.unsqueeze(ids, [2]), counting_to(x.shape[1])) & listed, [1], True)
     excess = ops.relu(1 - ops.unsqueeze(ops.take_along_axis(x, ids, 1), [2]) + ops.unsqueeze(x, [1]))
     losses = ops.sum(ops.where(listed & ~is_label, excess, 0.0), [1, 2]) / x.shape[1]
     return reduced("multi_label_margin_loss", losses, reduction)
@@ -240,7 +242,7 @@ def adaptive_log_softmax_with_loss(
     """
     name = "adaptive_log_softmax_with_loss"
     x, y, weight, bias = operands(name, input, label, head_weight, head_bias)
-    if y.ndim > 1 or x.shape[:-1] != y.shape or not x.ndim:
+    if y.ndim > 1 or shapes_differ(x.shape[:-1], y.shape) or not x.ndim:
         raise ValueError(f"{name}: input of shape {list(x.shape)} needs a label a row, not {list(y.shape)}.")
     ids = ops.check_labels(ops.reshape(y, [y.size]), cutoffs[-1], None, name)[0]
     x = ops.reshape(x, [y.size, x.shape[-1]])
@@ -248,7 +250,7 @@ def adaptive_log_softmax_with_loss(
     for cluster, (low, high) in enumerate(itertools.pairwise(cutoffs)):
         inside = (ids >= low) & (ids < high)
         rows = ops.flatten(ops.nonzero(inside), 0, -1)
-        if rows.size:
+        if not same(rows.size, 0):
             within = tail_logs(ops.gather(x, rows), tail_weights[cluster])
             chosen = ops.take_along_axis(within, ops.unsqueeze(ops.gather(ids, rows) - low, [1]), 1)
             logs = ops.index_add(logs, rows, ops.squeeze(chosen, [1]), 0)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._engine.base import dtypes
+from ..._engine.ir.sizes import Symbol
 from ...tensor._arguments import (
     dtype_of,
     integers,
@@ -25,7 +26,7 @@ from ._arguments import (
 
 
 def _check_chance(function: str, p: Any) -> None:
-    if not isinstance(p, int | float | np.number):
+    if not isinstance(p, int | float | np.number | Symbol):
         raise TypeError(f"{function}: p must be a number, not {p!r}.")
     if not 0 <= p <= 1:
         raise ValueError(f"{function}: p is {p}, but must be between 0 and 1.")

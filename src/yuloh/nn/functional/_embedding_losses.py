@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 
 from ..._engine.ir import Operand, ops
+from ..._engine.ir.sizes import same
 from ..._engine.ops.losses import cast_like
 from ...tensor._tensor import Tensor, wrap
 from ._reduction import operands, reduced, require_rank, require_same_shape
@@ -35,7 +36,7 @@ def cosine_embedding_loss(
 def npair_loss(anchor: Tensor, positive: Tensor, labels: Tensor, l2_reg: float = 0.002) -> Tensor:
     """Cross-entropy of anchor @ positive.T against the pairs of equal label, plus a penalty on size."""
     a, b, y = operands("npair_loss", anchor, positive, labels)
-    if not a.size or not b.size:
+    if same(a.size, 0) or same(b.size, 0):
         raise ValueError("npair_loss: anchor and positive must not be empty.")
     y = ops.reshape(y, [a.shape[0], 1])
     alike = cast_like(ops.equal(y, ops.transpose(y, [1, 0])), a)

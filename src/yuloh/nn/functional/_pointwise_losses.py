@@ -6,6 +6,7 @@ import math
 
 from ..._engine.base import dtypes
 from ..._engine.ir import Operand, ops
+from ..._engine.ir.sizes import shapes_differ
 from ..._engine.ops.losses import cast_like
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor, wrap
@@ -200,7 +201,7 @@ def gaussian_nll_loss(
     One variance may serve the whole last axis. `full` adds the constant log(2 pi) / 2.
     """
     x, y, spread = operands("gaussian_nll_loss", input, label, variance)
-    if spread.shape not in (x.shape, x.shape[:-1], (*x.shape[:-1], 1)):
+    if all(shapes_differ(spread.shape, shape) for shape in (x.shape, x.shape[:-1], (*x.shape[:-1], 1))):
         raise ValueError(
             f"gaussian_nll_loss: variance of shape {list(spread.shape)} does not suit input of shape "
             f"{list(x.shape)}. Only its last axis may be missing, or 1."

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..._engine.ir import Operand, ops
+from ..._engine.ir.sizes import shapes_differ
 from ...tensor._tensor import Tensor, wrap
 
 
@@ -32,7 +33,8 @@ def reduced(name: str, losses: Operand, reduction: str) -> Tensor:
 
 
 def require_same_shape(name: str, **tensors: Operand) -> None:
-    if len({tensor.shape for tensor in tensors.values()}) > 1:
+    first, *others = tensors.values()
+    if any(shapes_differ(first.shape, other.shape) for other in others):
         listed = ", ".join(f"{label} has {list(tensor.shape)}" for label, tensor in tensors.items())
         raise ValueError(f"{name}: the shapes must be equal, but {listed}.")
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
+from ..._engine.ir.sizes import same_shape
 from ...tensor._arguments import (
     ndim_of,
     shape_of,
 )
 from ...tensor._declare import aliases
-from ...tensor._ops import C, from_numpy
+from ...tensor._norms import row_differences
+from ...tensor._ops import C
 from ...tensor._tensor import Tensor
 
 __all__ = ["cosine_similarity", "pairwise_distance", "pdist"]
@@ -20,7 +20,7 @@ __all__ = ["cosine_similarity", "pairwise_distance", "pdist"]
 @aliases(dim="axis")
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """Return the cosine of the angle between vectors along `axis`. The divisor is at least `eps`."""
-    if shape_of(x1) != shape_of(x2):
+    if not same_shape(shape_of(x1), shape_of(x2)):
         x1, x2 = C.broadcast_tensors([x1, x2])
 
     def dot(left: Tensor, right: Tensor) -> Tensor:
@@ -47,5 +47,4 @@ def pdist(x: Tensor, p: float = 2.0, name: str | None = None) -> Tensor:
     """Return the distance between each two rows of a matrix, in the order (0, 1), (0, 2), ..., (1, 2), ..."""
     if ndim_of(x) != 2:
         raise AssertionError(f"pdist: x has shape {shape_of(x)}, but must be a matrix.")
-    first, second = (C.index_select(x, from_numpy(rows)) for rows in np.triu_indices(shape_of(x)[0], 1))
-    return C.p_norm(C.subtract(first, second), float(p), -1)
+    return C.p_norm(row_differences(x), float(p), -1)

@@ -30,7 +30,7 @@ def one_hot(x: Tensor, num_classes: Any = -1, name: str | None = None) -> Tensor
 def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: float = 2.0) -> Tensor:
     """Shrink, in place, the rows of `weight` that `x` names and whose norm exceeds `max_norm`."""
     table = weight._value.data
-    ids = np.unique(C.wrap_index(x, len(table), "embedding", False)._value.data)
+    ids = np.unique(C.wrap_index(x, table.shape[0], "embedding", False)._value.data)
     norms = np.linalg.norm(table[ids].astype(np.float64), norm_type, axis=1)
     is_long = norms > max_norm
     if is_long.any():

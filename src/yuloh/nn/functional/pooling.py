@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..._engine.ir.sizes import smaller
+from ..._engine.ir.sizes import known, same_shape, smaller
 from ...tensor._arguments import (
     integers,
     shape_of,
@@ -92,6 +92,9 @@ def _pool(
     channels_last = is_channels_last(function, data_format, rank)
     size, strides = _window(rank, kernel_size, stride)
     paddings, algorithm = window_padding(padding, rank, channels_last)
+    is_whole = not known(*size) and same_shape(size, shape_of(x)[2 - channels_last :][:rank])
+    if is_whole and kind != "lp" and algorithm != "SAME" and not any(paddings):
+        return _adaptive(kind, rank, x, 1, return_mask, data_format)
     if algorithm == "VALID" and ceil_mode:
         raise ValueError(f"{function}: ceil_mode pads the input, so padding cannot be 'VALID'.")
     if not return_mask:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from ...tensor._arguments import (
+    is_integer,
     sizes,
 )
 from ...tensor._declare import aliases
@@ -41,7 +40,7 @@ def grid_sample(
 
 
 def _shuffle(op_name: str, x: Tensor, count: int, data_format: str) -> Tensor:
-    if not isinstance(count, int | np.integer):
+    if not is_integer(count):
         raise TypeError(f"{op_name}: the factor must be an integer, not {count!r}.")
     is_channels_last(op_name, data_format, 2)
     return getattr(C, op_name)(x, count, data_format)
