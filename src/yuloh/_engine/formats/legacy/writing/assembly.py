@@ -185,6 +185,8 @@ class Assembler:
             return
         inputs = {slot: [*map(self._read, values)] for slot, values in step.inputs.items()}
         attrs = {name: self._attribute(attr) for name, attr in step.attrs.items()}
+        if step.type == "cast":
+            attrs["use_mkldnn"] = False  # Paddle 2 cannot build its gradient without this
         self._pass_on_lod(step)
         for value in step.writes():
             if value not in self._names:

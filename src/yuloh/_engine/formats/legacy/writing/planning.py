@@ -47,12 +47,23 @@ def plan_graph(graph: Graph, version: int) -> GraphPlan:
     ending, outputs = Spelling(NO_NODE, version), []
     for port in graph.outputs:
         value, lod = results[port.index], None if port.lod_index is None else results[port.lod_index]
-        is_certain = lod is not None and lod_source(lod) is lod and (lod.producer is not None or lod in live)
+        is_certain = lod is not None and _has_levels(lod, live)
         outputs.append(with_lod(ending, value, lod) if is_certain else value)
     if ending.steps:
         live.update(value for step in ending.steps for value in step.reads())
         steps = _plan_block(graph.body, live, version) + ending.steps
     return GraphPlan(steps, outputs, live)
+
+
+def _has_levels(lod: Value, live: set[Value]) -> bool:
+    """`lod_reset` fails on a LoD without levels, which is what some ops give."""
+    if lod.producer is None:
+        return lod in live
+    return lod_source(lod) is lod and lod.producer.op.name not in (
+        "sequence_pool",
+        "sequence_expand",
+        "ctc_align",
+    )
 
 
 def _plan_block(block: Block, live: set[Value], version: int) -> Plan:
