@@ -53,7 +53,7 @@ def checking_copies() -> Iterator[None]:
             now = parts_of(item) or {}
             if now.keys() != before.keys() or not all(map(is_same, now.values(), before.values())):
                 raise Undecided(
-                    f"a tensor decides which {type(item).__name__} {label} is, and one of them is then changed"
+                    f"a tensor decides which {type(item).__name__} {label} is, and one is then changed"
                 )
     finally:
         _frozen.reset(token)
