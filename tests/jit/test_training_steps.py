@@ -39,8 +39,21 @@ def plain(net, own, loss):
 
 @pytest.mark.parametrize(
     "name",
-    ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSProp"]
-    + ["Lamb", "NAdam", "RAdam", "ASGD", "Rprop"],
+    [
+        "SGD",
+        "Momentum",
+        "Adam",
+        "AdamW",
+        "Adamax",
+        "Adagrad",
+        "Adadelta",
+        "RMSProp",
+        "Lamb",
+        "NAdam",
+        "RAdam",
+        "ASGD",
+        "Rprop",
+    ],
 )
 def test_optimizers(name):
     agree(training(plain, lambda params: getattr(optimizer, name)(0.01, parameters=params)), captures=1)

@@ -127,6 +127,7 @@ class Cache:
                 self._debt -= 1
                 return self._run(capture, inputs, arguments, entry)
         if self._has_given_up:
+            del entry.captures[2:], entry.refusals[2:], family.captures[2:]  # checking them costs time too
             return self._function(*arguments.args, **arguments.named)
         is_new = not (entry.captures or entry.refusals)
         debt = max(self._debt, 0) + (_COST_OF_NEW_ARGUMENTS if is_new else _COST_OF_NEW_STATE)

@@ -73,7 +73,7 @@ class Capture:
                 holder.put(key, handle)
             with ExitStack() as stack:
                 stack.enter_context(using(mode))
-                stack.enter_context(_sizes_sealed(tracer, types))
+                stack.enter_context(_sizes_sealed(tracer))
                 target = converted(function)
                 stack.enter_context(_chance.refusing(watch.mentions()))
                 returned = target(*given.args, **given.named)
@@ -126,7 +126,7 @@ class Capture:
         return self._returned(made)
 
 
-def _stand_in(tracer: Tracer, real: Tensor, type: TensorType) -> Tensor:
+def _stand_in(tracer: Tracer, real: Tensor, type: Any) -> Tensor:
     handle = wrap(None)
     vars(handle).update(vars(real), _value=tracer.argument(type, real=real._value))
     return handle
@@ -137,7 +137,7 @@ def _rebinding(number: int, template: Template) -> Callable[[list[Tensor]], None
 
 
 @contextmanager
-def _sizes_sealed(tracer: Tracer, types: Sequence[TensorType]) -> Iterator[None]:
+def _sizes_sealed(tracer: Tracer) -> Iterator[None]:
     """As a dict's key or in text, a symbolic size would pass silently for another number."""
 
     def sealed(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -148,8 +148,7 @@ def _sizes_sealed(tracer: Tracer, types: Sequence[TensorType]) -> Iterator[None]
 
         return call
 
-    is_open = not all(known(*type.shape) for type in types)
-    plain = {name: vars(Symbol)[name] for name in ("__hash__", "__repr__") if is_open}
+    plain = {name: vars(Symbol)[name] for name in ("__hash__", "__repr__")}
     for name, method in plain.items():
         setattr(Symbol, name, sealed(method))
     try:

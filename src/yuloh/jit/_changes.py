@@ -19,7 +19,7 @@ from ._watching import Watch
 class Changes:
     """Making it undoes what `stores` repeat. Counting and logging that involve no tensor are left alone.
 
-    A guard must leave out the places in `skipped`, check those in `added`, and check the lengths of `counted`.
+    A guard must leave out the places in `skipped`, and check those in `added` and the lengths of `counted`.
     """
 
     def __init__(self, watch: Watch, templates: Templates, lifted: set[Place]) -> None:

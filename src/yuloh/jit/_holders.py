@@ -39,7 +39,7 @@ class Keyed:
     """Has items under keys. `use_of` tells how the function uses a key, present or not."""
 
     # Takes `source`, a key and a default. It is a C function wherever one exists.
-    get: Callable[[Any, Any, Any], Any]
+    get: Any
 
     def __init__(self, target: Any, use_of: Callable[[Any], Use], keys: Iterable[Any] | None) -> None:
         """With `keys`, other keys are ignored. Without, keys may come and go."""

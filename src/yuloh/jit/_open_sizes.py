@@ -72,6 +72,6 @@ def candidates(types: Types, declared: set[tuple[int, int]], seen: Sequence[Type
     axes = declared | varying if len(seen) >= _SHAPES_BEFORE_OPENING else declared
     # Gradients need to know which sizes are equal. Those that always have been may well stay so.
     alike = {axis: histories[axis] for axis in axes}
-    groupings = [{axis: axis for axis in axes}] if axes else []
+    groupings: list[dict[Any, Any]] = [{axis: axis for axis in axes}] if axes else []
     groupings += [alike] if len(set(alike.values())) < len(axes) else []
     return [_opened(types, groups) for groups in groupings]

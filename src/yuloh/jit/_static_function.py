@@ -44,7 +44,7 @@ class StaticFunction:
         is_property: bool = False,
     ) -> None:
         if isinstance(function, StaticFunction):
-            function, input_spec = function._function, input_spec or function._input_spec
+            input_spec, function = input_spec or function._input_spec, function._function
         functools.update_wrapper(self, function, updated=())
         self._function: Callable[..., Any] = function  # the original, bound if it is a method
         self._input_spec: Any = input_spec
@@ -119,7 +119,7 @@ class StaticFunction:
         return self._cache.count
 
     def rollback(self) -> Callable[..., Any]:
-        """Run eagerly from now on, as do the sublayers of a layer, and return the function as it was written."""
+        """Run eagerly from now on, as do a layer's sublayers, and return the function as it was written."""
         self._is_rolled_back = True
         layer = self.class_instance
         for member in layer.sublayers(include_self=True) if isinstance(layer, Layer) else ():

@@ -13,7 +13,7 @@ from .. import eager
 from ..eager import EagerTensor, Record
 from ..eager.backward import accumulate
 from ..ir import Block, Node, Undecided, Value
-from ..ir.schema import tracing
+from ..ir.schema import special_mode, tracing
 from ..passes.rewriter import remove_dead_nodes
 from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
 from .cells import GRAD, GradOf, Home
@@ -56,9 +56,10 @@ class _Step:
         self.block = _block(nodes, [*kept, *(value for _, value in stage.writes), *own])
         self.kept, self._first_own = kept, len(self.block.results) - len(own)
         self.sources = [stage.loads.get(value, value) for value in self.block.args]
-        self._compiled = Compiled(self.block, _workspaces) if self.block.results else None
+        self._compiled = Compiled(self.block, _workspaces) if self.block.results or self.block.nodes else None
         self.is_first = False
         self._flags = [pair for pair in stage.flags.items() if pair[0].needs_grad != pair[1]]
+        self.has_work = self._compiled is not None or stage.call is not None
         written = {home for home, _ in stage.writes}
         changes_any = stage.call is not None or bool(stage.grads)
         self._changing = {
@@ -71,10 +72,9 @@ class _Step:
         """Return the arrays for the caller. `viewed` gets the tensors that `scope` looks into."""
         stage, results = self.stage, list[Any]()
         if self._compiled is not None:
-            tensors = [None if type(source) is Value else _find(source, args) for source in self.sources]
             arrays = [
-                scope[source] if tensor is None else tensor.data  # type: ignore[index]
-                for source, tensor in zip(self.sources, tensors, strict=True)
+                scope[source] if type(source) is Value else _find(source, args).data
+                for source in self.sources
             ]
             try:
                 results, owners = self._compiled.run(arrays)
@@ -87,11 +87,12 @@ class _Step:
                     continue
                 if position >= len(self.kept) or owner in self._changing or viewed is None:
                     results[position] = _copy(results[position])
-                else:
-                    viewed.append(tensors[owner])
+                elif type(source := self.sources[owner]) is not Value:
+                    viewed.append(_find(source, args))
         supply = iter(results)
-        scope.update(zip(self.kept, supply, strict=False))
-        for (home, _), data in zip(stage.writes, supply, strict=False):
+        if self.kept:
+            scope.update(zip(self.kept, supply, strict=False))
+        for (home, _), data in zip(stage.writes, supply, strict=False) if stage.writes else ():
             eager.overwrite(_find(home, args), data)
         if stage.grads:
             _leave_grads([(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads])
@@ -193,7 +194,7 @@ class Program:
         self._taped = [
             number for number, tensor in enumerate(self._made) if tensor.needs_grad and tensor.origin
         ]
-        self._flags = [tensor.needs_grad for tensor in self._made]
+        self._flagged = [number for number, tensor in enumerate(self._made) if tensor.needs_grad]
         self._backwards: dict[tuple[bool, ...], _Backward | None] = {}
         self._failures: dict[int, Exception] = {}
         if any(GRAD.__get__(tensor) is not None or _retains_grad(tensor) for tensor in self._made):
@@ -256,16 +257,16 @@ class Program:
             )
             later.update(dict.fromkeys(step.block.args))
             steps.append(step)
-        return [step for step in steps[::-1] if step.block.results or step.stage.call or step is steps[0]]
+        return [step for step in steps[::-1] if step.has_work or step is steps[0]]
 
     def _current_states(self) -> list[Any]:
         return [(tensor.type, tensor.needs_grad, tensor.origin) for tensor in self._real]
 
     def holds(self, args: Sequence[EagerTensor]) -> bool:
         """Tell whether the real tensors that the function reached are still as they were traced."""
-        guards = self._tracer.grad_guards.items()
-        return self._current_states() == self._states and all(
-            (_find(home, args).grad is not None) == had for home, had in guards
+        guards = self._tracer.grad_guards
+        return self._current_states() == self._states and (
+            not guards or all((_find(home, args).grad is not None) == had for home, had in guards.items())
         )
 
     def is_safe(self, args: Sequence[EagerTensor]) -> bool:
@@ -297,12 +298,12 @@ class Program:
             args[home].needs_grad = needs_grad
         scope: dict[Value, Any] = {}
         viewed: list[Any] = []
-        with tracing(None):
+        with _NOTHING if special_mode(None) is None else tracing(None):
             for step in self._steps[:-1]:
                 step.run(args, scope, None)
             made = [*map(EagerTensor, self._steps[-1].run(args, scope, viewed))]
-        for tensor, flag in zip(made, self._flags, strict=True):
-            tensor.needs_grad = flag
+        for number in self._flagged:
+            made[number].needs_grad = True
         if self._taped:
             leaves = [_find(home, args) for home in self._leaf_homes]
             _Ran(self, leaves, [made[number] for number in self._taped], scope, viewed)
@@ -341,12 +342,12 @@ class _Ran(Record):
         inputs: list[EagerTensor],
         outputs: list[EagerTensor],
         scope: dict[Value, Any],
-        viewed: list[EagerTensor | None],
+        viewed: list[EagerTensor],
     ) -> None:
         super().__init__("to_static", inputs, outputs)
         self._program = program
         self._scope: dict[Value, Any] | None = scope
-        self._versions = [(tensor.storage, tensor.storage.version) for tensor in viewed if tensor is not None]
+        self._versions = [(tensor.storage, tensor.storage.version) for tensor in viewed]
 
     def backward(self, grads: list[Any], wanted: tuple[bool, ...]) -> Sequence[Any]:
         if self._scope is None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._engine import eager
 from ..._engine.base import dtypes
+from ..._engine.ir.sizes import known, smaller
 from ...tensor._arguments import converted, dtype_of, plain
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor, wrap
@@ -42,9 +43,9 @@ def clip_grad_norm_(
                 f"clip_grad_norm_: the gradients' norm is {plain(total)}, so they cannot be scaled."
             )
         factor = float(max_norm) / (plain(total) + 1e-6)
-        if not factor >= 1:  # NaN spreads, as in Paddle
+        if not known(factor) or not factor >= 1:  # NaN spreads, as in Paddle
             for gradient in gradients:
-                eager.overwrite(gradient._value, C.scale(gradient, factor)._value.data)
+                eager.overwrite(gradient._value, C.scale(gradient, smaller(factor, 1.0))._value.data)
     return total
 
 
