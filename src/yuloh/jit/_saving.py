@@ -128,7 +128,8 @@ def _graph(
         declared = declared or layer._input_spec(method)
         if output_names is None and options.output_spec is None and not layer._forward_post_hooks:
             output_names = [str(spec.name) for spec in layer._output_spec(method)]
-    args, named = declared if input_spec is None else input_spec, {}
+    args: Any = declared if input_spec is None else input_spec
+    named: dict[str, Any] = {}
     if set() < set(_names(input_spec)) < set(_names(declared)) - {None}:
         args, kept = declared, _names(input_spec)  # some of to_static's inputs, picked by name
     elif args is None and isinstance(static, StaticFunction) and static._last_call is not None:
@@ -153,7 +154,7 @@ def _as_loaded(layer: TranslatedLayer, method: str) -> tuple[Graph, dict[str, Te
         return None
     tensors = layer._weights(method)
     graph = layer._loaded(method).with_weights({name: tensor._value for name, tensor in tensors.items()})
-    return graph and (graph, tensors)
+    return None if graph is None else (graph, tensors)
 
 
 def _names(specs: Any) -> list[Any]:

@@ -48,7 +48,9 @@ def plan_graph(graph: Graph, version: int) -> GraphPlan:
     for port in graph.outputs:
         value, lod = results[port.index], None if port.lod_index is None else results[port.lod_index]
         is_certain = lod is not None and _has_levels(lod, live)
-        outputs.append(with_lod(ending, value, lod) if is_certain else value)
+        # Pooling the only level leaves no LoD, and lod_reset would then read offsets from the elements.
+        is_pooled = lod is not None and lod.producer is not None and lod.producer.op.name == "sequence_pool"
+        outputs.append(with_lod(ending, value, lod) if is_certain and not is_pooled else value)
     if ending.steps:
         live.update(value for step in ending.steps for value in step.reads())
         steps = _plan_block(graph.body, live, version) + ending.steps
