@@ -88,7 +88,8 @@ def layers(paddle):
     x, y = inputs(paddle, 2, 4, 4)
     x.stop_gradient = False  # or Paddle crashes in the gradient of prelu
     image = nn.prelu(nn.conv2d_transpose(x, 4, output_size=[7, 7], stride=2, padding=1), "channel")
-    image = nn.instance_norm(nn.group_norm(image, 2, act="leaky_relu"))
+    image = nn.group_norm(image, 2, param_attr="scale", bias_attr="shift", act="leaky_relu")
+    image = nn.instance_norm(image, param_attr="gain", bias_attr="offset")
     volume = nn.conv3d_transpose(nn.conv3d(image.unsqueeze(2), 2, [1, 3, 3]), 2, filter_size=2)
     left = nn.fc([nn.layer_norm(volume, act="hard_sigmoid"), nn.prelu(x, "element")], 5)
     right = nn.embedding(y, [4, 3], padding_idx=0).reshape([-1, 3])

@@ -269,9 +269,12 @@ def group_norm(
     data_layout: str = "NCHW",
     name: str | None = None,
 ) -> Tensor:
-    """Normalise each sample's `groups` groups of channels."""
+    """Normalise each sample's `groups` groups of channels. There is a scale or shift only if its attr is given."""
     layer, shape = _Layer("group_norm", name, input.dtype), [_channels("group_norm", input, data_layout)]
-    weight, bias = layer.weight(shape, param_attr, Constant(1.0)), layer.bias(shape, bias_attr)
+    weight, bias = (
+        layer.weight(shape, param_attr or False, Constant(1.0)),
+        layer.bias(shape, bias_attr or False),
+    )
     return _activated(F.group_norm(input, groups, epsilon, weight, bias, data_layout), act)
 
 
@@ -282,9 +285,12 @@ def instance_norm(
     bias_attr: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Normalise each channel of each sample."""
+    """Normalise each channel of each sample. There is a scale or shift only if its attr is given."""
     layer, shape = _Layer("instance_norm", name, input.dtype), [shape_of(input)[1]]
-    weight, bias = layer.weight(shape, param_attr, Constant(1.0)), layer.bias(shape, bias_attr)
+    weight, bias = (
+        layer.weight(shape, param_attr or False, Constant(1.0)),
+        layer.bias(shape, bias_attr or False),
+    )
     return F.instance_norm(input, weight=weight, bias=bias, eps=epsilon)
 
 
