@@ -63,22 +63,13 @@ def by_executor(prefix, feeds):
         return [(np.array(output), output.lod()) for output in outputs]
 
 
-def by_layer(prefix, feeds, train=False):
+def by_layer(prefix, feeds):
     paddle.disable_static()
     layer = paddle.jit.load(prefix)
-    layer.train() if train else layer.eval()
+    layer.eval()
     outputs = layer(*[paddle.to_tensor(array) for array, _ in feeds.values()])
     outputs = outputs if isinstance(outputs, list | tuple) else [outputs]
-    if not train:
-        return [(output.numpy(), None) for output in outputs]
-    outputs[0].square().mean().backward()
-    trained = [item for item in layer.parameters() if not item.stop_gradient]
-    return [(item.grad.numpy(), None) for item in trained]
-
-
-def by_training(prefix, feeds):
-    """Return the gradients of the parameters that are trained."""
-    return by_layer(prefix, feeds, train=True)
+    return [(output.numpy(), None) for output in outputs]
 
 
 def run(way, files, feeds):
