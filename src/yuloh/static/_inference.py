@@ -226,7 +226,7 @@ def deserialize_persistables(program: Program, data: bytes, executor: Executor) 
     read = set(
         Block([], recorder.body.nodes, program._values("program", program.fetch_targets)).free_values()
     )
-    declared = {variable.name: load.type for load, variable in recorder.stored.items() if load in read}
+    declared: Any = {variable.name: load.type for load, variable in recorder.stored.items() if load in read}
     with tracing(None):
         if program._source is None:
             return program.set_state_dict(read_combined(io.BytesIO(data), "The params buffer", declared))

@@ -115,7 +115,9 @@ class Recorder(Tracer):
 
     # Stored variables
 
-    def declare(self, variable: EagerParamBase, initializer: Any, **kind: bool) -> EagerParamBase:
+    def declare(
+        self, variable: EagerParamBase, initializer: Any, is_parameter: bool = True
+    ) -> EagerParamBase:
         """Return the program's variable of this name: the one given, unless there already is one."""
         if (first := self._by_name.get(variable.name)) is not None:
             if first._value.type != variable._value.type:
@@ -124,7 +126,7 @@ class Recorder(Tracer):
                     f"{variable._value.type}."
                 )
             return first
-        declaration = Declaration(variable, [lambda tensor: initializer(tensor, None)], **kind)
+        declaration = Declaration(variable, [lambda tensor: initializer(tensor, None)], is_parameter)
         declarations[variable._value] = self.startup.declared[variable.name] = declaration
         self.get_data(variable._value)
         return variable

@@ -59,7 +59,7 @@ def array_write(x: Tensor, i: Tensor, array: Any = None) -> Any:
             raise AssertionError(f"array_write: position {position} is beyond an array of {len(array)}.")
         array[position : position + 1] = [x]
         return array
-    cell, new = array._value.data, x._value.type
+    cell, new = array._value.data, TensorType(x._value.shape, x._value.dtype)
     old, was_read = recorder.element_types.get(cell, (new, False))
     if (old.dtype, old.ndim) != (new.dtype, new.ndim):
         raise ValueError(f"array_write: the array holds {old}, so it cannot take {new}.")

@@ -269,7 +269,7 @@ def group_norm(
     data_layout: str = "NCHW",
     name: str | None = None,
 ) -> Tensor:
-    """Normalise each sample's `groups` groups of channels. There is a scale or shift only if its attr is given."""
+    """Normalise each sample's `groups` groups of channels. A scale or shift needs its attr."""
     layer, shape = _Layer("group_norm", name, input.dtype), [_channels("group_norm", input, data_layout)]
     weight, bias = (
         layer.weight(shape, param_attr or False, Constant(1.0)),
@@ -285,7 +285,7 @@ def instance_norm(
     bias_attr: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Normalise each channel of each sample. There is a scale or shift only if its attr is given."""
+    """Normalise each channel of each sample. A scale or shift needs its attr."""
     layer, shape = _Layer("instance_norm", name, input.dtype), [shape_of(input)[1]]
     weight, bias = (
         layer.weight(shape, param_attr or False, Constant(1.0)),
