@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import random
 import time
-from collections import deque, namedtuple
+from collections import Counter, deque, namedtuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -352,3 +352,29 @@ def test_a_gradient_hook_that_keeps_its_gradient(static):
     for _ in range(2):
         function(tensor(2, grad=True)).backward()
         yield grads
+
+
+@twins(captures=2)
+def test_a_tally_of_tensors(static):
+    totals = Counter()
+
+    @static
+    def function(x):
+        totals["loss"] += x.sum()
+
+    for _ in range(4):
+        yield function(tensor(2)), dict(totals)
+
+
+@twins(captures=2)
+def test_storing_what_is_there_already(static):
+    state, table = SimpleNamespace(is_done=True), {"is_done": True, "step": 0}
+
+    @static
+    def function(x):
+        state.is_done = table["is_done"] = True
+
+    for _ in range(3):
+        yield function(tensor(2)), state.is_done, dict(table)
+        state.is_done = table["is_done"] = False
+        table["step"] += 1

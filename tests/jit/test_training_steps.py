@@ -332,3 +332,15 @@ def test_lbfgs(static):
 
     for _ in range(2):
         yield step(tensor(3)), weight
+
+
+@twins(warns="may not exist")
+def test_reading_a_gradient_that_came_through_an_argument(static):
+    weight = tensor(2, grad=True)
+
+    @static
+    def step(hidden):
+        hidden.sum().backward()
+        return weight.grad * 1
+
+    yield step(weight * 2), step(weight * 3)

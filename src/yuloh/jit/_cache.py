@@ -85,7 +85,7 @@ class Cache:
             return self._fall_back(args, named, Undecided("an argument contains itself"))
         tensors = arguments.tensors
         types: Any = tuple([tensor._value.type for tensor in tensors])
-        flags = tuple([tensor._value.needs_grad for tensor in tensors])
+        flags = tuple([(tensor._value.needs_grad, tensor._value.origin is None) for tensor in tensors])
         key = (arguments.key, flags, is_recording(), special_mode(None), default_dtype(), types)
         if (entry := self._entries.get(key)) is None:
             specs = arguments.replaced(lambda tensor: InputSpec(tensor._value.shape, tensor._value.dtype))

@@ -34,6 +34,9 @@ class Changes:
             for number, holder in watch.holders.items()
             if (holder.changes() if isinstance(holder, Keyed) else holder.has_changed())
         }
+        for holder in watch.holders.values():
+            if isinstance(holder, Keyed) and not holder.is_whole:
+                self._note_unseen_stores(holder, watch.names)
         for holder in changed.values():
             if isinstance(holder, Keyed):
                 for key, value in holder.changes().items():
@@ -47,6 +50,15 @@ class Changes:
         """Put back `stop_gradient`, which the program had to see as the function left it."""
         for holder in self._flags:
             holder.restore()
+
+    def _note_unseen_stores(self, holder: Keyed, names: dict[str, Use]) -> None:
+        """Storing the value that is there already shows no change, but would once another is there."""
+        self.added.update(
+            (id(holder.target), key)
+            for key, old in holder.before.items()
+            if (holder.keys is not None or key in names) and holder.use_of(key) is Use.STORE
+            if same_value(holder.get(holder.source, key, MISSING), old)
+        )
 
     def _note_entry(self, holder: Keyed, key: Any, value: Any, changed: dict[int, Any]) -> None:
         use, old, place = holder.use_of(key), holder.before.get(key, MISSING), (id(holder.target), key)

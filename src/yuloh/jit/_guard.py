@@ -26,7 +26,7 @@ class Guard:
         self,
         holders: Iterable[Holder],
         skipped: Container[Place] = (),
-        added: Container[Place] = (),
+        added: Iterable[Place] = (),
         counted: Iterable[Items] = (),
     ) -> None:
         self._lengths = [(holder.target, len(holder.before)) for holder in counted]
@@ -34,12 +34,16 @@ class Guard:
         self._parts: list[_Part] = []
         self._lists: list[tuple[Any, list[Any]]] = []
         self._arrays: list[Elements] = []
+        extra: dict[int, dict[Any, None]] = {}
+        for number, key in added:
+            extra.setdefault(number, {})[key] = None
         for holder in holders:
             if isinstance(holder, Keyed):
+                own = extra.get(id(holder.target), {})
                 expected = {
                     key: holder.before.get(key, MISSING)
-                    for key in {**holder.before, **holder.items()}
-                    if self._reads(holder, key) or (id(holder.target), key) in added
+                    for key in {**holder.before, **holder.items(), **own}
+                    if self._reads(holder, key) or key in own
                 }
                 is_whole = holder.is_whole and expected.keys() == holder.before.keys()
                 self._parts.append(_Part(holder, expected, is_whole))

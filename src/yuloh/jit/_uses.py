@@ -83,8 +83,11 @@ def uses_of(code: CodeType) -> Uses:
         action, _, kind = step.opname.partition("_")
         if step.opname == "IMPORT_NAME":
             uses.imports.add(step.argval)
+        elif step.opname == "STORE_SUBSCR" and steps[at - 1].opname == "LOAD_CONST":
+            note(uses.attributes, str(steps[at - 1].argval), Use.STORE)
         elif kind in tables and action in ("STORE", "DELETE"):
-            note(tables[kind], step.argval, Use.STORE)
+            if kind != "ATTR" or code.co_name != "__init__":  # which fills a new object
+                note(tables[kind], step.argval, Use.STORE)
             uses.stored.update([step.argval] if kind == "ATTR" else ())
         elif kind in tables:
             note(tables[kind], step.argval, _use_of_load(steps[at - 1], step, steps[at + 1 : at + 4]))

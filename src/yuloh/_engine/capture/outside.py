@@ -195,6 +195,8 @@ class Outside:
         real = self.arguments[home] if type(home) is int else home
         if not isinstance(real, EagerTensor) or real.origin is None:
             self._with_grads.add(home)
+        else:  # it goes on through the real tape, to leaves that are not known here
+            self._were_grads_dropped = True
 
     # Calls
 
