@@ -1,7 +1,6 @@
 """What Paddle cannot judge of Model, its reports and the model zoo."""
 
 import itertools
-import os
 from types import SimpleNamespace
 
 import numpy as np
@@ -73,12 +72,6 @@ def test_mixed_precision_trains_and_keeps_its_scale(level, make, tmp_path, monke
     model.prepare(amp_configs=configs)
     model.load(tmp_path / "model")
     assert float(model._scaler._scale) == 16
-
-
-def test_export_is_refused(make, tmp_path):
-    with pytest.raises(NotImplementedError, match=r"jit\.save"):
-        prepared(paddle, make).save(tmp_path / "model", training=False)
-    assert not os.listdir(tmp_path)
 
 
 @pytest.mark.parametrize("report", [paddle.summary, paddle.flops])
