@@ -12,7 +12,7 @@ import numpy as np
 
 from .._engine.base.dtypes import BOOL, DType
 from .._engine.ir.schema import capturing, using
-from .._engine.ir.sizes import Symbol
+from .._engine.ir.sizes import Symbol, known
 from ..framework._dtypes import engine_dtype
 from ._declare import aliases
 from ._ops import C, store
@@ -75,7 +75,7 @@ def integers(given: Any) -> list[int]:
     given = sizes(given)
     parts = [given] if isinstance(given, Tensor) else given
     return [
-        n if type(n) is Symbol else int(n)
+        int(n) if known(n) else n
         for part in parts
         for n in (elements(part) if isinstance(part, Tensor) else [part])
     ]

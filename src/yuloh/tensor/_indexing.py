@@ -77,7 +77,7 @@ def _axes_covered(item: Any) -> int:
 class _Index:
     """An index, checked against the shape that it applies to."""
 
-    def __init__(self, index: Any, shape: tuple[int, ...]) -> None:
+    def __init__(self, index: Any, shape: tuple[Any, ...]) -> None:
         self.basic: list[int | slice] = []  # for each of the tensor's leading axes
         self.new_axes: list[int] = []  # where the view has an added axis
         self.arrays: dict[int, Tensor] = {}  # int64 indices, by the view's axis

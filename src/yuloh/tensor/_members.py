@@ -74,7 +74,8 @@ def shape(input: Tensor) -> Tensor:
 @getter
 def size(self: Tensor) -> Any:
     """The number of elements."""
-    shape, total = self._value.shape, self._value.size
+    shape = self._value.shape
+    total: Any = self._value.size
     if type(total) is Symbol:
         return answering(total, lambda dim=None: Size(shape) if dim is None else shape[dim])
     count = ElementCount(total)

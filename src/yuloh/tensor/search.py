@@ -141,7 +141,8 @@ def isin(
 ) -> Tensor:
     """Return whether each element of `x` occurs in `test_x`. `assume_unique` makes no difference."""
     x, test_x = alike(x, test_x)
-    if type(count := test_x._value.size) is Symbol:  # there may be nothing to search in
+    count: Any = test_x._value.size
+    if type(count) is Symbol:  # there may be nothing to search in
         found = C.any(C.equal(C.unsqueeze(x, -1), C.flatten(test_x, 0, -1)), [-1])
         return C.logical_not(found) if invert else found
     if not count:
