@@ -5,6 +5,7 @@ For an image, a row is a pixel and a column is a channel.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from .. import lang
@@ -30,6 +31,13 @@ class Output:
         out, row_stride = self._out
         for ahead in range(0, count, LINE_FLOATS):
             lang.prefetch(out + row * row_stride + skip + ahead)
+
+    def prefetch_tile(self, rows: Sequence[Expr], column: Expr, count: int) -> None:
+        """Start fetching what `write` will touch: `count` columns of the output, and of inputs like it."""
+        matrices = [(start, stride) for start, stride, access in self._inputs.values() if all(access)]
+        for (start, row_stride), row in itertools.product([self._out, *matrices], rows):
+            for ahead in range(0, count, LINE_FLOATS):
+                lang.prefetch(start + row * row_stride + column + ahead)
 
     def write(self, rows: Sequence[Expr], column: Expr, results: Sequence[Expr]) -> None:
         """Finish one vector of results for each of `rows`, in that order."""

@@ -42,6 +42,11 @@ class Tile(NamedTuple):
     def width(self) -> int:
         return self.vectors * self.lanes
 
+    @property
+    def short_rows(self) -> int:
+        """With fewer sums than these rows have, each would wait for its own last addition."""
+        return self.rows * 2 // 3
+
     def panels(self, columns: int) -> int:
         return -(-columns // self.width)
 
@@ -151,9 +156,7 @@ def gemm(
                         columns,
                         tile,
                     )
-                fetched = lang.Variable(0)
-
-                def compute(tile_rows: Sequence[Expr]) -> None:
+                for number, height, tile_rows in row_tiles(first_row, stop_row, tile):
                     lines = [
                         left
                         + left_start
@@ -164,18 +167,15 @@ def gemm(
                         )
                         for row in tile_rows
                     ]
+                    out_rows = [out_row + row for row in tile_rows]
                     for column in lang.loop(first_column, stop_column, width):
                         panel = panels + (column - first_column) * step
-                        for line in (
-                            lang.loop(fetched.value, fetched.value + lines_ahead) if source == PACKED else ()
-                        ):
-                            lang.prefetch(panel + ahead + line * LINE_FLOATS)
-                        sums = multiply(lines, piece.positions(), panel, tile)
-                        kept = (
-                            earlier
-                            + (tile_rows[0] - first_row) * group * width
-                            + (column - first_column) * tile.rows
-                        )
+                        for line in lang.loop(lines_ahead) if source == PACKED else ():
+                            lang.prefetch(panel + ahead + (number * lines_ahead + line) * LINE_FLOATS)
+                        with lang.when(is_last):
+                            output.prefetch_tile(out_rows, out_column + column, width)
+                        sums = multiply_rows(lines, height, piece.positions, panel, tile)
+                        kept = earlier + (number * group * width + column - first_column) * tile.rows
                         slots = [
                             (total, kept + index * tile.lanes)
                             for index, total in enumerate(itertools.chain(*sums))
@@ -188,21 +188,42 @@ def gemm(
                                 vector_columns(column, columns, tile), sums, strict=True
                             ):
                                 results = [total.value for total in totals]
-                                output.write(
-                                    [out_row + row for row in tile_rows], out_column + start, results
-                                )
+                                output.write(out_rows[::-1], out_column + start, results[::-1])
                         with lang.otherwise():
                             for total, slot in slots:
                                 lang.store(slot, total.value)
-                    fetched.value += lines_ahead
 
-                for row in lang.loop(first_row, stop_row, tile.rows):
-                    with lang.when(row + 1 < stop_row):
-                        compute(
-                            [row] + [lang.minimum(row + index, stop_row - 1) for index in range(1, tile.rows)]
-                        )
-                    with lang.otherwise():
-                        compute([row])
+
+def row_tiles(first: Expr, stop: Expr, tile: Tile) -> Iterator[tuple[Expr, Expr, list[Expr]]]:
+    """Loop over tiles of rows, giving each one's number, height and rows. Spare rows repeat the last.
+
+    One or two tiles at the end are short, if that wastes fewer rows.
+    """
+    row, number, short = lang.Variable(first), lang.Variable(0), tile.short_rows
+    with lang.while_(lambda: row.value < stop):
+        top, left = row.value, stop - row.value
+        is_short = (left <= short) | ((left > tile.rows) & (left <= 2 * short))
+        height = lang.minimum(lang.where(is_short, short, tile.rows), left)
+        yield (
+            number.value,
+            height,
+            [top] + [top + lang.minimum(height - 1, index) for index in range(1, tile.rows)],
+        )
+        row.value += height
+        number.value += 1
+
+
+def multiply_rows(
+    lines: Sequence[Expr], height: Expr, positions: Callable[[], Iterator[Expr]], panel: Expr, tile: Tile
+) -> list[list[lang.Variable]]:
+    """As `multiply`, for a tile of `row_tiles`. The sums of spare rows mean nothing."""
+    zero = lang.constant(0, lang.Type(FLOAT32, tile.lanes))
+    sums = [[lang.Variable(zero) for _ in lines] for _ in range(tile.vectors)]
+    with lang.when(height > tile.short_rows):
+        _accumulate(sums, lines, positions(), panel, tile)
+    with lang.otherwise():
+        _accumulate(sums, lines[: tile.short_rows], positions(), panel, tile)
+    return sums
 
 
 def vector_columns(column: Expr, columns: Expr, tile: Tile) -> list[Expr]:
@@ -291,18 +312,25 @@ def multiply(
     lines: Sequence[Expr], positions: Iterator[Expr], panel: Expr, tile: Tile
 ) -> list[list[lang.Variable]]:
     """Return a tile's sums over some positions in its left rows, as [vector][row]."""
-    lanes, vector_offsets = tile.lanes, range(0, tile.width, tile.lanes)
-    zero = lang.constant(0, lang.Type(FLOAT32, lanes))
-    sums = [[lang.Variable(zero) for _ in lines] for _ in vector_offsets]
+    zero = lang.constant(0, lang.Type(FLOAT32, tile.lanes))
+    sums = [[lang.Variable(zero) for _ in lines] for _ in range(tile.vectors)]
+    _accumulate(sums, lines, positions, panel, tile)
+    return sums
+
+
+def _accumulate(
+    sums: list[list[lang.Variable]], lines: Sequence[Expr], positions: Iterator[Expr], panel: Expr, tile: Tile
+) -> None:
     cursor = lang.Variable(panel)
     for position in positions:
-        weights = [lang.load(cursor.value + offset, lanes) for offset in vector_offsets]
+        weights = [
+            lang.load(cursor.value + offset, tile.lanes) for offset in range(0, tile.width, tile.lanes)
+        ]
         for row, line in enumerate(lines):
-            element = lang.splat(lang.load(line + position), lanes)
+            element = lang.splat(lang.load(line + position), tile.lanes)
             for weight, column in zip(weights, sums, strict=True):
                 column[row].value = lang.fma(element, weight, column[row].value)
         cursor.value += tile.width
-    return sums
 
 
 def _list_row_offsets(

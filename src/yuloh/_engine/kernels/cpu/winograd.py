@@ -15,7 +15,7 @@ from .. import lang
 from ..elements import Epilogue
 from ..lang import Expr
 from .epilogue import Output
-from .gemm import Tile, multiply
+from .gemm import Tile, multiply, multiply_rows, row_tiles
 from .kernel import LINE_FLOATS, Call, Floats, Kernel, Size, split_index, vector_starts
 
 POINTS = 16
@@ -114,8 +114,8 @@ def winograd(
 ) -> None:
     """Each item is `block` patches of 2x2 pixels, for some panels. `block` is whole tiles.
 
-    `weights` are [panel, POINTS, channels, panel width], and `zeros` is a pixel's worth. For each patch, a
-    product fetches `lines_ahead` cache lines of the weights that come next.
+    `weights` are [panel, POINTS, channels, panel width], and `zeros` is a pixel's worth. Each tile of
+    patches fetches `lines_ahead` cache lines of the weights that come next.
     """
     output = Output(call, epilogue)
     down, across = (out_height + 1) // 2, (out_width + 1) // 2
@@ -145,20 +145,17 @@ def winograd(
                 for start in lang.loop(0, channels, piece_length):
                     stop = lang.minimum(start + piece_length, channels)
                     right = weights + ((panel * POINTS + point) * channels + start) * tile.width
-                    for row in lang.loop(0, count, tile.rows):
-                        upcoming = right + (stop - start) * tile.width + row * lines_ahead * LINE_FLOATS
-                        for line in lang.loop(lines_ahead * tile.rows):
+                    for number, used, rows in row_tiles(lang.constant(0, lang.INDEX), count, tile):
+                        upcoming = right + (stop - start) * tile.width + number * lines_ahead * LINE_FLOATS
+                        for line in lang.loop(lines_ahead):
                             lang.prefetch(upcoming + line * LINE_FLOATS)
-                        lines = [
-                            inputs + point * input_step + lang.minimum(row + i, count - 1) * channels
-                            for i in range(tile.rows)
-                        ]
+                        lines = [inputs + point * input_step + row * channels for row in rows]
+                        results = multiply_rows(lines, used, lambda: lang.loop(start, stop), right, tile)
+                        # Spare rows land on the last real one, and are overwritten.
                         slots = [
-                            (total, sums + point * sum_step + (row + i) * tile.width + vector * tile.lanes)
-                            for vector, totals in enumerate(
-                                multiply(lines, lang.loop(start, stop), right, tile)
-                            )
-                            for i, total in enumerate(totals)
+                            (total, sums + point * sum_step + row * tile.width + vector * tile.lanes)
+                            for vector, totals in enumerate(results)
+                            for row, total in reversed([*zip(rows, totals, strict=True)])
                         ]
                         with lang.when(start > 0):
                             for total, slot in slots:

@@ -146,7 +146,7 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
         *x.strides[:3],
     ]
     words += [*window.out, *window.pad_before, patches, block, block_panels, piece_length]
-    words.append(-(-piece_length * tile.width // (LINE_FLOATS * block)))
+    words.append(-(-piece_length * tile.width // (LINE_FLOATS * block // tile.rows)))
     planner.launch(
         winograd.winograd,
         blocks * -(-panels // block_panels),
