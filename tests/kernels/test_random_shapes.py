@@ -129,8 +129,9 @@ def test_depthwise_convolution(draw):
 
 
 def test_dense_3x3_convolution(draw):
-    x, data_format, axis = image(draw, draw.size(16, 50), draw.sizes(2, 3, 40))
-    filter = draw.weights(draw.size(16, 70), x.shape[axis], 3, 3)
+    least = draw.pick(16, 32)  # from 32 channels on, a large image gets large patches
+    x, data_format, axis = image(draw, draw.size(least, 50), draw.sizes(2, least - 13, 40))
+    filter = draw.weights(draw.size(least, 70), x.shape[axis], 3, 3)
     paddings = draw.pick((1, 1), draw.sizes(4, 0, 2))
     draw.check(lambda x: ops.conv2d(x, filter, paddings=paddings, data_format=data_format), x, axis=axis)
 

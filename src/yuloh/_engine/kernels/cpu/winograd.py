@@ -1,16 +1,20 @@
-"""3x3 convolution at stride 1 by Winograd's F(2x2, 3x3): 16 products for four pixels instead of 36.
+"""3x3 convolution at stride 1 by Winograd's method, on patches of 2x2 or 4x4 pixels.
 
-Larger forms save more, but their rounding error is several times that of a direct sum. This one's is not.
+They take 16 products for 36, and 36 for 144. The first is as accurate as a direct sum. The second is evaluated
+at 0, ±5/8 and ±3/2, where its error is under twice that of a running float32 sum; at the usual ±1 and ±2 it
+would be over twice as large again.
 """
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...base.dtypes import FLOAT32, Array
 from .. import lang
 from ..elements import Epilogue
 from ..lang import Expr
@@ -18,22 +22,53 @@ from .epilogue import Output
 from .gemm import Tile, multiply, multiply_rows, row_tiles
 from .kernel import LINE_FLOATS, Call, Floats, Kernel, Size, split_index, vector_starts
 
-POINTS = 16
-_FILTER_SIDE = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], np.float32)
-FILTER_TRANSFORM = np.kron(_FILTER_SIDE, _FILTER_SIDE)  # [POINTS, 9 taps]
+_A, _B = 0.625, 1.5
 
 
-def scratch_floats(block: int, channels: int, tile: Tile) -> int:
+def _filter_transform(side: Any) -> Array:
+    return np.kron(side, side)
+
+
+def _filter_row(point: float) -> list[float]:
+    scale = math.prod(point - other for other in (0, _A, -_A, _B, -_B) if other != point)
+    return [point**power / scale for power in range(3)]
+
+
+# By the side of a patch: [points, 9 taps], in float64.
+FILTER_TRANSFORMS = {
+    2: _filter_transform(np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]])),
+    4: _filter_transform(np.array([*map(_filter_row, (0, _A, -_A, _B, -_B)), [0, 0, 1]])),
+}
+
+
+def scratch_floats(side: int, block: int, channels: int, tile: Tile) -> int:
     """Return how much memory each thread needs. The spare line keeps the points in different cache sets."""
-    return POINTS * (block * (channels + tile.width) + 2 * LINE_FLOATS)
+    return (side + 2) ** 2 * (block * (channels + tile.width) + 2 * LINE_FLOATS)
 
 
 def _input_side(d: Sequence[Expr]) -> list[Expr]:
-    return [d[0] - d[2], d[1] + d[2], d[2] - d[1], d[1] - d[3]]
+    if len(d) == 4:
+        return [d[0] - d[2], d[1] + d[2], d[2] - d[1], d[1] - d[3]]
+    first, last = (
+        lang.fma(d[i], (_A * _B) ** 2, lang.fma(d[i + 2], -(_A**2 + _B**2), d[i + 4])) for i in (0, 1)
+    )
+    middle = []
+    for point, other in ((_A, _B), (_B, _A)):
+        even, odd = lang.fma(d[2], -(other**2), d[4]), lang.fma(d[1], -(other**2), d[3])
+        middle += [lang.fma(odd, point, even), lang.fma(odd, -point, even)]
+    return [first, *middle, last]
 
 
 def _output_side(m: Sequence[Expr]) -> list[Expr]:
-    return [m[0] + m[1] + m[2], m[1] - m[2] - m[3]]
+    if len(m) == 4:
+        return [m[0] + m[1] + m[2], m[1] - m[2] - m[3]]
+    even_a, odd_a, even_b, odd_b = m[1] + m[2], m[1] - m[2], m[3] + m[4], m[3] - m[4]
+    return [
+        m[0] + even_a + even_b,
+        lang.fma(odd_a, _A, odd_b * _B),
+        lang.fma(even_a, _A**2, even_b * _B**2),
+        lang.fma(odd_a, _A**3, lang.fma(odd_b, _B**3, m[5])),
+    ]
 
 
 def _gradient_side(g: Sequence[Expr]) -> list[Expr]:
@@ -71,7 +106,12 @@ class _Image(NamedTuple):
 
 
 def _each_patch(
-    first: Expr, count: Expr, down: Expr, across: Expr, visit: Callable[[Expr, Expr, Expr, Expr], None]
+    first: Expr,
+    count: Expr,
+    down: Expr,
+    across: Expr,
+    side: int,
+    visit: Callable[[Expr, Expr, Expr, Expr], None],
 ) -> None:
     """Call `visit` with each patch's place in the range, its image, and its first output row and column."""
     index = lang.Variable(0)
@@ -79,7 +119,7 @@ def _each_patch(
         image, row, column = split_index(first + index.value, down, across)
         run = lang.minimum(across - column, count - index.value)
         for step in lang.loop(run):
-            visit(index.value + step, image, 2 * row, 2 * (column + step))
+            visit(index.value + step, image, side * row, side * (column + step))
         index.value += run
 
 
@@ -108,43 +148,48 @@ def winograd(
     piece_length: Size,
     lines_ahead: Size,
     *,
+    side: int,
     tile: Tile,
     lanes: int,
     epilogue: Epilogue,
 ) -> None:
-    """Each item is `block` patches of 2x2 pixels, for some panels. `block` is whole tiles.
+    """Each item is `block` patches of `side` by `side` pixels, for some panels. `block` is whole tiles.
 
-    `weights` are [panel, POINTS, channels, panel width], and `zeros` is a pixel's worth. Each tile of
+    `weights` are [panel, points, channels, panel width], and `zeros` is a pixel's worth. Each tile of
     patches fetches `lines_ahead` cache lines of the weights that come next.
     """
     output = Output(call, epilogue)
-    down, across = (out_height + 1) // 2, (out_width + 1) // 2
+    down, across = ((size + (side - 1)) // side for size in (out_height, out_width))
+    span, points = side + 2, (side + 2) ** 2
+    halfway = lang.local_array(FLOAT32, side * span * tile.lanes)
     panels = (columns + (tile.width - 1)) // tile.width
     input_step, sum_step = block * channels + LINE_FLOATS, block * tile.width + LINE_FLOATS
     inputs = scratch + call.thread * scratch_stride
-    sums = inputs + POINTS * input_step
+    sums = inputs + points * input_step
 
     image_of = _Image(x, zeros, height, width, image_stride, row_stride, pixel_stride)
 
     def transform_input(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
-        corner, sources = image_of.square(image, y - pad_top, left - pad_left, 4)
+        corner, sources = image_of.square(image, y - pad_top, left - pad_left, span)
         for channel in vector_starts(channels, lanes):
-            for i in (2, 3):  # the rows that no earlier patch has touched
-                lang.prefetch(corner + i * row_stride + 6 * pixel_stride + 2 * channel)
-            points = _both_ways(_input_side, [lang.load(source + channel, lanes) for source in sources])
-            for point, value in enumerate(points):
+            for i, j in itertools.product(
+                range(2, span), range(0, side, 2)
+            ):  # the rows that no earlier patch has touched
+                lang.prefetch(corner + i * row_stride + (6 + j) * pixel_stride + 2 * channel)
+            values = _both_ways(_input_side, [lang.load(source + channel, lanes) for source in sources])
+            for point, value in enumerate(values):
                 lang.store(inputs + point * input_step + index * channels + channel, value)
 
     for item in call.items():
         column_block, patch_block = split_index(item, (patches + block - 1) // block)
         first, first_panel = patch_block * block, column_block * block_panels
         count = lang.minimum(block, patches - first)
-        _each_patch(first, count, down, across, transform_input)
+        _each_patch(first, count, down, across, side, transform_input)
         for panel in lang.loop(first_panel, lang.minimum(first_panel + block_panels, panels)):
-            for point in lang.loop(POINTS):
+            for point in lang.loop(points):
                 for start in lang.loop(0, channels, piece_length):
                     stop = lang.minimum(start + piece_length, channels)
-                    right = weights + ((panel * POINTS + point) * channels + start) * tile.width
+                    right = weights + ((panel * points + point) * channels + start) * tile.width
                     for number, used, rows in row_tiles(lang.constant(0, lang.INDEX), count, tile):
                         upcoming = right + (stop - start) * tile.width + number * lines_ahead * LINE_FLOATS
                         for line in lang.loop(lines_ahead):
@@ -165,27 +210,30 @@ def winograd(
 
             def transform_output(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
                 # Where a patch hangs over the edge, its spare results land inside and are overwritten.
-                ys, xs = (
-                    (at, lang.minimum(at + 1, size - 1)) for at, size in ((y, out_height), (left, out_width))
-                )
-                pixels = [(image * out_height + row) * out_width + column for row in ys for column in xs]
+                xs = [lang.minimum(left + at, out_width - 1) for at in range(side)]
                 for offset in lang.loop(0, tile.width, tile.lanes):
                     source = sums + index * tile.width + offset
-                    results = _both_ways(
-                        _output_side,
-                        [lang.load(source + point * sum_step, tile.lanes) for point in range(POINTS)],
-                    )
-                    output.write(
-                        pixels[::-1],
-                        lang.minimum(panel * tile.width + offset, columns - tile.lanes),
-                        results[::-1],
-                    )
+                    for j in range(span):
+                        column = [
+                            lang.load(source + (i * span + j) * sum_step, tile.lanes) for i in range(span)
+                        ]
+                        for i, value in enumerate(_output_side(column)):
+                            lang.store(halfway + (i * span + j) * tile.lanes, value)
+                    for down_by in lang.loop(lang.minimum(out_height - y, side)):
+                        line = [
+                            lang.load(halfway + (down_by * span + j) * tile.lanes, tile.lanes)
+                            for j in range(span)
+                        ]
+                        pixels = [(image * out_height + y + down_by) * out_width + at for at in xs]
+                        start = lang.minimum(panel * tile.width + offset, columns - tile.lanes)
+                        output.write(pixels[::-1], start, _output_side(line)[::-1])
 
-            _each_patch(first, count, down, across, transform_output)
+            _each_patch(first, count, down, across, side, transform_output)
 
 
 # The filter gradient takes this many patches at a time, for a square of this many channels and filters.
 GRADIENT_PATCHES, GRADIENT_SIDE = 48, 64
+POINTS = 16
 _GRADIENT_STEP = GRADIENT_PATCHES * GRADIENT_SIDE + LINE_FLOATS
 GRADIENT_SCRATCH = 2 * POINTS * _GRADIENT_STEP
 
@@ -259,7 +307,7 @@ def winograd_filter_grad(
 
         for first in lang.loop(part * part_patches, stop, GRADIENT_PATCHES):
             count = lang.minimum(stop - first, GRADIENT_PATCHES)
-            _each_patch(first, count, down, across, transform)
+            _each_patch(first, count, down, across, 2, transform)
             for point in lang.loop(POINTS):
                 out = partial + ((part * POINTS + point) * channels + first_channel) * filters + first_filter
                 for row in lang.loop(0, rows, tile.rows):

@@ -23,7 +23,9 @@ from .products import Left, Right, launch_gemm, packed
 
 _FEW_CHANNELS = 8  # below this, an image is read in the layout that it came in
 _WINOGRAD_CHANNELS = 16  # with fewer, its transforms cost more than it saves
+_LARGE_PATCH_CHANNELS, _LARGE_PATCHES = 32, 32
 _WINOGRAD_BYTES = 192 << 10  # of transformed input for each thread, to stay in the second-level cache
+_FILTER_TRANSFORMS = {side: matrix.astype(np.float32) for side, matrix in winograd.FILTER_TRANSFORMS.items()}
 _ZEROS = np.zeros(64, np.float32)
 
 
@@ -114,28 +116,40 @@ def _depthwise(planner: CpuPlanner, x: View, filter: View, window: Window, endin
     )
 
 
+def _patch_count(images: int, sizes: Sequence[int], side: int) -> int:
+    return images * math.prod(-(-size // side) for size in sizes)
+
+
+def _patch_side(images: int, sizes: Sequence[int], channels: int, columns: int) -> int:
+    """Large patches need enough channels to repay their transforms, and enough pixels for their weights."""
+    small, large = (_patch_count(images, sizes, side) for side in (2, 4))
+    is_worth_it = min(channels, columns) >= _LARGE_PATCH_CHANNELS and large >= _LARGE_PATCHES
+    return 4 if is_worth_it and 36 * large < 0.8 * 16 * small else 2
+
+
 def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending: Ending) -> None:
     x, (columns, channels) = with_unit_stride(planner, x), filter.shape[:2]
     tile = gemm.choose_tile(planner.target, columns)
+    side = _patch_side(x.shape[0], window.out, channels, columns)
+    patches, point_count = _patch_count(x.shape[0], window.out, side), (side + 2) ** 2
     if filter.data is None:
         taps = planner.reshape(planner.dense(filter.permuted([2, 3, 1, 0])), (9, channels * columns))
-        points = ops.matmul(planner.weight(winograd.FILTER_TRANSFORM), taps)
-        weights = packed(planner, planner.reshape(points, (winograd.POINTS * channels, columns)))
+        points = ops.matmul(planner.weight(_FILTER_TRANSFORMS[side]), taps)
+        weights = packed(planner, planner.reshape(points, (point_count * channels, columns)))
     else:
 
         def transform(data: Array) -> Array:
-            points = winograd.FILTER_TRANSFORM.astype(np.float64) @ data.T.swapaxes(0, 1).reshape(9, -1)
+            points = winograd.FILTER_TRANSFORMS[side] @ data.T.swapaxes(0, 1).reshape(9, -1)
             return gemm.pack(points.astype(np.float32).reshape(-1, columns), tile)
 
-        weights = planner.derived(filter, ("winograd", tile), transform)
-    patches = x.shape[0] * math.prod((size + 1) // 2 for size in window.out)
+        weights = planner.derived(filter, ("winograd", side, tile), transform)
     tiles, panels = -(-patches // tile.rows), tile.panels(columns)
-    most_tiles = min(max(_WINOGRAD_BYTES // (4 * winograd.POINTS * channels), 24), 48) // tile.rows
+    most_tiles = min(max(_WINOGRAD_BYTES // (4 * point_count * channels), 24), 48) // tile.rows
     block = -(-tiles // -(-tiles // most_tiles)) * tile.rows
     blocks = -(-patches // block)
     block_panels = -(-panels // (1 if planner.threads == 1 else -(-3 * planner.threads // blocks)))
     piece_length = gemm.piece_length_for(channels)
-    share = winograd.scratch_floats(block, channels, tile)
+    share = winograd.scratch_floats(side, block, channels, tile)
     words: list[View | int] = [x, weights, planner.constant(np.zeros(channels, np.float32))]
     words += [
         planner.allocate((planner.threads, share), FLOAT32),
@@ -150,8 +164,9 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
     planner.launch(
         winograd.winograd,
         blocks * -(-panels // block_panels),
-        patches * winograd.POINTS * channels * columns / (2 * tile.lanes),
+        patches * point_count * channels * columns / (2 * tile.lanes),
         [*words, *ending.words],
+        side=side,
         tile=tile,
         lanes=planner.target.lanes_for(channels),
         epilogue=ending.epilogue,

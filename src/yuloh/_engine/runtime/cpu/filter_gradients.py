@@ -20,7 +20,7 @@ from .products import Left, launch_gemm, unpacked
 from .reductions import reduce
 
 _BLOCK_PIXELS = 512
-_TO_TAPS = np.ascontiguousarray(winograd.FILTER_TRANSFORM.T)
+_TO_TAPS = np.ascontiguousarray(winograd.FILTER_TRANSFORMS[2].T, np.float32)
 _MAX_SUMS = 12  # vector registers for the depthwise kernel's totals
 
 
