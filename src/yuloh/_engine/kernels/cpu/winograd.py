@@ -1,8 +1,8 @@
 """3x3 convolution at stride 1 by Winograd's method, on patches of 2x2 or 4x4 pixels.
 
-They take 16 products for 36, and 36 for 144. The first is as accurate as a direct sum. The second is evaluated
-at 0, ±5/8 and ±3/2, where its error is under twice that of a running float32 sum; at the usual ±1 and ±2 it
-would be over twice as large again.
+They take 16 products for 36, and 36 for 144. The first is as accurate as a direct sum. The second is
+evaluated at 0, ±5/8 and ±3/2, where its error is under twice that of a running float32 sum; at the usual ±1
+and ±2 it would be over twice as large again.
 """
 
 from __future__ import annotations
