@@ -1,4 +1,4 @@
-"""Time eager training steps beside Paddle and PyTorch, in the manner of compare.py, and print a table."""
+"""Time training steps, eager and captured, beside Paddle and PyTorch, in the manner of compare.py."""
 
 import argparse
 import json
@@ -24,14 +24,17 @@ def table(pythons: dict[str, str], threads: int, rounds: int, cache: str) -> str
             for key, value in figures.items():
                 samples[engine, key].append(value)
     lines = [
-        f"| {threads} thread{'s' * (threads > 1)} | yuloh | Paddle | PyTorch |",
-        "| --- | --: | --: | --: |",
+        f"| {threads} thread{'s' * (threads > 1)} | Paddle | PyTorch | yuloh | yuloh, captured |",
+        "| --- | --: | --: | --: | --: |",
     ]
     for key, label in ROWS.items():
-        ours, *peers = ((max if key == "peak_mb" else min)(samples[engine, key]) for engine in pythons)
-        cells = [f"{value:.3g}" if value < 1000 else f"{value:.0f}" for value in (ours, *peers)]
-        ratios = [f"{cell} ({value / ours:.2f}x)" for cell, value in zip(cells[1:], peers, strict=True)]
-        lines.append(f"| {' | '.join([label, cells[0], *ratios])} |")
+        values = [(max if key == "peak_mb" else min)(samples[engine, key]) for engine in pythons]
+        cells = [f"{value:.3g}" if value < 1000 else f"{value:.0f}" for value in values]
+        ours = [
+            f"{cell} ({values[1] / value:.2f}x)" for cell, value in zip(cells[2:], values[2:], strict=True)
+        ]
+        ours[1] = "" if key == "add_us" else ours[1]
+        lines.append(f"| {' | '.join([label, *cells[:2], *ours])} |")
     return "\n".join(lines)
 
 
@@ -41,7 +44,12 @@ def main() -> None:
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    pythons = {"yuloh": sys.executable, "paddle": options.peers, "torch": options.peers}
+    pythons = {
+        "paddle": options.peers,
+        "torch": options.peers,
+        "yuloh": sys.executable,
+        "captured": sys.executable,
+    }
     compile_bytecode(sys.executable, HERE.parent / "src")
     compile_bytecode(options.peers)
     with tempfile.TemporaryDirectory() as cache:
@@ -50,10 +58,8 @@ def main() -> None:
             sep="\n\n",
             end="\n\n",
         )
-    print(
-        f"{processor()}. {', '.join(version(engine, executable) for engine, executable in pythons.items())}."
-    )
-    print(f"The best step of {options.rounds} round(s). A ratio is peer over yuloh.")
+    print(f"{processor()}. {', '.join(version(engine, pythons[engine]) for engine in [*pythons][:3])}.")
+    print(f"The best step of {options.rounds} round(s). A ratio is PyTorch over yuloh.")
 
 
 if __name__ == "__main__":

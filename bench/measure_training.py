@@ -77,7 +77,10 @@ def measure(engine: str, threads: str) -> dict[str, float]:
     os.environ.update({f"{library}_NUM_THREADS": threads for library in ("OMP", "MKL", "OPENBLAS", "YULOH")})
     import numpy as np
 
-    framework, is_torch = importlib.import_module(engine), engine == "torch"
+    framework, is_torch = (
+        importlib.import_module("yuloh" if engine == "captured" else engine),
+        engine == "torch",
+    )
     tensor, random = framework.from_numpy if is_torch else framework.to_tensor, np.random.default_rng(0)
     figures = {}
     for name, build in networks(framework.nn, is_torch).items():
@@ -92,6 +95,8 @@ def measure(engine: str, threads: str) -> dict[str, float]:
             optimizer = framework.optim.AdamW(network.parameters(), 1e-3, fused=True)
         else:
             optimizer = framework.optimizer.AdamW(1e-3, parameters=network.parameters())
+        if engine == "captured":
+            network = framework.jit.to_static(network, full_graph=True)
         history = []
         for _ in range(steps):
             start = time.perf_counter()

@@ -6,7 +6,6 @@ is kept. An engine that fails, or whose result differs from Paddle's, has no tim
 """
 
 import argparse
-import json
 import math
 import os
 import subprocess
@@ -15,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from chart import draw
 from worker import ENGINES
 from workloads import TITLES
 
@@ -110,7 +110,7 @@ def main() -> None:
             for name in options.networks
         }
         print(table(threads, results[threads]), end="\n\n", flush=True)
-    (options.folder / "results.json").write_text(json.dumps(results, indent=1))
+    draw(results, options.folder / "chart.svg")
 
 
 if __name__ == "__main__":
