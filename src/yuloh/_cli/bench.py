@@ -5,9 +5,14 @@ from __future__ import annotations
 import statistics
 import time
 from argparse import Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from ..inference import create_predictor
 from . import models
+
+if TYPE_CHECKING:
+    from .._engine.profiling.events import Recording
 
 
 def main(options: Namespace) -> None:
@@ -39,3 +44,28 @@ def main(options: Namespace) -> None:
     }
     for label, seconds in rows.items():
         print(f"{label:<10} {seconds * 1e3:.3f} ms")
+    if options.profile or options.trace:
+        _profile(lambda: predictor.run(arrays), max(config.cpu_math_library_num_threads(), 1), options)
+
+
+def _profile(run: Callable[[], object], threads: int, options: Namespace) -> None:
+    from .._engine.profiling import chrome, events, plans, report, roofline
+
+    best = report.BestTimes()
+    recordings: list[Recording] = []
+    for _ in range(1 + options.runs):
+        roofline.sample_peak(threads)
+        with events.Recording(plans.PROBES) as recording:
+            start = time.perf_counter_ns()
+            run()
+            events.add_since(start, "run", "Predictor")
+        best.add_run(recording.events)
+        recordings = [min([*recordings, recording], key=_duration)]
+    if options.trace:
+        chrome.write(options.trace, recordings[0].events, recordings[0].thread_names, {})
+    if options.profile:
+        print(f"FMA peak   {roofline.peak_flops(threads) / 1e9:.1f} GFLOP/s\n\n{best.format()}")
+
+
+def _duration(recording: Recording) -> int:
+    return recording.events[-1].end - recording.events[-1].start

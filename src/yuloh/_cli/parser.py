@@ -60,6 +60,8 @@ def _build() -> argparse.ArgumentParser:
     bench.set_defaults(random=True)
     _add_threads(bench)
     bench.add_argument("--runs", type=_count, default=20, metavar="N", help="timed runs (default: 20)")
+    bench.add_argument("--profile", action="store_true", help="also time each kernel, against the roofline")
+    bench.add_argument("--trace", metavar="FILE.json", help="write a Chrome trace of one run's kernels here")
 
     convert = command("convert", "write a model in another of Paddle's formats")
     convert.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ...base.dtypes import FLOAT32
+from ...ir import TensorType
 from .. import lang
 from ..elements import Epilogue
 from .epilogue import Output
@@ -96,6 +97,11 @@ def depthwise(
                 output.write(pixels[::-1], channel, [total.value for total in reversed(sums)])
 
 
+@depthwise.flops
+def _depthwise_flops(elements: int, taps_down: int, taps: int) -> int:
+    return 2 * elements * taps_down * taps
+
+
 @Kernel
 def depthwise_filter_grad(
     call: Call,
@@ -139,3 +145,8 @@ def depthwise_filter_grad(
                 for (down, across), total in zip(places, sums, strict=True):
                     tap = (item * taps_down + first_tap + down) * taps + across
                     lang.store(partial + tap * channels + channel, total.value)
+
+
+@depthwise_filter_grad.flops
+def _depthwise_filter_grad_flops(out_grad: TensorType, taps_down: int, taps: int) -> int:
+    return 2 * out_grad.size * taps_down * taps

@@ -345,3 +345,8 @@ def _list_row_offsets(
         for index in lang.loop(count):
             lang.store(table + (row.value - first) + index, start + index * strides[-1])
         row.value += count
+
+
+@gemm.flops
+def _gemm_flops(elements: int, runs: int, run_length: int) -> int:
+    return 2 * elements * runs * run_length

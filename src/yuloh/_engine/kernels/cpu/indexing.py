@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...ir import TensorType
 from .. import lang
 from .kernel import Call, Floats, Indices, Kernel, Size, each_lane_or_vector, split_index
 
@@ -21,6 +22,16 @@ def take_rows(
             lang.store(out + item * columns + column, lang.where(row == blank, 0.0, value))
 
 
+@take_rows.flops
+def _take_rows_flops() -> int:
+    return 0
+
+
+@take_rows.bytes
+def _take_rows_bytes(items: int, columns: int) -> int:
+    return 2 * 4 * items * columns
+
+
 @Kernel
 def add_rows(
     call: Call, values: Floats, indices: Indices, out: Floats, rows: Size, picks: Size, columns: Size
@@ -38,3 +49,13 @@ def add_rows(
                 lang.store(
                     target + column, lang.load(target + column, lanes) + lang.load(source + column, lanes)
                 )
+
+
+@add_rows.flops
+def _add_rows_flops(values: TensorType) -> int:
+    return values.size
+
+
+@add_rows.bytes
+def _add_rows_bytes(values: TensorType) -> int:
+    return 3 * 4 * values.size

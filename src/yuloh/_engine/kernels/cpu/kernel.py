@@ -55,7 +55,20 @@ class Kernel:
     def __init__(self, build: Callable[..., None]) -> None:
         self.build = build
         self.name = build.__name__
+        self.counters: dict[str, Callable[..., int]] = {}
         self._addresses: dict[Any, int] = {}
+
+    def flops(self, count: Callable[..., int]) -> Callable[..., int]:
+        """Tell the profiler how much arithmetic a launch does, apart from its formula or epilogue.
+
+        `count` takes any of the kernel's parameters, `items` and `elements`, by name. `elements` is the size
+        of the epilogue's output, or else of the largest tensor. The default is one operation for each.
+        """
+        return self.counters.setdefault("flops", count)
+
+    def bytes(self, count: Callable[..., int]) -> Callable[..., int]:
+        """Like `flops`, for memory read and written. The default is all of every tensor but scratch space."""
+        return self.counters.setdefault("bytes", count)
 
     def address(self, target: Target, variant: dict[str, Any]) -> int:
         key = (target, *variant.items())

@@ -123,6 +123,11 @@ def reduce(
                 )
 
 
+@reduce.flops
+def _reduce_flops(elements: int) -> int:
+    return elements
+
+
 @Kernel
 def softmax(call: Call, x: Floats, out: Floats, count: Size, *, logarithm: bool) -> None:
     """Each item is a row of `count` elements."""
@@ -148,6 +153,11 @@ def softmax(call: Call, x: Floats, out: Floats, count: Size, *, logarithm: bool)
                 for at in lang.loop(0, count - lanes, lanes):
                     lang.store(target + at, lang.load(target + at, lanes) * factor)
                 lang.store(target + (count - lanes), last * factor)
+
+
+@softmax.flops
+def _softmax_flops(elements: int) -> int:
+    return 27 * elements  # of which `exp` is 23
 
 
 @Kernel
@@ -185,3 +195,8 @@ def layer_norm(
                 result = (lang.load(source + at, lanes) - mean) * factor
                 result = result * lang.load(scale + at, lanes) if scaled else result
                 lang.store(out + row * count + at, result + lang.load(bias + at, lanes) if biased else result)
+
+
+@layer_norm.flops
+def _layer_norm_flops(elements: int, scaled: bool, biased: bool) -> int:
+    return (6 + scaled + biased) * elements

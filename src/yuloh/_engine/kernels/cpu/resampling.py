@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...base.dtypes import FLOAT32, INT32, INT64
+from ...ir import TensorType
 from .. import lang
 from ..combining import COMBINE
 from ..elements import Epilogue
@@ -49,6 +50,11 @@ def pool(
                     total.value = combine(total.value, lang.load(source, lanes))
                 result = total.value if kind == "max" else total.value / _divisor(cells)
                 output.write([item * sizes[-1] + pixel], channel, [result])
+
+
+@pool.flops
+def _pool_flops(x: TensorType) -> int:
+    return x.size  # more where windows overlap
 
 
 @Kernel
@@ -118,6 +124,11 @@ def _flat(image: Expr, coordinates: Sequence[Expr], sizes: Sequence[Expr]) -> Ex
     for coordinate, size in zip(coordinates, sizes, strict=True):
         image = image * size + coordinate
     return image
+
+
+@resize.flops
+def _resize_flops(elements: int, rank: int, taps: int) -> int:
+    return 2 * elements * taps**rank if taps > 1 else 0
 
 
 @Kernel

@@ -231,6 +231,11 @@ def winograd(
             _each_patch(first, count, down, across, side, transform_output)
 
 
+@winograd.flops
+def _winograd_flops(patches: int, channels: int, columns: int) -> int:
+    return patches * (2 * POINTS * channels * columns + 32 * channels + 24 * columns)
+
+
 # The filter gradient takes this many patches at a time, for a square of this many channels and filters.
 GRADIENT_PATCHES, GRADIENT_SIDE = 48, 64
 POINTS = 16
@@ -328,3 +333,8 @@ def winograd_filter_grad(
                                 total.value += lang.load(slot, lanes)
                         for total, slot in slots:
                             lang.store(slot, total.value)
+
+
+@winograd_filter_grad.flops
+def _winograd_filter_grad_flops(patches: int, channels: int, filters: int) -> int:
+    return patches * (2 * POINTS * channels * filters + 32 * channels + 12 * filters)

@@ -154,6 +154,11 @@ class Region:
         self._plans: OrderedDict[Hashable, Plan] = OrderedDict()
         self._lock = threading.Lock()
 
+    def on(self, backend: Backend) -> Region:
+        """Return the same region for another back end, with no plans yet."""
+        needed = {value for value, by_value in zip(self.reads, self._by_value, strict=True) if by_value}
+        return Region(self.nodes, self.writes, needed, self._heads, backend)
+
     def plan_like(self, data: Sequence[Any]) -> Plan | None:
         """Return the plan that has just run on `data`, if it serves all data of those shapes and strides."""
         return None if any(self._by_value) else self._plans.get(self._key(data))
