@@ -49,6 +49,8 @@ def broadcasting(dtype: dtypes.DType | None = None) -> Callable[..., TensorType]
 
 
 def broadcast_shapes(op: Op, *shapes: tuple[int, ...]) -> tuple[int, ...]:
+    if all(shape is shapes[0] or (known(*shape, *shapes[0]) and shape == shapes[0]) for shape in shapes):
+        return tuple(shapes[0]) if shapes else ()
     result = []
     for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
         fixed = {size for size in sizes if known(size)} - {1}

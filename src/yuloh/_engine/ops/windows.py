@@ -6,6 +6,7 @@ may be anything with a `shape`, and its sizes may be symbolic.
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -112,9 +113,10 @@ def conv_window(
     data_format: str,
     **_: Any,
 ) -> Window:
-    sizes = split_shape(input.shape, data_format)[2]
-    name = f"conv{len(sizes)}d"
-    return sliding_window(name, sizes, filter.shape[2:], strides, paddings, dilations, padding_algorithm)
+    sizes, kernel = split_shape(input.shape, data_format)[2], filter.shape[2:]
+    numbers = (sizes, kernel, tuple(strides), tuple(paddings), tuple(dilations))
+    is_plain = {*map(type, itertools.chain(*numbers))} == {int}
+    return (_plain_window if is_plain else sliding_window)(f"conv{len(sizes)}d", *numbers, padding_algorithm)
 
 
 def sliding_window(
@@ -138,6 +140,10 @@ def sliding_window(
         else:
             out.append(room // stride + 1)
     return Window(*window[:5], tuple(out))
+
+
+# A window is resolved for a shape rule and again for a kernel, and many layers share one.
+_plain_window = functools.lru_cache(maxsize=256)(sliding_window)
 
 
 def transposed_window(

@@ -83,6 +83,8 @@ class _TimedPlan:
 
 
 class _TimedBackend:
+    compile_piece = None  # each launch is timed, so regions are planned whole
+
     def __init__(self, backend: CpuBackend) -> None:
         self._backend = backend
 

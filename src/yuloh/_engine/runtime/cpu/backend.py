@@ -9,17 +9,19 @@ from ...ir import Block, Op
 from ...kernels.cpu.target import Target, host
 from ...passes.fusion import fuse_reductions
 from ...passes.rewriter import use_counts
+from ..planning.pieces import CompilePiece
 from ..planning.views import View
 
 # These register their lowerings.
 from . import convolution, filter_gradients, indexing, losses, products, reductions, resampling  # noqa: F401
 from .memory import Workspace
-from .plan import CpuPlan
+from .plan import CpuPlan, exportable
 from .planner import CpuPlanner
 
 
 class CpuBackend:
     lowerings = CpuPlanner.lowerings
+    compile_piece: CompilePiece | None = CpuPlan
 
     def __init__(self, threads: int, target: Target | None = None) -> None:
         self.threads = threads
@@ -39,4 +41,4 @@ class CpuBackend:
         """This is the host, so there is nothing to warn of."""
 
     def compile(self, planner: CpuPlanner, input_count: int, outputs: Sequence[View]) -> CpuPlan:
-        return CpuPlan(planner, input_count, outputs)
+        return CpuPlan(planner, input_count, [exportable(planner, view) for view in outputs])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import array
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,16 +11,16 @@ import numpy as np
 
 from ...base.addresses import address_of
 from ...base.dtypes import Array
-from ...eager import evaluate
 from ...kernels.cpu import pool, runner
-from ..planning.planner import HostStep
-from ..planning.views import View
+from ..planning.planner import HostStep, Nested
+from ..planning.views import Buffer, Sizes, View
 from .memory import Workspace, recycler
 from .planner import CpuPlanner, Launch
 
 _CHUNK_CYCLES = 12_000  # less work than this costs more to hand to another core than to do
 _CHUNKS_PER_THREAD = 16
 _SEGMENT_CYCLES = 3e8  # Python gets control about every tenth of a second, to see Ctrl-C
+_OBJECT_BYTES = 600  # that Python takes to describe an output or a step
 
 
 def chunk_count(items: int, cycles: float, threads: int) -> int:
@@ -30,53 +31,61 @@ def chunk_count(items: int, cycles: float, threads: int) -> int:
 class Segment(NamedTuple):
     start: int  # in bytes, within the table
     end: int
+    cycles: float
 
 
 class CpuPlan:
+    """Its slots are the arena, the inputs, the outputs that it allocates, and then constants."""
+
     def __init__(self, planner: CpuPlanner, input_count: int, outputs: Sequence[View]) -> None:
         self._threads = planner.threads
-        self._outputs = [_exportable(planner, view) for view in outputs]
+        self._outputs = outputs
         self._output_sizes: list[int] = []
-        for view in self._outputs:
+        for view in outputs:
             if view.buffer.slot == 0 and view.buffer.constant is None:
                 self._output_sizes.append(view.buffer.size)
                 view.buffer.slot = input_count + len(self._output_sizes)
         self._arena_size = planner.place()
         self._first_constant = 1 + input_count + len(self._output_sizes)
         self._constant_bases = array.array("Q")
-        self._constants: list[Array] = []
+        self._constants: list[Any] = []  # what keeps those addresses valid
         self._steps: list[Segment | HostStep] = []
-        table: list[int] = []
-        cycles = 0.0
+        self._table = array.array("q")
+        self._places = array.array("q")  # which of the table's words are places
         for step in planner.steps:
             if isinstance(step, HostStep):
                 self._steps.append(step)
-                continue
-            start = 8 * len(table)
-            table += self._encode(planner, step)
-            cycles += step.cycles
-            if self._steps and isinstance(last := self._steps[-1], Segment) and cycles < _SEGMENT_CYCLES:
-                self._steps[-1] = Segment(last.start, 8 * len(table))
+            elif isinstance(step, Nested):
+                self._inline(*step)
             else:
-                self._steps.append(Segment(start, 8 * len(table)))
-                cycles = step.cycles
-        self._table = np.array(table, np.int64)
-        self._table_address: int = self._table.ctypes.data
-        self._makers = [_maker(view) for view in self._outputs]
-        self.size = self._table.nbytes + planner.constant_bytes
+                self._encode(planner, step)
+        self._table_address = self._table.buffer_info()[0]
+        words = len(self._table) + len(self._places) + 2 * len(self._constant_bases)
+        self.size = 8 * words + planner.constant_bytes + _OBJECT_BYTES * (2 + len(outputs) + len(self._steps))
 
-    def _encode(self, planner: CpuPlanner, launch: Launch) -> list[int]:
-        words, mask = [], 0
-        for position, word in enumerate(launch.words):
-            if isinstance(word, View):
-                mask |= 1 << position
-                words.append(self._place_of(word))
-            else:
-                words.append(word)
+    @property
+    def arena_size(self) -> int:
+        return self._arena_size
+
+    def _add_calls(self, start: int, end: int, cycles: float) -> None:
+        last = self._steps[-1] if self._steps else None
+        if type(last) is Segment and last.cycles + cycles < _SEGMENT_CYCLES:
+            self._steps[-1] = Segment(last.start, end, last.cycles + cycles)
+        else:
+            self._steps.append(Segment(start, end, cycles))
+
+    def _encode(self, planner: CpuPlanner, launch: Launch) -> None:
+        words: list[Any] = [*launch.words]
         assert len(words) <= runner.MAX_ARGUMENTS
+        start, mask = len(self._table), 0
+        for position in [position for position, word in enumerate(words) if type(word) is View]:
+            mask |= 1 << position
+            words[position] = self._place_of(words[position])
+            self._places.append(start + runner.HEADER_WORDS + position)
         chunks = chunk_count(launch.items, launch.cycles, self._threads)
         address = launch.kernel.address(planner.target, launch.variant)
-        return [address, launch.items, chunks, len(words), mask, *words]
+        self._table.fromlist([address, launch.items, chunks, len(words), mask, *words])
+        self._add_calls(8 * start, 8 * len(self._table), launch.cycles)
 
     def _place_of(self, view: View) -> int:
         buffer, offset = view.buffer, view.offset * view.dtype.itemsize
@@ -85,6 +94,34 @@ class CpuPlan:
         self._constants.append(buffer.constant)
         self._constant_bases.append(address_of(buffer.constant) + offset)
         return self._first_constant + len(self._constant_bases) - 1 << runner.OFFSET_BITS
+
+    def _inline(self, plan: CpuPlan, buffers: Sequence[Buffer]) -> None:
+        """Append another plan's steps, its slots moved into `buffers` and among this plan's constants."""
+        moves = [
+            (buffer.slot - slot << runner.OFFSET_BITS) + buffer.start for slot, buffer in enumerate(buffers)
+        ]
+        moves.append(self._first_constant + len(self._constant_bases) - len(buffers) << runner.OFFSET_BITS)
+        start, (words, slots) = len(self._table), plan._slots_by_word
+        self._table.frombytes((words + np.array([*moves, 0])[slots]).tobytes())
+        self._constants.append(plan._constants)
+        self._constant_bases += plan._constant_bases
+        for step in plan._steps:
+            if isinstance(step, Segment):
+                self._add_calls(8 * start + step.start, 8 * start + step.end, step.cycles)
+            else:
+                self._steps.append(_moved(step, buffers))
+
+    @functools.cached_property
+    def _slots_by_word(self) -> tuple[Array, Array]:
+        """The table, and the slot of each word: -1 if it is no place, and the first one for all constants."""
+        words, places = np.array(self._table), np.array(self._places)
+        slots = np.full(len(words), -1)
+        slots[places] = np.minimum(words[places] >> runner.OFFSET_BITS, self._first_constant)
+        return words, slots
+
+    @functools.cached_property
+    def _makers(self) -> list[Callable[[Sequence[Array]], Array]]:
+        return [_maker(view) for view in self._outputs]
 
     def run(self, inputs: Sequence[Array], context: Workspace) -> list[Array]:
         context.reserve(self._arena_size)
@@ -105,12 +142,29 @@ class CpuPlan:
 
 
 def _run_on_host(step: HostStep, memories: Sequence[Array]) -> None:
-    results = evaluate(step.op, step.op.map_inputs(lambda view: _maker(view)(memories), step.args))
+    def read(view: View) -> Array:
+        return _array(view, memories) if view.data is None else view.data
+
+    results = step.op.run_inferred(step.op.map_inputs(read, step.args), step.types)
     for view, result in zip(step.outputs, step.op.flat_results(results), strict=True):
-        _maker(view)(memories)[...] = result
+        _array(view, memories)[...] = result
 
 
-def _exportable(planner: CpuPlanner, view: View) -> View:
+def _moved(step: HostStep, buffers: Sequence[Buffer]) -> HostStep:
+    """Return a nested plan's step as it is in the outer plan, whose `buffers` its slots stand for."""
+
+    def move(view: View) -> View:
+        if view.buffer.constant is not None:
+            return view
+        outer = buffers[view.buffer.slot]
+        buffer = Buffer(outer.size, slot=outer.slot)
+        buffer.start = outer.start + view.buffer.start
+        return view.within(buffer)
+
+    return HostStep(step.op, step.op.map_inputs(move, step.args), [*map(move, step.outputs)], step.types)
+
+
+def exportable(planner: CpuPlanner, view: View) -> View:
     """Return a view that is fit to outlive the run: one that does not keep a much larger buffer alive."""
     if view.data is not None or view.buffer.size <= 2 * view.size * view.dtype.itemsize:
         return view
@@ -120,27 +174,40 @@ def _exportable(planner: CpuPlanner, view: View) -> View:
 
 
 def _maker(view: View) -> Callable[[Sequence[Array]], Array]:
-    """Return a function that gives a view as an array, from the memory behind each base address."""
-    shape, dtype, buffer = view.shape, view.dtype, view.buffer
+    """Return `_array` for one view, with what can be done beforehand done."""
+    shape, dtype, slot = view.shape, view.dtype, view.buffer.slot
     if view.data is not None:
         fixed = np.broadcast_to(view.data, shape)  # read-only
         return lambda memories: fixed
+    if not (view.size and view.buffer.size):
+        return functools.partial(_array, view)
+    start, strides = _in_bytes(view)
+    return lambda memories: np.ndarray(shape, dtype, memories[slot], start, strides)
+
+
+def _array(view: View, memories: Sequence[Array]) -> Array:
+    """Return a view as an array, given the memory behind each base address."""
+    shape, dtype, buffer = view.shape, view.dtype, view.buffer
     if not view.size:
-        return lambda memories: np.empty(shape, dtype)
-    start = buffer.start + view.offset * dtype.itemsize
-    strides = tuple([stride * dtype.itemsize for stride in view.strides])
+        return np.empty(shape, dtype)
+    start, strides = _in_bytes(view)
     if buffer.size:  # the plan's own, and so plain bytes
-        return lambda memories: np.ndarray(shape, dtype, memories[buffer.slot], start, strides)
-
+        return np.ndarray(shape, dtype, memories[buffer.slot], start, strides)
     # An input or a constant may have gaps, and then NumPy will not take it as a buffer.
-    def window(memories: Sequence[Array]) -> Array:
-        memory = memories[buffer.slot] if buffer.constant is None else buffer.constant
-        interface = {"data": (memory.ctypes.data + start, True), "shape": shape, "strides": strides}
-        return np.asarray(_Window(memory, interface | {"typestr": f"|V{dtype.itemsize}", "version": 3})).view(
-            dtype
-        )
+    memory = memories[buffer.slot] if buffer.constant is None else buffer.constant
+    if (start, shape, strides, dtype) == (0, memory.shape, memory.strides, memory.dtype):
+        whole = memory.view(np.ndarray)
+        whole.setflags(write=False)
+        return whole
+    interface = {"data": (address_of(memory) + start, True), "shape": shape, "strides": strides}
+    window = _Window(memory, interface | {"typestr": f"|V{dtype.itemsize}", "version": 3})
+    return np.asarray(window).view(dtype)
 
-    return window
+
+def _in_bytes(view: View) -> tuple[int, Sizes]:
+    """Return how far a view is from its base address, and its strides."""
+    width = view.dtype.itemsize
+    return view.buffer.start + view.offset * width, tuple([stride * width for stride in view.strides])
 
 
 class _Window:

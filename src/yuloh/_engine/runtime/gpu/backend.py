@@ -27,6 +27,7 @@ _functions: dict[Hashable, Any] = {}
 
 class GpuBackend:
     lowerings = GpuPlanner.lowerings
+    compile_piece = None
 
     def __init__(self, device: Device) -> None:
         self.device = device

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from ...kernels.elements import NATIVE_DTYPES, Formula, Recipe, Step, formula_fo
 from ...ops.unary import BY_OPERANDS
 from ...passes import FUSED
 from .arena import place_buffers
-from .views import Buffer, Sizes, View, axis_order, dense_strides, matching_axes
+from .views import Buffer, Sizes, View, axis_order, dense_strides, matching_axes, strides_of
 
 SHAPE_OPS = frozenset({"shape", "shape64", "numel"})
 _COPY = Recipe()
@@ -42,6 +43,14 @@ class HostStep(NamedTuple):
     op: Op
     args: dict[str, Any]
     outputs: list[View]
+    types: tuple[Any, ...]  # of the results, as `op.infer` gave them
+
+
+class Nested(NamedTuple):
+    """A finished plan as a step of another. `buffers` says what each of its slots stands for."""
+
+    plan: Any
+    buffers: list[Buffer]
 
 
 class Lowering(NamedTuple):
@@ -77,8 +86,7 @@ class Planner:
     def __init__(self, weights: dict[Hashable, Any]) -> None:
         self.steps: list[Any] = []
         self.constant_bytes = 0  # held by this plan alone
-        self._weights = weights
-        self._weight_ids: set[int] = set()
+        self._weights = weights  # the model's weights by their identities, and what is derived from them
         self._buffers: list[Buffer] = []
 
     def launch_formula(self, formula: Formula, inputs: Sequence[View], out: View) -> None:
@@ -89,13 +97,16 @@ class Planner:
 
     def allocate(self, shape: Sizes, dtype: DType, order: Sequence[int] | None = None) -> View:
         """Return a new dense tensor, whose axes lie in memory in `order`."""
-        self._buffers.append(Buffer(math.prod(shape) * dtype.itemsize))
-        return View(shape, dtype, self._buffers[-1], dense_strides(shape, order))
+        self._buffers.append(buffer := Buffer(math.prod(shape) * dtype.itemsize))
+        return View(shape, dtype, buffer, dense_strides(shape, order))
 
     def weight(self, data: Array) -> View:
         """Return a view of one of the graph's constants. What is derived from it is shared among plans."""
-        self._weight_ids.add(id(data))
-        return self._stored(data)
+        if (entry := self._weights.get(id(data))) is None:
+            # The entry holds `data` itself, so that its identity is not used again, even if it was copied.
+            view = self._stored(data) if data.flags.aligned else self.weight(data.copy())
+            entry = self._weights.setdefault(id(data), (view, data))
+        return entry[0]
 
     def constant(self, data: Array) -> View:
         self.constant_bytes += data.nbytes
@@ -104,29 +115,40 @@ class Planner:
     def _stored(self, data: Array) -> View:
         if not data.flags.aligned:
             data = data.copy()
-        strides = tuple([stride // data.itemsize for stride in data.strides])
-        return View(data.shape, data.dtype, Buffer(constant=data), strides, data=data)
+        return View(data.shape, data.dtype, Buffer(constant=data), strides_of(data), data=data)
 
     def derived(self, source: View, key: Hashable, derive: Callable[[Array], Array]) -> View:
         """Return `derive(source.data)`, dense and aligned. For a weight it is computed once per model."""
         assert source.data is not None
-        if id(source.data) not in self._weight_ids:
+        if id(source.data) not in self._weights:
             return self.constant(aligned_copy(derive(source.data)))
         key = (id(source.data), key)
-        if key not in self._weights:
-            self._weights.setdefault(key, aligned_copy(derive(source.data)))
-        return self.weight(self._weights[key])
+        if (data := self._weights.get(key)) is None:
+            data = self._weights.setdefault(key, aligned_copy(derive(source.data)))
+        return self.weight(data)
 
     def is_weight(self, data: Array) -> bool:
-        return id(data) in self._weight_ids
+        return id(data) in self._weights
 
     def schedule(self, step: Any, views: Sequence[View]) -> None:
         """Append a step that reads or writes `views`."""
+        position = len(self.steps)
         for view in views:
-            if view.buffer.first_use < 0:
-                view.buffer.first_use = len(self.steps)
-            view.buffer.last_use = len(self.steps)
+            buffer = view.buffer
+            if buffer.first_use < 0:
+                buffer.first_use = position
+            buffer.last_use = position
         self.steps.append(step)
+
+    def nest(self, plan: Any, inputs: Sequence[View], output_sizes: Sequence[int]) -> list[Buffer]:
+        """Append a finished plan as one step, and return the buffers that its slots stand for."""
+        arena, *outputs = own = [*map(Buffer, (plan.arena_size, *output_sizes))]
+        for buffer in own:
+            buffer.first_use = buffer.last_use = len(self.steps)
+        self._buffers += own
+        buffers = [arena, *[view.buffer for view in inputs], *outputs]
+        self.schedule(Nested(plan, buffers), inputs)
+        return buffers
 
     def place(self) -> int:
         """Lay out the arena, and return its size."""
@@ -171,16 +193,20 @@ class Planner:
         if op is FUSED:
             return self.elementwise(args["recipe"], args["inputs"])
         has_computed_attributes = False
-        for name, arg in args.items():
-            if name not in op.inputs and (
-                type(arg) is View or (type(arg) is tuple and View in map(type, arg))
-            ):
+        for name in _attribute_names(op):
+            arg = args[name]
+            if type(arg) is View or (type(arg) is tuple and View in map(type, arg)):
                 has_computed_attributes = True
                 args[name] = op.attribute_from_data(
                     name, [*map(_known_data, arg if type(arg) is tuple else [arg])]
                 )
         inputs: list[View] = []
-        op.map_inputs(inputs.append, args)
+
+        def type_of(view: View) -> TensorType:
+            inputs.append(view)
+            return view.type
+
+        typed_args = op.map_inputs(type_of, args)
         if op.name in SHAPE_OPS:
             result = self._evaluate(op, op.map_inputs(lambda view: np.broadcast_to(False, view.shape), args))
         elif (
@@ -190,7 +216,7 @@ class Planner:
         ):
             result = self._evaluate(op, op.map_inputs(_known_data, args))
         else:
-            types = op.infer(op.map_inputs(lambda view: view.type, args))
+            types = op.infer(typed_args)
             lowering = self.lowerings.get(op.name) if all(view.size for view in inputs) else None
             if lowering and lowering.takes_tail:
                 if (result := lowering.function(self, op.unpack(types), tail=tail, **args)) is not None:
@@ -252,14 +278,19 @@ class Planner:
 
         results = op.map_results(allocate, types)
         outputs = op.flat_results(results)
-        self.schedule(HostStep(op, args, outputs), inputs + outputs)
+        self.schedule(HostStep(op, args, outputs, types), inputs + outputs)
         return op.unpack(results)
 
 
 def broadcast_shape(views: Sequence[View]) -> Sizes | None:
-    shape = [1] * max([len(view.shape) for view in views])
-    for view in views:
-        for axis, size in enumerate(view.shape, len(shape) - len(view.shape)):
+    return _broadcast_shape(*[view.shape for view in views])
+
+
+@functools.lru_cache(maxsize=256)
+def _broadcast_shape(*shapes: Sizes) -> Sizes | None:
+    shape = [1] * max(map(len, shapes))
+    for own in shapes:
+        for axis, size in enumerate(own, len(shape) - len(own)):
             if size != 1:
                 if shape[axis] not in (1, size):
                     return None
@@ -278,6 +309,11 @@ def aligned_copy(data: Array) -> Array:
     copy = aligned_empty(data.nbytes).view(data.dtype).reshape(data.shape)
     copy[...] = data
     return copy
+
+
+@functools.cache
+def _attribute_names(op: Op) -> list[str]:
+    return [name for name in op.parameters if name not in op.inputs]
 
 
 def _known_data(item: Any) -> Any:

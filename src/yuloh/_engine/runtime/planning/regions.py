@@ -6,23 +6,23 @@ depend on data run between regions, on the host.
 
 from __future__ import annotations
 
-import threading
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from ...ir import ArrayType, Block, Node, Op, Value
-from ...ir.schema import Kind, using
+from ...ir.schema import Kind
 from ...passes import FUSED
 from ...passes.rewriter import use_counts
 from ..interpreter import Interpreter, Step, node_step, variables
-from .planner import SHAPE_OPS, CannotPlan, Lowerings, Planner, Tail
-from .views import Buffer, View
+from . import pieces
+from .cache import PlanCache
+from .planner import SHAPE_OPS, CannotPlan, Lowerings, Planner
+from .tasks import Views, plan_tasks, tasks_for
+from .views import Buffer, View, strides_of
 
-_MAX_PLANS = 64
-_MAX_PLAN_BYTES = 32 << 20
+_KEY_BYTES = 320  # that Python takes for each input's entry in a key
 
 
 class Plan(Protocol):
@@ -39,6 +39,11 @@ class Workspace(Protocol):
 
 class Backend(Protocol):
     lowerings: Lowerings
+
+    @property
+    def compile_piece(self) -> pieces.CompilePiece | None:
+        """None if its plans cannot be nested."""
+        ...
 
     def specialise(self, block: Block) -> None:
         """Apply, in place, the rewrites that pay only on this back end."""
@@ -150,14 +155,17 @@ class Region:
         self.reads = variables(Block(nodes=nodes).free_values())
         self.writes = outputs
         self._by_value = [value in needed for value in self.reads]
-        self._heads, self._backend = heads, backend
-        self._plans: OrderedDict[Hashable, Plan] = OrderedDict()
-        self._lock = threading.Lock()
+        self._tasks, self._backend = tasks_for(nodes, heads), backend
+        self._plans = PlanCache[Plan]()
+        self._replanner = None
+        if backend.compile_piece and len(self._tasks) >= pieces.MIN_TASKS:
+            self._replanner = pieces.Replanner(self._tasks, outputs, backend.planner, backend.compile_piece)
 
     def on(self, backend: Backend) -> Region:
         """Return the same region for another back end, with no plans yet."""
         needed = {value for value, by_value in zip(self.reads, self._by_value, strict=True) if by_value}
-        return Region(self.nodes, self.writes, needed, self._heads, backend)
+        heads = {task.node: task.head for task in self._tasks if task.head}
+        return Region(self.nodes, self.writes, needed, heads, backend)
 
     def plan_like(self, data: Sequence[Any]) -> Plan | None:
         """Return the plan that has just run on `data`, if it serves all data of those shapes and strides."""
@@ -172,58 +180,29 @@ class Region:
     def run(self, data: list[Any], context: Any) -> Sequence[Any]:
         if not all(isinstance(item, np.ndarray) for item in data):
             return self.run_reference(data)
-        data = [
-            item if item.flags.aligned and min(item.strides, default=0) >= 0 else item.copy() for item in data
-        ]
+        data = [item if item.flags.aligned and min((0, *item.strides)) >= 0 else item.copy() for item in data]
         key = self._key(data)
-        with self._lock:
-            plan = self._plans.pop(key, None)
-            if plan is not None:
-                self._plans[key] = plan
-        if plan is None:
+        if (plan := self._plans.get(key)) is None:
             try:
                 plan = self._plan(data)
             except CannotPlan:
                 return self.run_reference(data)
-            self._remember(key, plan)
+            self._plans.put(key, plan, plan.size + _KEY_BYTES * len(data))
         return plan.run(data, context)
 
     def run_reference(self, data: list[Any]) -> Sequence[Any]:
         return Interpreter(Block(self.reads, self.nodes, self.writes)).run(data)
 
-    def _remember(self, key: Hashable, plan: Plan) -> None:
-        with self._lock:
-            self._plans[key] = plan
-            while len(self._plans) > _MAX_PLANS or (
-                len(self._plans) > 1 and sum(kept.size for kept in self._plans.values()) > _MAX_PLAN_BYTES
-            ):
-                self._plans.popitem(last=False)
-
     def _plan(self, data: list[Any]) -> Plan:
         planner = self._backend.planner()
-        views: dict[Value, Any] = {}
+        views: Views = {}
         for slot, (value, item, by_value) in enumerate(zip(self.reads, data, self._by_value, strict=True), 1):
-            strides = tuple(stride // item.itemsize for stride in item.strides)
-            views[value] = (
-                planner.constant(item.copy())
-                if by_value
-                else View(item.shape, item.dtype, Buffer(slot=slot), strides)
-            )
-
-        def view_of(value: Value) -> Any:
-            return views.get(value) if value.data is None else planner.weight(value.data)
-
-        waiting = set(self._heads.values())
-        with using(planner):
-            for node in self.nodes:
-                if node in waiting:
-                    continue
-                args = node.map_args(view_of)
-                if head := self._heads.get(node):
-                    results = planner.apply(
-                        head.op, head.map_args(view_of), Tail(args["recipe"], args["inputs"])
-                    )
-                else:
-                    results = planner.apply(node.op, args)
-                views.update(zip(node.outputs, node.outputs_among(node.op.pack(results)), strict=True))
-            return self._backend.compile(planner, len(data), [views[value] for value in self.writes])
+            if by_value:
+                views[value] = planner.constant(item.copy())
+            else:
+                views[value] = View(item.shape, item.dtype, Buffer(slot=slot), strides_of(item))
+        if self._replanner:
+            self._replanner.plan(planner, views)
+        else:
+            plan_tasks(planner, self._tasks, views)
+        return self._backend.compile(planner, len(data), [views[value] for value in self.writes])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,10 @@ from ...base.dtypes import Array, DType
 from ...ir import Operand, TensorType
 
 Sizes = tuple[int, ...]
+
+# A network has few distinct layouts, and its weights' never change.
+_remembered = functools.lru_cache(maxsize=1024)
+_new_tuple = tuple.__new__  # a NamedTuple's own constructor is a Python function
 
 
 class Buffer:
@@ -28,11 +33,12 @@ class Buffer:
 class View(Operand):
     """`offset` and `strides` count elements. `data` holds the values, if they are known when planning."""
 
-    __slots__ = ("buffer", "data", "dtype", "offset", "shape", "strides")
+    __slots__ = ("buffer", "data", "dtype", "ndim", "offset", "shape", "size", "strides")
 
-    type: TensorType
     shape: Sizes
     dtype: DType
+    ndim: int
+    size: int
 
     def __init__(
         self,
@@ -43,10 +49,18 @@ class View(Operand):
         offset: int = 0,
         data: Array | None = None,
     ) -> None:
-        self.type = TensorType(shape, dtype)
         self.shape, self.dtype = shape, dtype
+        self.ndim, self.size = len(shape), math.prod(shape)
         self.buffer, self.strides, self.offset = buffer, strides, offset
         self.data = data
+
+    @property
+    def type(self) -> TensorType:  # type: ignore[override]
+        return _new_tuple(TensorType, (self.shape, self.dtype))
+
+    def within(self, buffer: Buffer) -> View:
+        """Return the same part of another buffer."""
+        return View(self.shape, self.dtype, buffer, self.strides, self.offset)
 
     def restrided(self, shape: Sequence[int], strides: Sequence[int], skip: int = 0) -> View:
         return View(tuple(shape), self.dtype, self.buffer, tuple(strides), self.offset + skip)
@@ -55,9 +69,11 @@ class View(Operand):
         return self.restrided([self.shape[axis] for axis in order], [self.strides[axis] for axis in order])
 
     def moved(self, axis: int, position: int) -> View:
-        order = list(range(len(self.shape)))
-        order.insert(position % len(order), order.pop(axis))
-        return self.permuted(order)
+        shape, strides = [*self.shape], [*self.strides]
+        position %= self.ndim
+        shape.insert(position, shape.pop(axis))
+        strides.insert(position, strides.pop(axis))
+        return View(tuple(shape), self.dtype, self.buffer, tuple(strides), self.offset)
 
     def narrowed(self, axis: int, start: int, length: int) -> View:
         shape = list(self.shape)
@@ -66,35 +82,51 @@ class View(Operand):
 
     def strides_as(self, shape: Sizes) -> Sizes:
         """Return the strides that broadcast this view to `shape`."""
-        own = (stride if size != 1 else 0 for size, stride in zip(self.shape, self.strides, strict=True))
-        return (0,) * (len(shape) - len(self.shape)) + tuple(own)
+        return _broadcast_strides(self.shape, self.strides, len(shape))
 
     def axis_order(self) -> list[int]:
         return axis_order(self.shape, self.strides)
 
     def is_dense(self, order: Sequence[int] | None = None) -> bool:
         """Tell whether the elements lie without gaps, with the axes in `order` or else in their own."""
-        dense = dense_strides(self.shape, order)
-        return all(
-            size == 1 or own == other
-            for size, own, other in zip(self.shape, self.strides, dense, strict=True)
-        )
+        shape, strides, dense = self.shape, self.strides, 1
+        for axis in reversed(order or range(self.ndim)):
+            if (size := shape[axis]) != 1:
+                if strides[axis] != dense:
+                    return False
+                dense *= size
+        return True
 
     def reshaped(self, shape: Sizes) -> View | None:
         """Return the same elements in another shape, if strides can say it."""
-        strides = [1] * len(shape)
-        for old_axes, new_axes in matching_axes(self.shape, shape):
-            stride = merged_stride(
-                [self.shape[axis] for axis in old_axes], [self.strides[axis] for axis in old_axes]
-            )
-            if stride is None:
-                return None
-            for axis in reversed(new_axes):
-                strides[axis], stride = stride, stride * shape[axis]
-        return self.restrided(shape, strides)
+        strides = _reshaped_strides(self.shape, self.strides, shape := tuple(shape))
+        return None if strides is None else View(shape, self.dtype, self.buffer, strides, self.offset)
 
     def __repr__(self) -> str:
         return f"<view {self.type} strides {list(self.strides)}>"
+
+
+def strides_of(data: Array) -> Sizes:
+    width = data.itemsize
+    return tuple([stride // width for stride in data.strides])
+
+
+@_remembered
+def _broadcast_strides(shape: Sizes, strides: Sizes, ndim: int) -> Sizes:
+    own = [stride if size != 1 else 0 for size, stride in zip(shape, strides, strict=True)]
+    return (0,) * (ndim - len(shape)) + tuple(own)
+
+
+@_remembered
+def _reshaped_strides(old: Sizes, old_strides: Sizes, new: Sizes) -> Sizes | None:
+    strides = [1] * len(new)
+    for old_axes, new_axes in matching_axes(old, new):
+        stride = merged_stride([old[axis] for axis in old_axes], [old_strides[axis] for axis in old_axes])
+        if stride is None:
+            return None
+        for axis in reversed(new_axes):
+            strides[axis], stride = stride, stride * new[axis]
+    return tuple(strides)
 
 
 def dense_strides(shape: Sizes, order: Sequence[int] | None = None) -> Sizes:
@@ -106,10 +138,11 @@ def dense_strides(shape: Sizes, order: Sequence[int] | None = None) -> Sizes:
 
 def axis_order(shape: Sizes, strides: Sizes) -> list[int]:
     """Return the axes from slowest in memory to fastest. Those that do not move come first."""
-    return sorted(
-        range(len(shape)),
-        key=lambda axis: -(abs(strides[axis]) if shape[axis] > 1 and strides[axis] else math.inf),
-    )
+    steps = [
+        -abs(stride) if size > 1 and stride else -math.inf
+        for size, stride in zip(shape, strides, strict=True)
+    ]
+    return sorted(range(len(shape)), key=steps.__getitem__)
 
 
 def merged_stride(sizes: Sequence[int], strides: Sequence[int]) -> int | None:
