@@ -1,3 +1,6 @@
+import os
+
+import numpy as np
 import pytest
 
 from yuloh._engine.kernels import cache
@@ -42,3 +45,42 @@ def test_an_entry_under_another_name_is_not_trusted(fetch, tmp_path):
 def test_a_cache_that_cannot_be_written_only_costs_time(fetch, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     assert [fetch("a"), fetch("a")] == [1, 1]
+
+
+def entry(key):
+    return cache.Entry("graphs", "graph", key, ["ir"])
+
+
+def test_the_entries_used_longest_ago_make_room(fetch, tmp_path, monkeypatch):
+    monkeypatch.setitem(cache.LIMITS, "graphs", 3500)
+    folder = tmp_path / "cache" / "graphs"
+    for key in b"a", b"b", b"c":
+        entry(key).write([key * 1000])
+    abandoned, foreign = folder / f"graph-{'0' * 24}.bin.1-2.tmp", folder / "weights.bin"
+    abandoned.write_bytes(b"half"), foreign.write_bytes(bytes(5000))
+    for file in folder.iterdir():
+        os.utime(file, (1, 2 if file.read_bytes().startswith(b"c") else 1))
+    assert entry(b"a").read()
+    entry(b"d").write([b"d" * 1000])
+    assert [key for key in (b"a", b"b", b"c", b"d") if entry(key).read()] == [b"a", b"c", b"d"]
+    assert foreign.exists() and not abandoned.exists()
+
+
+def test_other_code_has_other_entries_and_unknown_code_has_none(fetch, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_source_digest", cache._source_digest.__wrapped__)
+    monkeypatch.setattr(cache, "_ENGINE", str(tmp_path))
+    assert [fetch("a"), fetch("a")] == [1, 1]
+    for package in "kernels", "ops":
+        (tmp_path / package / "inner").mkdir(parents=True)
+        (tmp_path / package / "inner" / "module.py").write_text("first")
+    assert [fetch("a"), fetch("a")] == [1, 0]
+    (tmp_path / "ops" / "inner" / "module.py").write_text("other")
+    assert [fetch("a"), fetch("a")] == [1, 0]
+
+
+def test_releasing_spares_memory_that_is_not_the_caches(tmp_path):
+    (tmp_path / "data").write_bytes(bytes(8192))
+    private = np.memmap(tmp_path / "data", mode="c")
+    private[:] = 7
+    cache.release(private)
+    assert (private == 7).all()

@@ -99,12 +99,17 @@ class Config(Switches):
 
         if self._buffers is not None:
             return formats.load_model_from_memory(*self._buffers)
+        return formats.load_model(*self._files())
+
+    def _files(self) -> tuple[Path, Path | None]:
+        from .._engine import formats
+
         if not self._model_dir and not self._prog_file:
             raise ValueError("The Config names no model. Give it one with set_model or set_model_buffer.")
         if self._prog_file and self._params_file:
-            return formats.load_model(Path(self._prog_file), Path(self._params_file))
+            return Path(self._prog_file), Path(self._params_file)
         model, params = formats.locate(self._model_dir or self._prog_file)
-        return formats.load_model(model, Path(self._params_file) if self._params_file else params)
+        return model, Path(self._params_file) if self._params_file else params
 
     # Threads
 

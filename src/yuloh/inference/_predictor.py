@@ -21,13 +21,18 @@ class Predictor:
 
     def __init__(self, config: Config) -> None:
         from .._engine.runtime import Session
+        from .._engine.runtime.opening import open_model
 
         if not isinstance(config, Config):
             raise TypeError(f"A predictor is made from an inference.Config, not {type(config).__name__}.")
         threads = max(config.cpu_math_library_num_threads(), 1)
-        graph = config._load()
-        backend = _gpu_backend(config.gpu_device_id()) if config.use_gpu() else None
-        self._attach(Session(graph, threads, backend=backend), graph.inputs, graph.outputs)
+        if config.use_gpu() or config.model_from_memory():  # A model from memory must never reach the disk.
+            graph = config._load()
+            backend = _gpu_backend(config.gpu_device_id()) if config.use_gpu() else None
+            session = Session(graph, threads, backend=backend)
+        else:
+            session, graph = open_model(*config._files(), threads)
+        self._attach(session, graph.inputs, graph.outputs)
 
     def _attach(self, session: Session, inputs: list[Port], outputs: list[Port]) -> None:
         self._session, self._input_ports, self._output_ports = session, inputs, outputs

@@ -21,7 +21,7 @@ def debug_flags() -> frozenset[str]:
 
 
 def cache_dir() -> Path:
-    """Return the folder that holds compiled kernels. It may not exist yet."""
+    """Return the folder that holds compiled kernels and optimised graphs. It may not exist yet."""
     if folder := os.environ.get("YULOH_CACHE_DIR"):
         return Path(folder).expanduser()
     import platformdirs

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..base import dtypes
 from ..base.dtypes import Array, DType
+from .catalogue import Registry
 from .sizes import Symbol, Undecided, is_whole, known
 from .types import TensorType, type_of
 
@@ -286,17 +287,16 @@ def _widen(data: Any) -> Any:
     return data.astype(np.float32) if is_half else data
 
 
-registry: dict[str, Op] = {}
+registry = Registry()
 
 
 class _Namespace:
     """`ops.name` finds an op when it is called, so families may use each other without import cycles."""
 
     def __getattr__(self, name: str) -> Op:
-        try:
-            return registry[name]
-        except KeyError:
-            raise AttributeError(f"no op is named {name}") from None
+        if name.startswith("__") or name not in registry:
+            raise AttributeError(f"no op is named {name}")
+        return vars(self).setdefault(name, registry[name])
 
 
 ops = _Namespace()

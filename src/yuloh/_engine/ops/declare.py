@@ -16,7 +16,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from .. import eager  # noqa: F401  (makes eager the default mode)
 from ..base.dtypes import Array, DType
 from ..ir import Op, Operand, TensorType, ops, registry
 from ..ir.builder import infer_by_decomposing
@@ -113,6 +112,5 @@ def composite(
 
 
 def _register(declared: Op) -> Op:
-    if registry.setdefault(declared.name, declared) is not declared:
-        raise TypeError(f"{declared.name}: declared twice.")
+    registry.add(declared)
     return declared

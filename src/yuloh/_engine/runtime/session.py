@@ -9,13 +9,20 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..base import settings
-from ..ir import Graph
+from ..ir import Block, Graph
 from ..ir.printer import format_block
 from ..passes import optimize
 from .comparing import Comparison
 from .cpu import CpuBackend
 from .interpreter import Interpreter
 from .planning.regions import Backend, Partitioner, Region, Workspace
+
+
+def optimised(body: Block, backend: Backend, hits: Counter[str] | None = None) -> Block:
+    """Return the block that a session runs. The disk cache keeps it, so no setting may steer this."""
+    block = optimize(body, hits)
+    backend.specialise(block)
+    return block
 
 
 class Session:
@@ -30,6 +37,7 @@ class Session:
         *,
         reference: bool = False,
         backend: Backend | None = None,
+        is_optimised: bool = False,
     ) -> None:
         self.threads = threads or settings.thread_count()
         self._backend = backend or CpuBackend(self.threads)
@@ -37,9 +45,7 @@ class Session:
         flags = settings.debug_flags()
         reference = reference or "reference" in flags
         hits = Counter[str]()
-        block = graph.body if reference else optimize(graph.body, hits)
-        if not reference:
-            self._backend.specialise(block)
+        block = graph.body if reference or is_optimised else optimised(graph.body, self._backend, hits)
         if "ir" in flags:
             print(
                 format_block(block),

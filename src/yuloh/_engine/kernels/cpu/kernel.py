@@ -7,7 +7,7 @@ from an array of 64-bit words. Sizes are always such arguments: a new input shap
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ...base.dtypes import FLOAT32, INT64, DType
@@ -77,6 +77,9 @@ class Kernel:
             self._addresses[key] = compiler.function_address(self.name, variant, target, SIGNATURE, body)
         return self._addresses[key]
 
+    def loaded(self, target: Target, variant: dict[str, Any]) -> int | None:
+        return self._addresses.get((target, *variant.items()))
+
     def body(self, target: Target, variant: dict[str, Any]) -> Callable[..., None]:
         def build(words: Expr, begin: Expr, end: Expr, thread: Expr) -> None:
             call = Call(target, words, begin, end, thread)
@@ -90,6 +93,21 @@ class Kernel:
             self.build(call, *(readers[item.annotation]() for item in positional), **variant)
 
         return build
+
+
+def load_together(target: Target, variants: Iterable[tuple[Kernel, dict[str, Any]]]) -> None:
+    """Load or compile, side by side, those of the kernels that are not loaded yet."""
+    new = {
+        (kernel, key): variant
+        for kernel, variant in variants
+        if (key := (target, *variant.items())) not in kernel._addresses
+    }
+    requests = [
+        compiler.Request(kernel.name, variant, SIGNATURE, kernel.body(target, variant))
+        for (kernel, _), variant in new.items()
+    ]
+    for (kernel, key), address in zip(new, compiler.function_addresses(requests, target), strict=True):
+        kernel._addresses[key] = address
 
 
 def split_index(index: Expr, *sizes: Expr) -> list[Expr]:

@@ -1,19 +1,16 @@
-"""Renders a kernel-language function as LLVM IR."""
+"""Renders a kernel-language function as LLVM IR, straight to text: `llvmlite.ir` is several times slower."""
 
 from __future__ import annotations
 
 import functools
+import itertools
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
-
-from llvmlite import ir
+from typing import Any, NamedTuple
 
 from ...base.dtypes import BOOL, INT32, UINT8
 from ..lang import VOID, Expr, Function, Type
-
-_POINTER = ir.PointerType()
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 # The instruction for floats, signed integers and unsigned integers.
 _ARITHMETIC = {
@@ -23,26 +20,42 @@ _ARITHMETIC = {
     "divide": ("fdiv", "", ""),
     "quotient": ("", "sdiv", "udiv"),
     "remainder": ("frem", "srem", "urem"),
-    "and": ("", "and_", "and_"),
-    "or": ("", "or_", "or_"),
+    "and": ("", "and", "and"),
+    "or": ("", "or", "or"),
     "xor": ("", "xor", "xor"),
     "shift_left": ("", "shl", "shl"),
     "shift_right": ("", "ashr", "lshr"),
 }
+_COMPARISONS = {
+    "<": ("fcmp olt", "icmp slt", "icmp ult"),
+    "<=": ("fcmp ole", "icmp sle", "icmp ule"),
+    ">": ("fcmp ogt", "icmp sgt", "icmp ugt"),
+    ">=": ("fcmp oge", "icmp sge", "icmp uge"),
+    "==": ("fcmp oeq", "icmp eq", "icmp eq"),
+    "!=": ("fcmp une", "icmp ne", "icmp ne"),
+}
 _INTRINSICS = {"fabs", "sqrt", "floor", "ceil", "trunc", "rint", "round", "copysign"}
 
 
+class _Value(NamedTuple):
+    type: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.name}"
+
+
 @functools.cache
-def _llvm_type(type: Type) -> Any:
+def _llvm_type(type: Type) -> str:
     if type == VOID:
-        return ir.VoidType()
+        return "void"
     if type.is_pointer:
-        return _POINTER
+        return "ptr"
     if type.is_float:
-        scalar = {4: ir.FloatType, 8: ir.DoubleType}[type.dtype.itemsize]()
+        scalar = {4: "float", 8: "double"}[type.dtype.itemsize]
     else:
-        scalar = ir.IntType(1 if type.dtype == BOOL else 8 * type.dtype.itemsize)
-    return scalar if type.lanes == 1 else ir.VectorType(scalar, type.lanes)
+        scalar = f"i{1 if type.dtype == BOOL else 8 * type.dtype.itemsize}"
+    return scalar if type.lanes == 1 else f"<{type.lanes} x {scalar}>"
 
 
 def _stored(type: Type) -> Type:
@@ -55,26 +68,59 @@ def _suffix(type: Type) -> str:
     return scalar if type.lanes == 1 else f"v{type.lanes}{scalar}"
 
 
+def _family(type: Type) -> int:
+    """Return which entry of `_ARITHMETIC` or `_COMPARISONS` a type takes."""
+    return 0 if type.is_float else 1 if type.dtype.kind == "i" else 2
+
+
+def _literal(number: Any, type: str) -> str:
+    if type == "float":  # written as the double of the same value
+        (number,) = struct.unpack("f", struct.pack("f", number))
+    return f"0x{struct.pack('>d', number).hex()}" if type in ("float", "double") else str(int(number))
+
+
+def _constant(numbers: Any, type: Type) -> _Value:
+    scalar = _llvm_type(Type(type.dtype))
+    if type.lanes == 1:
+        return _Value(scalar, _literal(numbers[0] if isinstance(numbers, tuple) else numbers, scalar))
+    if not isinstance(numbers, tuple):
+        return _Value(_llvm_type(type), f"splat ({scalar} {_literal(numbers, scalar)})")
+    lanes = ", ".join([f"{scalar} {_literal(number, scalar)}" for number in numbers])
+    return _Value(_llvm_type(type), f"<{lanes}>")
+
+
+def _i32(number: int) -> _Value:
+    return _Value("i32", str(number))
+
+
+def _listed(values: Sequence[_Value]) -> str:
+    return ", ".join(map(str, values))
+
+
 def render(function: Function, triple: str) -> str:
-    return str(_Renderer(function, triple).module)
+    return _Renderer(triple).module(function)
 
 
 class _Renderer:
     """Has a method for each opcode, which takes the expression and its rendered operands."""
 
-    def __init__(self, function: Function, triple: str) -> None:
-        self.module = ir.Module(function.name)
-        self.module.triple = triple
-        signature = ir.FunctionType(ir.VoidType(), [_llvm_type(item.type) for item in function.parameters])
-        self.function = ir.Function(self.module, signature, function.name)
-        self.function.attributes.add("nounwind")
-        self.entry = ir.IRBuilder(self.function.append_basic_block())
-        start = self.function.append_basic_block()
-        self.builder = ir.IRBuilder(start)
-        self.values: dict[Expr, Any] = dict(zip(function.parameters, self.function.args, strict=True))
+    def __init__(self, triple: str) -> None:
+        self.triple = triple
+        self.numbers = itertools.count()
+        self.values: dict[Expr, Any] = {}
+        self.declarations: dict[str, str] = {}
+        self.blocks: dict[str, list[str]] = {}
+        self.entry, self.lines = self.blocks[self.label()], self.blocks[self.label()]
+
+    def module(self, function: Function) -> str:
+        parameters = [self.fresh(_llvm_type(item.type)) for item in function.parameters]
+        self.values.update(zip(function.parameters, parameters, strict=True))
         self.block(function.body)
-        self.builder.ret_void()
-        self.entry.branch(start)
+        self.entry.append("br label %b1")
+        self.lines.append("ret void")
+        head = f'define void @"{function.name}"({_listed(parameters)}) nounwind {{'
+        body = [head, *itertools.chain(*self.blocks.values()), "}"]
+        return "\n".join([f'target triple = "{self.triple}"', *body, *self.declarations.values(), ""])
 
     def block(self, body: list[Expr]) -> None:
         for expr in body:
@@ -84,175 +130,176 @@ class _Renderer:
                 method = self.arithmetic if expr.opcode in _ARITHMETIC else getattr(self, f"on_{expr.opcode}")
                 self.values[expr] = method(expr, *map(self.value, expr.operands))
 
-    def value(self, expr: Expr) -> Any:
-        if expr.opcode != "constant":
-            return self.values[expr]
-        numbers = expr.detail if isinstance(expr.detail, tuple) else (expr.detail,) * expr.type.lanes
-        scalars = [ir.Constant(_llvm_type(Type(expr.dtype)), number) for number in numbers]
-        return scalars[0] if expr.type.lanes == 1 else ir.Constant(_llvm_type(expr.type), scalars)
+    def value(self, expr: Expr) -> _Value:
+        return _constant(expr.detail, expr.type) if expr.opcode == "constant" else self.values[expr]
 
-    def external(self, name: str, returns: Any, arguments: Sequence[Any]) -> Any:
-        if name not in self.module.globals:
-            ir.Function(self.module, ir.FunctionType(returns, [item.type for item in arguments]), name)
-        return self.builder.call(self.module.globals[name], arguments)
+    def fresh(self, type: str) -> _Value:
+        return _Value(type, f"%v{next(self.numbers)}")
 
-    def allocate(self, type: Any, count: int = 1) -> Any:
-        cell = self.entry.alloca(type if count == 1 else ir.ArrayType(type, count))
-        cell.type = _POINTER
+    def emit(self, type: str, instruction: str) -> _Value:
+        result = self.fresh(type)
+        self.lines.append(instruction if type == "void" else f"{result.name} = {instruction}")
+        return result
+
+    def convert(self, instruction: str, value: _Value, type: str) -> _Value:
+        return value if value.type == type else self.emit(type, f"{instruction} {value} to {type}")
+
+    def external(self, name: str, returns: str, arguments: Sequence[_Value]) -> _Value:
+        if name not in self.declarations:
+            types = ", ".join(item.type for item in arguments)
+            self.declarations[name] = f'declare {returns} @"{name}"({types})'
+        return self.emit(returns, f'call {returns} @"{name}"({_listed(arguments)})')
+
+    def allocate(self, layout: str) -> _Value:
+        cell = self.fresh("ptr")
+        self.entry.append(f"{cell.name} = alloca {layout}")
         return cell
 
     # Values
 
-    def arithmetic(self, expr: Expr, left: Any, right: Any) -> Any:
-        variant = 0 if expr.type.is_float else 1 if expr.dtype.kind == "i" else 2
-        return getattr(self.builder, _ARITHMETIC[expr.opcode][variant])(left, right)
+    def arithmetic(self, expr: Expr, left: _Value, right: _Value) -> _Value:
+        return self.emit(left.type, f"{_ARITHMETIC[expr.opcode][_family(expr.type)]} {left}, {right.name}")
 
-    def on_negate(self, expr: Expr, value: Any) -> Any:
-        return self.builder.fneg(value)
+    def on_negate(self, expr: Expr, value: _Value) -> _Value:
+        return self.emit(value.type, f"fneg {value}")
 
-    def on_compare(self, expr: Expr, left: Any, right: Any) -> Any:
-        kind = expr.operands[0].dtype.kind
-        if kind == "f":
-            compare = self.builder.fcmp_unordered if expr.detail == "!=" else self.builder.fcmp_ordered
-        else:
-            compare = self.builder.icmp_signed if kind == "i" else self.builder.icmp_unsigned
-        return compare(expr.detail, left, right)
+    def on_compare(self, expr: Expr, left: _Value, right: _Value) -> _Value:
+        instruction = _COMPARISONS[expr.detail][_family(expr.operands[0].type)]
+        return self.emit(_llvm_type(expr.type), f"{instruction} {left}, {right.name}")
 
-    def on_select(self, expr: Expr, condition: Any, first: Any, second: Any) -> Any:
-        return self.builder.select(condition, first, second)
+    def on_select(self, expr: Expr, condition: _Value, first: _Value, second: _Value) -> _Value:
+        return self.emit(first.type, f"select {condition}, {first}, {second}")
 
-    def on_cast(self, expr: Expr, value: Any) -> Any:
+    def on_cast(self, expr: Expr, value: _Value) -> _Value:
         source, type = expr.operands[0].dtype, _llvm_type(expr.type)
         widens = source == BOOL or expr.dtype.itemsize > source.itemsize
         if source.kind == "f" and expr.type.is_float:
-            return (self.builder.fpext if widens else self.builder.fptrunc)(value, type)
+            return self.convert("fpext" if widens else "fptrunc", value, type)
         if source.kind == "f":
             # Narrow integers wrap, as they do in C compilers, so convert through a wide one.
             wide = expr.type if expr.dtype.itemsize >= 4 else expr.type.of(INT32)
-            return self.builder.trunc(self.builder.fptosi(value, _llvm_type(wide)), type)
+            return self.convert("trunc", self.convert("fptosi", value, _llvm_type(wide)), type)
         if expr.type.is_float:
-            return (self.builder.sitofp if source.kind == "i" else self.builder.uitofp)(value, type)
-        if not widens:
-            return self.builder.trunc(value, type)
-        return (self.builder.sext if source.kind == "i" else self.builder.zext)(value, type)
+            return self.convert("sitofp" if source.kind == "i" else "uitofp", value, type)
+        return self.convert("trunc" if not widens else "sext" if source.kind == "i" else "zext", value, type)
 
-    def on_bitcast(self, expr: Expr, value: Any) -> Any:
-        return value if expr.type.is_pointer else self.builder.bitcast(value, _llvm_type(expr.type))
+    def on_bitcast(self, expr: Expr, value: _Value) -> _Value:
+        return self.convert("bitcast", value, _llvm_type(expr.type))
 
-    def on_fma(self, expr: Expr, *operands: Any) -> Any:
+    def on_fma(self, expr: Expr, *operands: _Value) -> _Value:
         return self.external(f"llvm.fmuladd.{_suffix(expr.type)}", _llvm_type(expr.type), operands)
 
-    def on_math(self, expr: Expr, *operands: Any) -> Any:
+    def on_math(self, expr: Expr, *operands: _Value) -> _Value:
         if expr.detail in _INTRINSICS:
             return self.external(f"llvm.{expr.detail}.{_suffix(expr.type)}", _llvm_type(expr.type), operands)
         name, scalar = expr.detail + "f" * (expr.dtype.itemsize == 4), _llvm_type(Type(expr.dtype))
         if expr.type.lanes == 1:
             return self.external(name, scalar, operands)
         lanes = [
-            [self.builder.extract_element(item, _I32(i)) for item in operands] for i in range(expr.type.lanes)
+            [self.emit(scalar, f"extractelement {item}, i32 {lane}") for item in operands]
+            for lane in range(expr.type.lanes)
         ]
-        return self.on_vector(expr, *(self.external(name, scalar, arguments) for arguments in lanes))
+        return self.on_vector(expr, *[self.external(name, scalar, arguments) for arguments in lanes])
 
-    def on_vector(self, expr: Expr, *scalars: Any) -> Any:
-        vector = ir.Constant(_llvm_type(expr.type), ir.Undefined)
+    def on_vector(self, expr: Expr, *scalars: _Value) -> _Value:
+        vector = _Value(_llvm_type(expr.type), "poison")
         for index, scalar in enumerate(scalars):
-            vector = self.builder.insert_element(vector, scalar, _I32(index))
+            vector = self.emit(vector.type, f"insertelement {vector}, {scalar}, i32 {index}")
         return vector
 
-    def on_splat(self, expr: Expr, scalar: Any) -> Any:
-        vector = self.on_vector(expr, scalar)
-        return self.builder.shuffle_vector(
-            vector, vector, ir.VectorType(_I32, expr.type.lanes)([0] * expr.type.lanes)
-        )
+    def on_splat(self, expr: Expr, scalar: _Value) -> _Value:
+        vector, picks = self.on_vector(expr, scalar), f"<{expr.type.lanes} x i32> zeroinitializer"
+        return self.emit(vector.type, f"shufflevector {vector}, {vector.type} poison, {picks}")
 
-    def on_shuffle(self, expr: Expr, first: Any, second: Any) -> Any:
-        return self.builder.shuffle_vector(
-            first, second, ir.VectorType(_I32, len(expr.detail))(list(expr.detail))
-        )
+    def on_shuffle(self, expr: Expr, first: _Value, second: _Value) -> _Value:
+        picks = f"<{len(expr.detail)} x i32> <{_listed([*map(_i32, expr.detail)])}>"
+        return self.emit(_llvm_type(expr.type), f"shufflevector {first}, {second}, {picks}")
 
-    def on_lane(self, expr: Expr, vector: Any) -> Any:
-        return self.builder.extract_element(vector, _I32(expr.detail))
+    def on_lane(self, expr: Expr, vector: _Value) -> _Value:
+        return self.emit(_llvm_type(expr.type), f"extractelement {vector}, i32 {expr.detail}")
 
     # Memory
 
-    def on_offset(self, expr: Expr, pointer: Any, count: Any) -> Any:
-        return self.builder.gep(pointer, [count], source_etype=_llvm_type(_stored(Type(expr.dtype))))
+    def on_offset(self, expr: Expr, pointer: _Value, count: _Value) -> _Value:
+        return self.emit("ptr", f"getelementptr {_llvm_type(_stored(Type(expr.dtype)))}, {pointer}, {count}")
 
-    def on_load(self, expr: Expr, pointer: Any) -> Any:
+    def on_load(self, expr: Expr, pointer: _Value) -> _Value:
         stored = _llvm_type(_stored(expr.type))
-        value = self.builder.load(pointer, align=expr.dtype.itemsize, typ=stored)
-        return self.builder.icmp_unsigned("!=", value, stored(None)) if expr.dtype == BOOL else value
+        value = self.emit(stored, f"load {stored}, {pointer}, align {expr.dtype.itemsize}")
+        if expr.dtype == BOOL:
+            return self.emit(_llvm_type(expr.type), f"icmp ne {value}, zeroinitializer")
+        return value
 
-    def on_store(self, expr: Expr, pointer: Any, value: Any) -> None:
+    def on_store(self, expr: Expr, pointer: _Value, value: _Value) -> None:
         type = expr.operands[1].type
-        self.builder.store(
-            self.builder.zext(value, _llvm_type(_stored(type))), pointer, align=type.dtype.itemsize
-        )
+        value = self.convert("zext", value, _llvm_type(_stored(type)))
+        self.lines.append(f"store {value}, {pointer}, align {type.dtype.itemsize}")
 
-    def on_prefetch(self, expr: Expr, pointer: Any) -> None:
-        self.external("llvm.prefetch.p0", ir.VoidType(), [pointer, _I32(0), _I32(3), _I32(1)])
+    def on_prefetch(self, expr: Expr, pointer: _Value) -> None:
+        self.external("llvm.prefetch.p0", "void", [pointer, _i32(0), _i32(3), _i32(1)])
 
-    def on_local_array(self, expr: Expr) -> Any:
-        array = self.allocate(_llvm_type(_stored(Type(expr.dtype))), expr.detail)
-        array.align = 64
-        return array
+    def on_local_array(self, expr: Expr) -> _Value:
+        return self.allocate(f"[{expr.detail} x {_llvm_type(_stored(Type(expr.dtype)))}], align 64")
 
-    def on_address(self, expr: Expr, pointer: Any) -> Any:
-        return self.builder.ptrtoint(pointer, _I64)
+    def on_address(self, expr: Expr, pointer: _Value) -> _Value:
+        return self.convert("ptrtoint", pointer, "i64")
 
-    def on_pointer(self, expr: Expr, address: Any) -> Any:
-        return self.builder.inttoptr(address, _POINTER)
+    def on_pointer(self, expr: Expr, address: _Value) -> _Value:
+        return self.convert("inttoptr", address, "ptr")
 
-    def on_atomic(self, expr: Expr, pointer: Any, *operands: Any) -> Any:
+    def on_atomic(self, expr: Expr, *operands: _Value) -> _Value:
+        type, listed = _llvm_type(expr.type), _listed(operands)
         if expr.detail == "load":
-            return self.builder.load_atomic(
-                pointer, "seq_cst", expr.dtype.itemsize, typ=_llvm_type(expr.type)
-            )
+            return self.emit(type, f"load atomic {type}, {listed} seq_cst, align {expr.dtype.itemsize}")
         if expr.detail == "compare_exchange":
-            return self.builder.extract_value(self.builder.cmpxchg(pointer, *operands, "seq_cst"), 0)
-        return self.builder.atomic_rmw(
-            {"exchange": "xchg"}.get(expr.detail, expr.detail), pointer, *operands, "seq_cst"
-        )
+            pair = self.emit(f"{{{type}, i1}}", f"cmpxchg {listed} seq_cst seq_cst")
+            return self.emit(type, f"extractvalue {pair}, 0")
+        operation = "xchg" if expr.detail == "exchange" else expr.detail
+        return self.emit(type, f"atomicrmw {operation} {listed} seq_cst")
 
-    def on_variable(self, expr: Expr, initial: Any) -> Any:
+    def on_variable(self, expr: Expr, initial: _Value) -> _Value:
         cell = self.allocate(initial.type)
-        self.builder.store(initial, cell)
+        self.on_assign(expr, cell, initial)
         return cell
 
-    def on_read(self, expr: Expr, cell: Any) -> Any:
-        return self.builder.load(cell, typ=_llvm_type(expr.type))
+    def on_read(self, expr: Expr, cell: _Value) -> _Value:
+        type = _llvm_type(expr.type)
+        return self.emit(type, f"load {type}, {cell}")
 
-    def on_assign(self, expr: Expr, cell: Any, value: Any) -> None:
-        self.builder.store(value, cell)
+    def on_assign(self, expr: Expr, cell: _Value, value: _Value) -> None:
+        self.lines.append(f"store {value}, {cell}")
 
     # Control
 
-    def on_call(self, expr: Expr, *operands: Any) -> Any:
+    def on_call(self, expr: Expr, *operands: _Value) -> _Value:
+        returns = _llvm_type(expr.type)
         if expr.detail:
-            return self.external(expr.detail, _llvm_type(expr.type), operands)
-        address, *arguments = operands
-        signature = ir.FunctionType(_llvm_type(expr.type), [item.type for item in arguments])
-        return self.builder.call(self.builder.inttoptr(address, signature.as_pointer()), arguments)
+            return self.external(expr.detail, returns, operands)
+        function = self.on_pointer(expr, operands[0])
+        return self.emit(returns, f"call {returns} {function.name}({_listed(operands[1:])})")
 
     def on_spin_hint(self, expr: Expr) -> None:
-        if self.module.triple.startswith("x86"):
-            self.external("llvm.x86.sse2.pause", ir.VoidType(), [])
-        elif self.module.triple.startswith(("aarch64", "arm64")):
-            self.external("llvm.aarch64.hint", ir.VoidType(), [_I32(1)])
+        if self.triple.startswith("x86"):
+            self.external("llvm.x86.sse2.pause", "void", [])
+        elif self.triple.startswith(("aarch64", "arm64")):
+            self.external("llvm.aarch64.hint", "void", [_i32(1)])
 
-    def on_if(self, expr: Expr, condition: Any) -> None:
-        with self.builder.if_else(condition) as branches:
-            for branch, body in zip(branches, [*expr.bodies, []], strict=False):
-                with branch:
-                    self.block(body)
+    def on_if(self, expr: Expr, condition: _Value) -> None:
+        first, second, end = self.label(), self.label(), self.label()
+        self.lines.append(f"br {condition}, label %{first}, label %{second}")
+        for label, body in zip((first, second), [*expr.bodies, []], strict=False):
+            self.lines = self.blocks[label]
+            self.block(body)
+            self.lines.append(f"br label %{end}")
+        self.lines = self.blocks[end]
 
-    def on_loop(self, expr: Expr, start: Any, stop: Any, step: Any) -> None:
+    def on_loop(self, expr: Expr, start: _Value, stop: _Value, step: _Value) -> None:
         counter = self.on_variable(expr, start)
         with self.repeating() as exit:
             self.values[expr] = index = self.on_read(expr, counter)
-            self.leave_unless(self.builder.icmp_signed("<", index, stop), exit)
+            self.leave_unless(self.emit("i1", f"icmp slt {index}, {stop.name}"), exit)
             self.block(expr.bodies[0])
-            self.builder.store(self.builder.add(index, step, flags=["nsw"]), counter)
+            self.on_assign(expr, counter, self.emit(index.type, f"add nsw {index}, {step.name}"))
 
     def while_(self, expr: Expr) -> None:
         with self.repeating() as exit:
@@ -260,16 +307,23 @@ class _Renderer:
             self.leave_unless(self.value(expr.operands[0]), exit)
             self.block(expr.bodies[1])
 
-    @contextmanager
-    def repeating(self) -> Iterator[Any]:
-        head, exit = self.function.append_basic_block(), self.function.append_basic_block()
-        self.builder.branch(head)
-        self.builder.position_at_end(head)
-        yield exit
-        self.builder.branch(head)
-        self.builder.position_at_end(exit)
+    def label(self) -> str:
+        """Add an empty block, and return its name."""
+        name = f"b{len(self.blocks)}"
+        self.blocks[name] = [f"{name}:"]
+        return name
 
-    def leave_unless(self, condition: Any, exit: Any) -> None:
-        rest = self.function.append_basic_block()
-        self.builder.cbranch(condition, rest, exit)
-        self.builder.position_at_end(rest)
+    def end_block(self, branch: str, following: str) -> None:
+        self.lines.append(branch)
+        self.lines = self.blocks[following]
+
+    @contextmanager
+    def repeating(self) -> Iterator[str]:
+        head, exit = self.label(), self.label()
+        self.end_block(f"br label %{head}", head)
+        yield exit
+        self.end_block(f"br label %{head}", exit)
+
+    def leave_unless(self, condition: _Value, exit: str) -> None:
+        rest = self.label()
+        self.end_block(f"br {condition}, label %{rest}, label %{exit}", rest)

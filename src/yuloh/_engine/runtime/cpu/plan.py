@@ -12,6 +12,7 @@ import numpy as np
 from ...base.addresses import address_of
 from ...base.dtypes import Array
 from ...kernels.cpu import pool, runner
+from ...kernels.cpu.kernel import load_together
 from ..planning.planner import HostStep, Nested
 from ..planning.views import Buffer, Sizes, View
 from .memory import Workspace, recycler
@@ -83,7 +84,10 @@ class CpuPlan:
             words[position] = self._place_of(words[position])
             self._places.append(start + runner.HEADER_WORDS + position)
         chunks = chunk_count(launch.items, launch.cycles, self._threads)
-        address = launch.kernel.address(planner.target, launch.variant)
+        if (address := launch.kernel.loaded(planner.target, launch.variant)) is None:
+            launches = [step for step in planner.steps if isinstance(step, Launch)]
+            load_together(planner.target, [(step.kernel, step.variant) for step in launches])
+            address = launch.kernel.address(planner.target, launch.variant)
         self._table.fromlist([address, launch.items, chunks, len(words), mask, *words])
         self._add_calls(8 * start, 8 * len(self._table), launch.cycles)
 

@@ -12,6 +12,7 @@ import numpy as np
 from ...base.dtypes import BOOL, Array, DType
 from ...eager import evaluate
 from ...ir import Op, TensorType, known
+from ...kernels.cache import release
 from ...kernels.elements import NATIVE_DTYPES, Formula, Recipe, Step, formula_for
 from ...ops.unary import BY_OPERANDS
 from ...passes import FUSED
@@ -125,6 +126,7 @@ class Planner:
         key = (id(source.data), key)
         if (data := self._weights.get(key)) is None:
             data = self._weights.setdefault(key, aligned_copy(derive(source.data)))
+            release(source.data)
         return self.weight(data)
 
     def is_weight(self, data: Array) -> bool:
