@@ -46,6 +46,7 @@ class Config(Switches):
         self._threads: int | None = None
         self._place: CPUPlace | CUDAPlace = CPUPlace()
         self._pool_megabytes = 100
+        self._is_profiled = False
         if isinstance(model, Config) and params is None:
             vars(self).update(copy.deepcopy(vars(model)))
         elif model is not None or params is not None:
@@ -112,6 +113,10 @@ class Config(Switches):
         return model, Path(self._params_file) if self._params_file else params
 
     # Threads
+
+    def enable_profile(self) -> None:
+        """Time each kernel, and print the totals when the predictor and its clones are gone, or at exit."""
+        self._is_profiled = True
 
     def set_cpu_math_library_num_threads(self, threads: int) -> None:
         """Set how many threads a run uses, whatever the environment says. Less than 1 means 1."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import threading
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 from ._config import Config
 from ._handles import Input, Output, Tensor, is_tensor, run_on
@@ -32,6 +32,10 @@ class Predictor:
             session = Session(graph, threads, backend=backend)
         else:
             session, graph = open_model(*config._files(), threads)
+        if config._is_profiled:
+            from .._engine.profiling.sessions import ProfiledSession
+
+            session = cast("Session", ProfiledSession(session))
         self._attach(session, graph.inputs, graph.outputs)
 
     def _attach(self, session: Session, inputs: list[Port], outputs: list[Port]) -> None:

@@ -22,11 +22,14 @@ _SEQUENCES = (list, tuple)
 
 
 class Eager:
+    takes_shortcuts = True  # except while the profiler watches
+
     def __init__(self, *, tuned: bool) -> None:
         self._tuned = tuned
         self._calls: dict[Any, Call] = {}
         # For each way that a call was written: the call, and its inputs as constants or as tensors' numbers.
         self._spellings: dict[Any, tuple[Call, list[Any]]] = {}
+        self._shortcut_types: list[dict[Any, TensorType | None]] = []
 
     def constant(self, data: Array) -> EagerTensor:
         return EagerTensor(data)
@@ -120,6 +123,7 @@ class Eager:
         """Return a quicker way to apply an elementwise op that takes two tensors and nothing else."""
         kernel = op.function
         result_types: dict[Any, TensorType | None] = {}  # None where the general path is needed
+        self._shortcut_types.append(result_types)
 
         def apply(x: EagerTensor, y: EagerTensor) -> EagerTensor:
             try:
@@ -127,7 +131,7 @@ class Eager:
             except KeyError:
                 call, _ = self.specialise(op, args := op.bind((x, y), {}))
                 is_plain = len(args) == 2 and not op.is_composite and not call.is_compiled
-                is_plain &= x.dtype == y.dtype and x.dtype not in dtypes.HALVES
+                is_plain &= self.takes_shortcuts and x.dtype == y.dtype and x.dtype not in dtypes.HALVES
                 if len(result_types) >= _MAX_CALLS:
                     result_types.clear()
                 result = result_types[x.type, y.type] = call.output_types[0] if is_plain else None
@@ -136,6 +140,10 @@ class Eager:
             return EagerTensor(np.asarray(quiet().run(kernel, x.data, y.data), result[1]), result)
 
         return apply
+
+    def forget_shortcuts(self) -> None:
+        for result_types in self._shortcut_types:
+            result_types.clear()
 
 
 EAGER = Eager(tuned=True)

@@ -24,8 +24,8 @@ def write(
         for thread, name in threads.items()
     ]
     for event in sorted(events, key=lambda event: (event.start, -event.end)):
-        args = event.work._asdict() if event.work else {"shapes": event.shapes} if event.shapes else {}
-        args.pop("weights", None)
+        args = event.work._asdict() if event.work else {"shapes": event.shapes, "flops": event.flops}
+        args = {key: value for key, value in args.items() if key != "weights" and (value or event.work)}
         name = f"{event.name}: {event.work.ops}" if event.work else event.name
         times = {"ts": event.start / 1e3, "dur": (event.end - event.start) / 1e3}
         place = {"pid": process, "tid": event.thread}
@@ -45,11 +45,10 @@ def read(path: str | os.PathLike[str]) -> tuple[list[Event], dict[int, str], dic
             if entry["ph"] == "M":
                 threads[thread] = args["name"]
                 continue
-            start, work = round(entry["ts"] * 1e3), Work(**args) if "kernel" in args else None
-            end, shapes = start + round(entry["dur"] * 1e3), "" if work else args.get("shapes", "")
-            events.append(
-                Event(work.kernel if work else entry["name"], entry["cat"], start, end, thread, work, shapes)
-            )
+            start = round(entry["ts"] * 1e3)
+            event = Event(entry["name"], entry["cat"], start, start + round(entry["dur"] * 1e3), thread)
+            details = {"name": args["kernel"], "work": Work(**args)} if "kernel" in args else args
+            events.append(event._replace(**details))
         return events, threads, document["ExtraInfo"]
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is not a JSON trace that yuloh's profiler wrote.") from error

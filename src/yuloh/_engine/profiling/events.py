@@ -35,6 +35,7 @@ class Event(NamedTuple):
     thread: int
     work: Work | None = None
     shapes: str = ""
+    flops: int = 0  # of an op, by its definition
 
 
 class Probe:
@@ -116,8 +117,8 @@ def add(events: Sequence[Event]) -> None:
             recording.thread_names[thread.native_id or 0] = thread.name
 
 
-def add_since(start: int, name: str, category: str, work: Work | None = None, shapes: str = "") -> None:
-    add([Event(name, category, start, perf_counter_ns(), thread_id(), work, shapes)])
+def add_since(start: int, name: str, category: str) -> None:
+    add([Event(name, category, start, perf_counter_ns(), thread_id())])
 
 
 def span(owner: Any, method: str, category: str, name: Callable[..., str]) -> Probe:

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..base.addresses import address_of
 from ..ir import Op
-from ..kernels.cpu import clock, compiler
+from ..kernels.cpu import clock, workers
 from ..runtime import Session, interpreter
 from ..runtime.cpu import CpuBackend
 from ..runtime.cpu.planner import CpuPlanner, Launch
@@ -146,5 +146,5 @@ PROBES = (
     Probe(Region, "plan_like", _untimed_plan_like),
     Probe(Session, "takes_shortcuts", lambda _: False),
     Probe(interpreter._Reference, "run", _timed_node),
-    events.span(compiler, "object_code", COMPILING, lambda function, *_: function.name.rpartition("_")[0]),
+    events.span(workers, "compile_all", COMPILING, lambda sources, *_: f"compile {len(sources)} kernels"),
 )

@@ -71,20 +71,26 @@ _MULTIPLY_ADDS: dict[str, Callable[[_Args, Array], int]] = {
 }
 
 
+def flops_of(op: Op, args: _Args, results: Any) -> int:
+    """Return the FLOPs of one eager call. A composite op has none of its own."""
+    if op.name not in _MULTIPLY_ADDS or op.is_composite:
+        return 0
+    data = op.map_inputs(lambda tensor: tensor.data, args)
+    return 2 * _MULTIPLY_ADDS[op.name](data, op.pack(results)[0].data)
+
+
 class _CountingMode:
     """Eager mode, with a tally."""
 
     def __init__(self) -> None:
-        self.multiply_adds = 0
+        self.flops = 0
 
     def constant(self, data: Array) -> EagerTensor:
         return EAGER.constant(data)
 
     def apply(self, op: Op, args: _Args) -> Any:
         results = EAGER.apply(op, args)
-        if op.name in _MULTIPLY_ADDS and not op.is_composite:
-            data = op.map_inputs(lambda tensor: tensor.data, args)
-            self.multiply_adds += _MULTIPLY_ADDS[op.name](data, op.pack(results)[0].data)
+        self.flops += flops_of(op, args, results)
         return results
 
 
@@ -104,5 +110,5 @@ class _CountingStep:
             args[name] = op.attribute_from_data(name, args[name])
         with using(mode):
             results = op.pack(mode.apply(op, op.map_inputs(EagerTensor, args)))
-        flops[op.name] += 2 * mode.multiply_adds
+        flops[op.name] += mode.flops
         return self.node.outputs_among(op.map_results(lambda tensor: tensor.data, results))

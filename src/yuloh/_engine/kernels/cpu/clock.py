@@ -28,7 +28,8 @@ def _python_clock(clock: int, out: Any) -> int:
 @functools.cache
 def source() -> tuple[int, int]:
     """Return a function like `clock_gettime`, and its first argument."""
-    function, clock = _python_clock, 0
+    function: Any = _python_clock
+    clock = 0
     if sys.platform == "linux":  # where `perf_counter` is known to be this clock
         function, clock = ctypes.CDLL(None).clock_gettime, time.CLOCK_MONOTONIC
     return ctypes.cast(function, ctypes.c_void_p).value or 0, clock

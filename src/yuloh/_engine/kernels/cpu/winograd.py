@@ -232,8 +232,9 @@ def winograd(
 
 
 @winograd.flops
-def _winograd_flops(patches: int, channels: int, columns: int) -> int:
-    return patches * (2 * POINTS * channels * columns + 32 * channels + 24 * columns)
+def _winograd_flops(patches: int, channels: int, columns: int, side: int) -> int:
+    per_input, per_output = (32, 24) if side == 2 else (288, 160)  # in the transforms
+    return patches * (2 * (side + 2) ** 2 * channels * columns + per_input * channels + per_output * columns)
 
 
 # The filter gradient takes this many patches at a time, for a square of this many channels and filters.
