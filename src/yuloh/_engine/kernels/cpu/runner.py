@@ -41,7 +41,7 @@ def _read(word: Expr) -> Expr:
     return lang.atomic("load", word)
 
 
-def _wait_while(condition: Callable[[], Expr]) -> None:
+def wait_while(condition: Callable[[], Expr]) -> None:
     spins = lang.Variable(0)
     with lang.while_(condition):
         lang.spin_hint()
@@ -107,7 +107,7 @@ def walk(team: Expr, member: Expr) -> None:
         with lang.when(finished.value > 0):
             lang.atomic("add", team + _DONE, finished.value)
         first.value += chunks
-        _wait_while(lambda: _read(team + _DONE) < first.value)
+        wait_while(lambda: _read(team + _DONE) < first.value)
 
     table, bases = (lang.pointer_at(lang.load(team + field), INT64) for field in (TABLE, BASES))
     _each_call(table, lang.load(team + TABLE_END), bases, run)
@@ -129,7 +129,7 @@ def lead(table: Expr, end: Expr, bases: Expr, team: Expr) -> None:
     lang.call(lang.load(team + WALK), lang.VOID, team, lang.constant(0, lang.INDEX))
     # The caller may free the table once nobody is inside it.
     lang.atomic("exchange", team + _OPEN, 0)
-    _wait_while(lambda: _read(team + _INSIDE) > 0)
+    wait_while(lambda: _read(team + _INSIDE) > 0)
 
 
 def work(team: Expr) -> None:

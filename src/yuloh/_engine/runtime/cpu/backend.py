@@ -13,7 +13,7 @@ from ..planning.pieces import CompilePiece
 from ..planning.views import View
 
 # These register their lowerings.
-from . import convolution, filter_gradients, indexing, losses, products, reductions, resampling  # noqa: F401
+from . import convolution, filter_gradients, indexing, losses, products, recurrent, reductions, resampling  # noqa: F401
 from .memory import Workspace
 from .plan import CpuPlan, exportable
 from .planner import CpuPlanner
