@@ -8,20 +8,63 @@ from collections.abc import Iterable
 from .views import Buffer
 
 ALIGNMENT = 256
+_WORTH_SAVING = 1 << 20  # bytes
 
 
 def place_buffers(buffers: Iterable[Buffer]) -> int:
-    """Give each buffer the lowest start that is free while it lives, and return the arena's size."""
+    """Give each buffer a start at which it meets no other while it lives, and return the arena's size."""
+    ordered = sorted(buffers, key=lambda buffer: buffer.first_use)
+    size = _place_in_order(ordered)
+    if size > 4 * _WORTH_SAVING:
+        starts, tighter = _largest_first(ordered)
+        if tighter <= size - _WORTH_SAVING:
+            for buffer, start in zip(ordered, starts, strict=True):
+                buffer.start = start
+            return tighter
+    return size
+
+
+def _length(buffer: Buffer) -> int:
+    return -(-buffer.size // ALIGNMENT) * ALIGNMENT
+
+
+def _lowest_gap(length: int, taken: list[tuple[int, int, int]]) -> int:
+    """`taken` is sorted, and each entry begins with a start and an end."""
+    start = 0
+    for taken_start, taken_end, _ in taken:
+        if start + length <= taken_start:
+            break
+        if taken_end > start:
+            start = taken_end
+    return start
+
+
+def _place_in_order(ordered: list[Buffer]) -> int:
+    """This is quick, but a small buffer that lives long may split the room that a later, large one needs."""
     live: list[tuple[int, int, int]] = []  # start, end, last use
     size = 0
-    for buffer in sorted(buffers, key=lambda buffer: buffer.first_use):
+    for buffer in ordered:
         live = [entry for entry in live if entry[2] >= buffer.first_use]
-        length, start = -(-buffer.size // ALIGNMENT) * ALIGNMENT, 0
-        for taken_start, taken_end, _ in live:
-            if start + length <= taken_start:
-                break
-            start = taken_end
-        buffer.start = start
+        length = _length(buffer)
+        buffer.start = start = _lowest_gap(length, live)
         bisect.insort(live, (start, start + length, buffer.last_use))
         size = max(size, start + length)
     return size
+
+
+def _largest_first(ordered: list[Buffer]) -> tuple[list[int], int]:
+    """Return the starts and the size that come of placing large buffers before small ones."""
+    neighbours: list[list[int]] = []  # those that live at the same time
+    live: list[int] = []
+    for index, buffer in enumerate(ordered):
+        live = [other for other in live if ordered[other].last_use >= buffer.first_use]
+        neighbours.append(live[:])
+        for other in live:
+            neighbours[other].append(index)
+        live.append(index)
+    spans: dict[int, tuple[int, int, int]] = {}
+    for index in sorted(range(len(ordered)), key=lambda index: -ordered[index].size):
+        length = _length(ordered[index])
+        start = _lowest_gap(length, sorted([spans[other] for other in neighbours[index] if other in spans]))
+        spans[index] = start, start + length, index
+    return [spans[index][0] for index in range(len(ordered))], max(end for _, end, _ in spans.values())
