@@ -12,7 +12,7 @@ ORACLE := PYTHONPATH=src $(PADDLE3)/bin/python
 RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
-.PHONY: bench-inference bench-wide bench-training
+.PHONY: bench-inference bench-wide bench-training bench-kernels
 .PHONY: help demo test test-install test-gpu test-shim lint record conformance bench bench-gpu
 
 help:
@@ -68,6 +68,9 @@ bench-wide: .venv/.dev $(PADDLE3)/.ready ## Time eight more kinds of network bes
 
 bench-training: .venv/.dev $(PADDLE3)/.torch ## Time training beside Paddle and PyTorch
 	@$(BIN)/python bench/compare_training.py --peers $(PADDLE3)/bin/python $(ARGS)
+
+bench-kernels: .venv/.dev ## Time single layers against the roofline (ARGS picks rows by name)
+	@$(BIN)/python bench/kernels.py $(ARGS)
 
 bench-gpu: ## Time the GPU back end beside PyTorch, in the current interpreter
 	@PYTHONPATH=src $(PYTHON) bench/gpu.py $(ARGS)

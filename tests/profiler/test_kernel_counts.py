@@ -1,0 +1,76 @@
+import gc
+import inspect
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from yuloh._engine.ir import Builder, Graph, TensorType, ops
+from yuloh._engine.kernels.cpu import clock
+from yuloh._engine.kernels.cpu.kernel import Kernel
+from yuloh._engine.profiling import events, plans, report, roofline
+from yuloh._engine.profiling.events import Event, Work
+from yuloh._engine.runtime import Session
+
+
+def kernel_events(function, x, threads=1):
+    builder = Builder()
+    with builder.active():
+        builder.block.results = [function(builder.argument(TensorType(x.shape, x.dtype)), builder.constant)]
+    session = Session(Graph(builder.block, [], []), threads)
+    with events.Recording(plans.PROBES) as recording:
+        timed = session.run([x])
+    np.testing.assert_array_equal(timed, session.run([x]))
+    return [event for event in recording.events if event.work]
+
+
+def test_winograd_counts_less_than_the_definition():
+    x, filter = np.ones((1, 16, 16, 32), np.float32), np.ones((32, 32, 3, 3), np.float32)
+    (event,) = kernel_events(
+        lambda x, constant: ops.conv2d(x, constant(filter), paddings=(1, 1)),
+        x.transpose(0, 3, 1, 2),
+        threads=2,
+    )
+    work, by_definition = event.work, 2 * 16 * 16 * filter.size
+    assert (work.kernel, work.threads) == ("winograd", 2)
+    assert by_definition / 4 < work.flops < by_definition / 2
+    assert work.bytes - work.weight_bytes == pytest.approx(2 * x.nbytes, rel=0.01)
+
+
+@pytest.mark.parametrize("platform", [sys.platform, "another"])
+def test_host_steps_and_kernels_follow_each_other_on_pythons_clock(platform, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        source = clock.source.__wrapped__()
+    monkeypatch.setattr(clock, "source", lambda: source)
+    start = time.perf_counter_ns()
+    host, kernel = kernel_events(lambda x, _: ops.relu(ops.i0(x)), np.ones(8, np.float32))
+    assert (host.name, host.work.ops, kernel.work.ops) == ("host", "i0", "relu")
+    assert start <= host.start <= host.end == kernel.start <= kernel.end <= time.perf_counter_ns()
+
+
+def test_counters_name_their_kernels_parameters():
+    kernels = [item for item in gc.get_objects() if type(item) is Kernel and item.counters]
+    assert kernels
+    for kernel in kernels:
+        known = {"items", "elements", *inspect.signature(kernel.build).parameters}
+        for count in kernel.counters.values():
+            assert set(inspect.signature(count).parameters) <= known, kernel.name
+
+
+def test_report_takes_each_launchs_best_and_its_tighter_bound(monkeypatch):
+    monkeypatch.setattr(roofline, "peak_flops", lambda threads: 100e9)
+    monkeypatch.setattr(roofline, "bandwidth", lambda size, threads: 10e9)
+    product, copy = Work("gemm", "matmul", "", flops=50_000, bytes=1000), Work("copy", "", "", bytes=1000)
+    best = report.BestTimes()
+    for times in ((1000, 3000, 400), (2000, 1000, 900)):
+        best.add_run(
+            Event("", "", 0, ns, 0, work) for ns, work in zip(times, (product, product, copy), strict=True)
+        )
+    assert [
+        (names, tally.calls, tally.rates()) for names, tally in best.tallies(lambda w: w[:1]).items()
+    ] == [
+        (("gemm",), 2, ["50.0", "1.0", "50%", "FMA"]),
+        (("copy",), 1, ["-", "2.5", "25%", "memory"]),
+    ]
