@@ -63,7 +63,13 @@ class Interpreter:
 
 
 def _data_of(value: Value, scope: dict[Value, Any]) -> Any:
-    return scope[value] if value.data is None else value.data
+    """A constant is read-only, so that no caller takes it, or a view of it, for a result of its own."""
+    if (data := value.data) is None:
+        return scope[value]
+    if isinstance(data, np.ndarray) and data.flags.writeable:
+        data = data.view()
+        data.flags.writeable = False
+    return data
 
 
 def run_node(node: Node, data_of: Callable[[Value], Any]) -> list[Any]:
