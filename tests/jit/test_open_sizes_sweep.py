@@ -68,7 +68,9 @@ def test_api_calls(family):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # `assign` writes to a tensor of another shape only if the shapes are known.
-        calls = [call for call in calls_in(api_cases([family])) if call[0] != "assign"]
+        # An exported `squeeze` takes a listed open axis to be 1, and fails when run if it is not.
+        skipped = ("assign", "squeeze", "squeeze_")
+        calls = [call for call in calls_in(api_cases([family])) if call[0] not in skipped]
         assert calls
         assert refused(a_few(calls), ["batch", "all"]) <= MAY_REFUSE
 

@@ -53,6 +53,8 @@ def test_global_read_by_a_callee(static):
         (lambda s: s.shared, lambda s: setattr(type(s), "shared", 5.0)),
         (lambda s: getattr(s, "extra", 1.0), lambda s: setattr(s, "extra", 5.0)),
         (lambda s: getattr(s, "fac" + "tor".lower()), lambda s: setattr(s, "factor", 5.0)),
+        (lambda s: getattr(s, "FACTOR".lower()), lambda s: setattr(s, "factor", 5.0)),
+        (lambda s: (lambda o, n: getattr(o, n, 0))(s, "FACTOR".lower()), lambda s: setattr(s, "factor", 5.0)),
         (lambda s: s.table["a"][0], lambda s: s.table["a"].insert(0, 5.0)),
         (lambda s: s.table.get("b", [7.0])[0], lambda s: s.table.update(b=s.table.pop("a"))),
         (lambda s: len(s.table), lambda s: s.table.update(b=1)),

@@ -206,3 +206,11 @@ def test_a_loader_feeds_programs(executor, workers):
     loader = paddle.io.DataLoader([(row,) for row in X], [x], return_list=False, num_workers=workers)
     total = x.sum()
     assert [executor.run(feed=batch, fetch_list=[total])[0] for batch in loader()] == X.sum(1).tolist()
+
+
+def test_setitem_leaves_its_argument_alone(executor):
+    x = static.data("x", [None, 2])
+    y = static.setitem(x, (slice(None), 0), 5.0)
+    assert isinstance(x.shape[0], int)
+    old, new = executor.run(feed={"x": np.ones((1, 2), "float32")}, fetch_list=[x, y])
+    assert (old.tolist(), new.tolist()) == ([[1, 1]], [[5, 1]])

@@ -19,8 +19,8 @@ def static_recorder() -> Any:
 
 
 def in_dynamic_mode() -> bool:
-    """Tell whether ops run when they are called: not in static mode, nor while a function is captured."""
-    return capturing() is None
+    """Tell whether the mode is dynamic. As in Paddle, it is not under `jit.save` or `full_graph=True`."""
+    return (tracer := capturing()) is None or tracer.stands_for_eager
 
 
 def disable_static(place: Any = None) -> None:

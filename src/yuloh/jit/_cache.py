@@ -177,7 +177,9 @@ class Cache:
     def _trace(self, arguments: Arguments, types: Types, watch: Watch) -> Capture | Exception:
         while True:
             try:
-                return Capture(self._function, arguments, types, watch, self._lifted)
+                return Capture(
+                    self._function, arguments, types, watch, self._lifted, full_graph=self._full_graph
+                )
             except BaseException as error:
                 watch.restore()
                 if not isinstance(error, Exception):

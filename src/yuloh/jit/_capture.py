@@ -43,6 +43,8 @@ class Capture:
         types: Sequence[TensorType],
         watch: Watch,
         lifted: set[Place],
+        *,
+        full_graph: bool,
     ) -> None:
         self.types = types
         places = [
@@ -60,6 +62,7 @@ class Capture:
         self._stores: list[Callable[[list[Tensor]], Any]] = []
         reals = [*arguments.tensors, *(value for _, _, value in places)]
         tracer, mode = Tracer(taping=True), special_mode(None)
+        tracer.stands_for_eager = not full_graph
         with tracer.active():
             inputs = [
                 _stand_in(tracer, real, types[number] if number < len(types) else real._value.type)
@@ -140,15 +143,15 @@ def _rebinding(number: int, template: Template) -> Callable[[list[Tensor]], None
 def _sizes_sealed(tracer: Tracer) -> Iterator[None]:
     """As a dict's key or in text, a symbolic size would pass silently for another number."""
 
-    def sealed(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        def call(size: Any) -> Any:
+    def sealed(method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(size: Any, *style: str) -> Any:
             if is_users_file(sys._getframe(1).f_code.co_filename):
                 raise tracer.refusal("a size that is known only at run time is used as a key or in text")
-            return method(size)
+            return method(size, *style)
 
         return call
 
-    plain = {name: vars(Symbol)[name] for name in ("__hash__", "__repr__")}
+    plain = {name: vars(Symbol)[name] for name in ("__hash__", "__repr__", "__format__")}
     for name, method in plain.items():
         setattr(Symbol, name, sealed(method))
     try:

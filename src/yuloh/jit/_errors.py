@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import linecache
 import os
+import sys
 import traceback
 
 import numpy as np
@@ -14,6 +15,14 @@ _LIBRARIES = (
     "<frozen",
 )
 _STANDARD = os.path.dirname(os.__file__) + os.sep
+
+
+def is_standard(package: str) -> bool:
+    """Tell whether a package is Python's own. The user may have a `code.py` or a `test.py` too."""
+    if package not in sys.stdlib_module_names:
+        return False
+    path = getattr(sys.modules.get(package), "__file__", None)
+    return path is None or str(path).startswith(os.path.dirname(os.path.dirname(os.__file__)))
 
 
 def is_users_file(path: str) -> bool:

@@ -14,6 +14,7 @@ from .._engine.ir.sizes import Symbol
 from ..tensor._tensor import Tensor, wrap
 from ._arguments import is_plain_tensor
 from ._holders import ATOMS, MISSING
+from ._syntax.values import kind_of
 from ._watching import Watch, is_traced
 
 # Takes the handles of a run: its inputs, and then its outputs.
@@ -52,14 +53,14 @@ class Templates:
 
     def _of_traced(self, value: Any) -> Template:
         if id(value) not in self._numbers:
-            if isinstance(value, Tensor) and not is_plain_tensor(value):
+            if kind_of(value) is Tensor and not is_plain_tensor(value):
                 raise Unrepeatable("it keeps or returns a new parameter, or a tensor with added attributes")
             held = self._tracer.size_as_tensor(value) if type(value) is Symbol else value
             self.outputs.append(held._value if isinstance(held, Tensor) else held)
             self._numbers[id(value)] = len(self._handles)
             self._handles.append(value)
         number = self._numbers[id(value)]
-        if type(value) is Symbol:
+        if kind_of(value) in (bool, int, float):
             return lambda made: made[number]._value.data.item()
         return itemgetter(number) if isinstance(value, Tensor) else lambda made: made[number]._value
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import dis
 import enum
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import NamedTuple
 
@@ -67,22 +68,35 @@ def _use_of_load(before: dis.Instruction, load: dis.Instruction, after: Sequence
 def _computes_name(step: dis.Instruction, after: Sequence[dis.Instruction]) -> bool:
     if step.argval not in ("getattr", "hasattr"):
         return step.argval in _REFLECTION
-    rest = [item.opname for item in after[1:] if item.opname != "LOAD_ATTR"] + [""] * 3
-    call = rest[2] if rest[1] in _SIMPLE_LOADS else rest[1]  # there may be a default before it
-    return not (rest[0] == "LOAD_CONST" and "CALL" in call)
+    rest = [*itertools.dropwhile(lambda item: item.opname == "LOAD_ATTR", after[1:])]
+    if len(rest) < 3 or rest[0].opname != "LOAD_CONST":
+        return True
+    count = 3 if rest[1].opname in _SIMPLE_LOADS else 2  # there may be a default
+    return not ("CALL" in rest[count - 1].opname and rest[count - 1].arg == count)
+
+
+def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    """From Python 3.13 on, one instruction may load two variables. It counts as two."""
+    for step in dis.get_instructions(code):
+        if step.opname.count("LOAD_FAST") == 2:
+            yield from (step._replace(opname="LOAD_FAST", argval=name) for name in step.argval)
+        elif step.opname not in _PADDING:
+            yield step
 
 
 @functools.lru_cache(maxsize=4096)
 def uses_of(code: CodeType) -> Uses:
     """Return the uses in `code` and in the functions that are defined inside it."""
     uses = Uses({}, {}, {}, set(), set())
-    steps = [step for step in dis.get_instructions(code) if step.opname not in _PADDING]
+    steps = [*_steps(code)]
     tables = {"GLOBAL": uses.globals, "NAME": uses.globals, "DEREF": uses.cells, "CLASSDEREF": uses.cells}
     tables |= dict.fromkeys(("ATTR", "METHOD", "SUPER_ATTR", "FROM"), uses.attributes)
     for at, step in enumerate(steps):
         action, _, kind = step.opname.partition("_")
         if step.opname == "IMPORT_NAME":
             uses.imports.add(step.argval)
+        elif step.opname == "MATCH_CLASS":
+            uses.attributes[ANY_ATTRIBUTE] = Use.READ
         elif step.opname == "STORE_SUBSCR" and steps[at - 1].opname == "LOAD_CONST":
             note(uses.attributes, str(steps[at - 1].argval), Use.STORE)
         elif kind in tables and action in ("STORE", "DELETE"):

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import array
+import builtins
 import contextvars
 import functools
-import inspect
+import gc
 import io
+import logging
+import operator
 import os
 import queue
 import random
 import sys
+import threading
 import types
 import weakref
 from collections import deque
@@ -22,6 +26,7 @@ import numpy as np
 from .._engine.eager import EagerTensor
 from ..nn import Layer
 from ..tensor._tensor import Tensor
+from ._errors import is_standard
 from ._holders import ATOMS, MISSING, ClassAttributes, Closed, Elements, Entries, Holder, Items, Keyed, Slots
 from ._uses import ANY_ATTRIBUTE, Use, note, uses_of
 
@@ -46,6 +51,15 @@ _LINKS: dict[type, tuple[str, ...]] = {
     functools.partialmethod: ("func", "args", "keywords"),
     slice: ("start", "stop", "step"),
 }
+_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+# The native classes of these modules hold nothing that a result could depend on, or are looked into.
+_STATELESS = frozenset({"types", "typing", "_thread", "_abc", "collections", "functools", "operator"})
+# Extensions that name no module claim to be among these.
+_BUILT_IN = frozenset(
+    item for item in (*vars(builtins).values(), *vars(types).values()) if type(item) is type
+)
+_VIEWS: Any = (types.MappingProxyType, type({}.keys()), type({}.values()), type({}.items()))
+_FILE_READS = frozenset({"read", "readline", "readlines", "readinto", "getvalue"})
 _CACHE: Any = type(functools.cache(len))
 _ITEM_USES = {Use.FILL: Use.STORE, Use.TALLY: Use.UPDATE, Use.READ: Use.READ}
 
@@ -55,11 +69,9 @@ def _package(module: Any) -> str:
 
 
 def _is_users(module: Any) -> bool:
+    """More is watched than is converted: a library's code may read state too."""
     package = _package(module)
-    if package in sys.stdlib_module_names:  # unless a file of the program has taken the name
-        file = getattr(sys.modules.get(package), "__file__", None)
-        return bool(file) and not str(file).startswith(os.path.dirname(os.path.dirname(os.__file__)))
-    return package not in (_LIBRARY, "numpy", "scipy")
+    return not is_standard(package) and package not in (_LIBRARY, "numpy", "scipy")
 
 
 def _methods(cls: type) -> Iterator[tuple[str, types.FunctionType]]:
@@ -68,11 +80,36 @@ def _methods(cls: type) -> Iterator[tuple[str, types.FunctionType]]:
             yield name, member
 
 
+def _codes(function: Any) -> Iterator[types.CodeType]:
+    while isinstance(function, types.FunctionType):
+        yield function.__code__
+        function = vars(function).get("__wrapped__")
+
+
 @functools.lru_cache(maxsize=1024)
 def stored_by(cls: type, *, with_init: bool) -> frozenset[str]:
     """Return the attributes that the methods of one class assign to."""
     methods = [method for name, method in _methods(cls) if with_init or name != "__init__"]
-    return frozenset().union(*(uses_of(inspect.unwrap(method).__code__).stored for method in methods))
+    return frozenset().union(*(uses_of(code).stored for method in methods for code in _codes(method)))
+
+
+def _is_native(cls: type) -> bool:
+    is_fixed = not cls.__flags__ & _HEAP_TYPE or cls.__flags__ & _IMMUTABLE_TYPE
+    return bool(is_fixed) or type(vars(cls).get("__new__")) is types.BuiltinFunctionType
+
+
+def _hides_state(value: Any) -> bool:
+    """Tell whether an object may keep changing data in C. One that is hashed by its value does not."""
+    kind = type(value)
+    natives = [base for base in kind.__mro__ if _is_native(base) and base not in _BUILT_IN]
+    if all(_package(base.__module__) in _STATELESS for base in natives):
+        return False
+    if hasattr(kind, "__get__") or (callable(value) and hasattr(value, "__name__")):
+        return False
+    try:
+        return hash(value) == object.__hash__(value)
+    except TypeError:
+        return True
 
 
 def _is_unseen(function: Any) -> bool:
@@ -142,7 +179,11 @@ class Walk:
             self._follow(value.__wrapped__)
         elif kind is weakref.ref:
             self._follow(value())
-        elif not kind.__module__.startswith(f"{_LIBRARY}._engine"):
+        elif issubclass(kind, _VIEWS):
+            self._follow(*gc.get_referents(value))
+        elif kind in (operator.attrgetter, operator.methodcaller):
+            self.names[ANY_ATTRIBUTE] = Use.READ
+        elif not str(kind.__module__).startswith(f"{_LIBRARY}._engine"):
             self._visit_contents(value, _ITEM_USES[use])
             self._visit_object(value)
 
@@ -186,7 +227,7 @@ class Walk:
         for name, cell in cells.items():
             if name != "__class__":
                 self._hold_variables(Closed, cell, {"cell_contents": uses.cells.get(name, Use.READ)})
-        self._follow(function.__defaults__, function.__kwdefaults__)
+        self._hold(Slots(function, lambda name: Use.READ, ("__code__", "__defaults__", "__kwdefaults__")))
         self._follow(*(sys.modules.get(name) for name in uses.imports))
         if vars(function):
             self._hold(Entries(vars(function), self._attribute_use(), None))
@@ -248,7 +289,7 @@ class Walk:
                 use = Use.READ
             self.holders[id(value)] = Items(value, use)
             self._follow(*(value if use is Use.READ else ()))
-        elif isinstance(value, np.ndarray | bytearray | array.array):
+        elif isinstance(value, np.ndarray | bytearray | array.array | memoryview):
             elements = np.asarray(value)
             if elements.dtype.hasobject or elements.nbytes > _MAX_BYTES:
                 self._has_room(_MAX_ITEMS + 1, use)
@@ -256,11 +297,15 @@ class Walk:
                 self.holders[id(value)] = Elements(elements, use)
         elif self._is_used_up(value):
             self.problem = f"it takes values from a {type(value).__name__}. Pass them to it as arguments"
+        elif not isinstance(value, dict | list | set | io.IOBase) and _hides_state(value):
+            self.problem = (
+                f"it uses a {type(value).__name__}, whose state cannot be watched. Pass it what it needs"
+            )
 
     def _is_used_up(self, value: Any) -> bool:
         if isinstance(value, io.IOBase):
-            return not {"read", "readline", "readlines"}.isdisjoint(self.names)
-        is_loader = type(value).__module__.startswith(f"{_LIBRARY}.io") and hasattr(value, "__iter__")
+            return not _FILE_READS.isdisjoint(self.names)
+        is_loader = str(type(value).__module__).startswith(f"{_LIBRARY}.io") and hasattr(value, "__iter__")
         return is_loader or isinstance(
             value, Iterator | queue.Queue | queue.SimpleQueue | contextvars.ContextVar
         )
@@ -289,12 +334,15 @@ class Walk:
             use_of = self._attribute_use(frozenset({"_value"}))
         elif any(base.__module__.startswith(_CHANGING) for base in bases):
             use_of = self._attribute_use(self._read_by_methods(bases), least=Use.READ)
+        elif isinstance(value, logging.Logger):
+            use_of = self._attribute_use(frozenset({"level", "disabled"}))
         else:
+            bases += [base for base in kind.__mro__ if base not in bases and not _is_users(base.__module__)]
             is_container = isinstance(value, Mapping | Sequence) and not _is_users(kind.__module__)
-            is_whole = kind in bases or is_container
+            is_whole = _package(kind.__module__) == _LIBRARY or is_container
             own = frozenset(_LAYER_TABLES if isinstance(value, Layer) else ())
             use_of = self._attribute_use(own.union(*(stored_by(base, with_init=True) for base in bases)))
-        if kind.__dictoffset__ or kind.__module__ == "_thread":
+        if kind.__dictoffset__ or issubclass(kind, threading.local):
             holder = Entries(vars(value), (lambda key: Use.READ) if is_whole else use_of, None)
             holder.is_whole, holder.is_attributes = is_whole, True
             if holder.target is not value and self._uses.get(id(holder.target)) is not Use.READ:
@@ -308,6 +356,8 @@ class Walk:
         ]
         if slots:
             self._hold(Slots(value, use_of, slots))
+        elif isinstance(value, Layer) and id(value) not in self.holders:  # wrappers assign to `__class__`
+            self._hold(Slots(value, lambda name: Use.READ, ["__class__"]), follow=False)
 
     def _read_by_methods(self, bases: list[type]) -> frozenset[str]:
         """Return the attributes that are read by those methods of library classes that the function names."""

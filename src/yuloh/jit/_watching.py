@@ -36,7 +36,8 @@ class Watch(Walk):
 
     def mentions(self) -> Iterator[str]:
         yield from (*self.names, *self.global_names)
-        yield from (item.__name__ for item in self.found.values() if type(item) is types.BuiltinFunctionType)
+        named = (types.BuiltinFunctionType, types.FunctionType, type)
+        yield from (item.__name__ for item in self.found.values() if type(item) in named)
 
     def have_modes_changed(self) -> bool:
         return self._modes != (default_dtype(), tape.is_recording())

@@ -23,7 +23,7 @@ from ._inference import (
 )
 from ._program import Program
 from ._scope import Scope, global_scope, scope_guard
-from ._variables import Variable, create_global_var, data
+from ._variables import Variable, create_global_var, data, setitem
 
 __all__ = [
     "BuildStrategy",
@@ -64,4 +64,5 @@ __all__ = [
     "serialize_persistables",
     "serialize_program",
     "set_program_state",
+    "setitem",
 ]

@@ -57,6 +57,13 @@ def data(name: str, shape: Sequence[int | None], dtype: Any = None, lod_level: i
     return recorder.feed(port, Value(open_type(sizes, port.dtype), name=name))
 
 
+def setitem(x: Tensor, index: Any, value: Any) -> Tensor:
+    """Return a copy of `x` in which `x[index]` is `value`."""
+    result: Any = x.clone()
+    result[index] = value
+    return result
+
+
 def create_global_var(
     shape: Sequence[int],
     value: float,

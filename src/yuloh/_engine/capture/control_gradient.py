@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import eager
+from ..base.dtypes import BOOL
 from ..eager import EagerTensor, Record
 from ..ir import Node, Op, TensorType, Undecided, Value
 from ..ir.schema import tracing
@@ -35,17 +36,44 @@ def _rerun(inputs: list[Array], grads: list[Array], task: _Task) -> list[Array]:
         found = eager.gradients(
             [outputs[index] for index in task.outputs], leaves, [*map(EagerTensor, grads)]
         )
-    return [
+    shares = [
         np.zeros_like(leaf.data) if grad is None else grad.data
         for leaf, grad in zip(leaves, found, strict=True)
     ]
+    return shares + [np.array(grad is not None) for grad in found]
 
 
 def _gradient_types(inputs: list[TensorType], task: _Task) -> list[TensorType]:
-    return [inputs[index] for index in task.wanted]
+    """Each gradient, and then for each whether the path that was taken led to it."""
+    return [inputs[index] for index in task.wanted] + [TensorType((), BOOL)] * len(task.wanted)
 
 
 CONTROL_GRAD = Op("control_flow_grad", _rerun, _gradient_types, outputs=("out*",))
+
+
+class Reach:
+    """Tells gradients that are zero only because a branch was not taken. Eager mode leaves none there.
+
+    Once the graph has computed `flags`, `absent` says which of `grads` are such.
+    """
+
+    def __init__(self, nodes: list[Node], grads: list[Value]) -> None:
+        behind: dict[Value, set[Value]] = {}
+        for node in nodes:
+            if node.op is CONTROL_GRAD:
+                flags = node.outputs[len(node.outputs) // 2 :]
+                behind.update(zip(node.outputs, ({flag} for flag in flags), strict=False))
+            elif behind and (found := set[Value]().union(*(behind.get(value, ()) for value in node.reads()))):
+                behind.update(dict.fromkeys(node.outputs, found))
+        self._behind = [behind.get(value, set()) for value in grads]
+        self.flags = [*set[Value]().union(*self._behind)]
+
+    def absent(self, grads: Sequence[Array], flags: Sequence[Array]) -> list[bool]:
+        taken = {value for value, flag in zip(self.flags, flags, strict=True) if flag}
+        return [
+            bool(behind) and taken.isdisjoint(behind) and not grad.any()
+            for behind, grad in zip(self._behind, grads, strict=True)
+        ]
 
 
 class ControlRecord(Record):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -17,6 +17,8 @@ from ..ir.schema import special_mode, tracing
 from ..passes.rewriter import remove_dead_nodes
 from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
 from .cells import GRAD, GradOf, Home
+from .control_gradient import Reach
+from .lineage import Lineage, leaves_behind
 from .outside import Stage
 from .tracer import Tracer
 
@@ -41,6 +43,12 @@ def _block(nodes: list[Node], results: list[Value]) -> Block:
     return block
 
 
+def _draws(nodes: list[Node], but: list[Node]) -> list[Value]:
+    """Return a result of each random op."""
+    others = set(but)
+    return [node.outputs[0] for node in nodes if node.op.random and node not in others]
+
+
 def _copy(data: Any) -> Any:
     return np.array(data, order="K" if min(data.strides, default=1) > 0 else "C")
 
@@ -48,10 +56,16 @@ def _copy(data: Any) -> Any:
 class _Step:
     """A stage, compiled. `kept` are the values that it must leave for later."""
 
-    def __init__(self, stage: Stage, nodes: list[Node], kept: list[Value], handed: list[Value]) -> None:
+    def __init__(
+        self, tracer: Tracer, stage: Stage, nodes: list[Node], kept: list[Value], handed: list[Value]
+    ) -> None:
         self.stage = stage
+        grads = [value for _, value in stage.grads]
+        self._reach = Reach(nodes if tracer.stands_for_eager else [], grads)
+        read = {home.owner for home in tracer.cells if type(home) is GradOf}
+        self._is_read = [home in read for home, _ in stage.grads]  # so it has to exist
         given = [value for value in stage.operands if isinstance(value, Value)]
-        own = [value for _, value in stage.grads] + given + handed
+        own = grads + self._reach.flags + given + handed
         # What is kept comes first. So a result that must have memory of its own is never the one shared.
         self.block = _block(nodes, [*kept, *(value for _, value in stage.writes), *own])
         self.kept, self._first_own = kept, len(self.block.results) - len(own)
@@ -95,7 +109,11 @@ class _Step:
         for (home, _), data in zip(stage.writes, supply, strict=False) if stage.writes else ():
             eager.overwrite(_find(home, args), data)
         if stage.grads:
-            _leave_grads([(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads])
+            pairs = [(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads]
+            if flags := [next(supply) for _ in self._reach.flags]:
+                absent = self._reach.absent([grad.data for _, grad in pairs], flags)
+                pairs = [pair for at, pair in enumerate(pairs) if self._is_read[at] or not absent[at]]
+            _leave_grads(pairs)
         if stage.call is not None:
             operands = [
                 EagerTensor(next(supply)) if type(item) is Value else _find(item, args)
@@ -138,34 +156,31 @@ def _retains_grad(tensor: EagerTensor) -> bool:
     return hooks is not None and hooks.keeper is not None
 
 
-def _leaves_behind(outputs: list[EagerTensor]) -> set[EagerTensor]:
-    leaves, records = set[EagerTensor](), set[Record]()
-    pending: list[Any] = [tensor.origin for tensor in outputs]
-    while pending:
-        if type(source := pending.pop()) is EagerTensor:
-            leaves.add(source)
-        elif source is not None and source[0] not in records:
-            records.add(source[0])
-            pending += source[0].sources
-    return leaves
-
-
 class _Backward:
-    """The gradients of the program's inputs, when just some of its outputs have one."""
+    """The gradients of `leaves`, and of the results in `ends`, when just `outputs` have one."""
 
     def __init__(
-        self, tracer: Tracer, start: int, outputs: list[EagerTensor], leaves: list[EagerTensor]
+        self,
+        tracer: Tracer,
+        start: int,
+        outputs: list[EagerTensor],
+        leaves: list[EagerTensor],
+        ends: Sequence[EagerTensor] = (),
     ) -> None:
         stages = len(tracer.stages)
         self.grads = [Value(tensor.type) for tensor in outputs]
         tracer.body.args += self.grads
         with tracer.leaving_hooks():
-            found = eager.gradients(outputs, leaves, [*map(tracer.tensor_of, self.grads)])
+            found = eager.gradients(
+                outputs, [*leaves, *ends], [*map(tracer.tensor_of, self.grads)], ends=ends
+            )
         self.is_reached = [grad is not None for grad in found]
         results = [tracer.read(grad.data) for grad in found if grad is not None]
         if len(tracer.stages) != stages or tracer.has_writes():
             raise Undecided("a hook or a PyLayer's backward acts outside the function")
-        self.block = _block(tracer.body.nodes[start:], results)
+        nodes = tracer.body.nodes[start:]
+        self._reach = Reach(nodes if tracer.stands_for_eager else [], results)
+        self.block = _block(nodes, results + self._reach.flags)
         self.needs = [value for value in self.block.args if value not in set(self.grads)]
         self._compiled: Compiled | None = None
 
@@ -173,8 +188,15 @@ class _Backward:
         self._compiled = self._compiled or Compiled(self.block, _workspaces)
         scope = scope | dict(zip(self.grads, grads, strict=True))
         results, owners = self._compiled.run([scope[value] for value in self.block.args])
-        supply = (data if owner == OWN else _copy(data) for data, owner in zip(results, owners, strict=True))
-        return [EagerTensor(next(supply)) if is_reached else None for is_reached in self.is_reached]
+        found: list[Any] = [
+            EagerTensor(data if owner == OWN else _copy(data))
+            for data, owner in zip(results, owners, strict=True)
+        ]
+        if count := len(self._reach.flags):
+            absent = self._reach.absent(results[:-count], results[-count:])
+            found = [None if is_absent else grad for grad, is_absent in zip(found, absent, strict=False)]
+        supply = iter(found)
+        return [next(supply) if is_reached else None for is_reached in self.is_reached]
 
 
 class Program:
@@ -213,7 +235,9 @@ class Program:
 
     def _trace_backward(self) -> list[Value]:
         homes, count = self._tracer.homes, len(self._taped)
-        used = _leaves_behind([self._made[number] for number in self._taped])
+        results = [self._made[number] for number in self._taped]
+        self.lineage, used = Lineage(results), leaves_behind(results)
+        self._single: dict[int, tuple[_Backward, list[int]]] = {}
         self._leaves = [
             tensor
             for tensor, home in homes.items()
@@ -232,7 +256,7 @@ class Program:
                     self._failures[position] = error.with_traceback(None)
             self._usable = tuple(position not in self._failures for position in range(count))
             self._full = self._backward_from(self._usable)
-        used = _leaves_behind(
+        used = leaves_behind(
             [self._made[n] for n, flag in zip(self._taped, self._usable, strict=True) if flag]
         )
         if not all(tensor.needs_grad for tensor in used):
@@ -252,9 +276,10 @@ class Program:
         for stage, earlier in zip(tracer.stages[::-1], [*tracer.stages[-2::-1], Stage()], strict=True):
             nodes = tracer.body.nodes[earlier.end : stage.end]
             defined = {*stage.loads, *(value for node in nodes for value in node.outputs)}
-            step = _Step(
-                stage, nodes, [value for value in later if value in defined], [] if steps else handed
-            )
+            kept, given = [value for value in later if value in defined], [] if steps else handed
+            step = _Step(tracer, stage, nodes, kept, given)
+            if unused := _draws(nodes, but=step.block.nodes):  # later draws follow on from these
+                step = _Step(tracer, stage, nodes, kept + unused, given)
             later.update(dict.fromkeys(step.block.args))
             steps.append(step)
         return [step for step in steps[::-1] if step.has_work or step is steps[0]]
@@ -330,6 +355,27 @@ class Program:
         ]
         return self._full.run(scope, arrays)
 
+    def backward_of_one(
+        self, scope: dict[Value, Any], position: int, grad: EagerTensor
+    ) -> tuple[list[EagerTensor | None], dict[int, EagerTensor | None]]:
+        """Go back from one result, to the leaves and no further than the other results. Return both."""
+        if failure := self._failures.get(position):
+            raise type(failure)(*failure.args)
+        with self._lock:
+            if position not in self._single:
+                earlier = self.lineage.inner_before(position)
+                output, *ends = [self._made[self._taped[other]] for other in (position, *earlier)]
+                with self._tracer.active():
+                    backward = _Backward(self._tracer, self._end, [output], self._leaves, ends)
+                self._single[position] = backward, earlier
+        backward, earlier = self._single[position]
+        if not all(value in scope for value in backward.needs):
+            raise NotImplementedError(
+                "to_static: this gradient of one result by another can be taken only inside the function."
+            )
+        found, count = backward.run(scope, [grad.data]), len(self._leaves)
+        return found[:count], dict(zip(earlier, found[count:], strict=True))
+
 
 class _Ran(Record):
     """One run of a program, on the real tape."""
@@ -345,12 +391,36 @@ class _Ran(Record):
         viewed: list[EagerTensor],
     ) -> None:
         super().__init__("to_static", inputs, outputs)
-        self._program = program
+        self._program, self.inner = program, program.lineage.inner
+        self._reached = self._freed = 0  # a bit for each result
         self._scope: dict[Value, Any] | None = scope
         self._versions = [(tensor.storage, tensor.storage.version) for tensor in viewed]
 
     def backward(self, grads: list[Any], wanted: tuple[bool, ...]) -> Sequence[Any]:
-        if self._scope is None:
+        self._reached = 0
+        scope = self._saved_for([position for position, grad in enumerate(grads) if grad is not None])
+        return self._program.backward(scope, grads, self.output_types)
+
+    def backward_in_steps(
+        self, complete: Callable[[int], Any], send: Callable[[int, Any], None]
+    ) -> Sequence[Any]:
+        self._reached = 0
+        totals: list[Any] = [None] * len(self.sources)
+        for position in reversed(self._program.lineage.order):
+            if (grad := complete(position)) is None:
+                continue
+            shares, earlier = self._program.backward_of_one(self._saved_for([position]), position, grad)
+            for other, share in earlier.items():
+                send(other, share)
+            for number, share in enumerate(shares):
+                if share is not None:
+                    totals[number] = share if totals[number] is None else totals[number] + share
+        return totals
+
+    def _saved_for(self, positions: list[int]) -> dict[Value, Any]:
+        for position in positions:
+            self._reached |= self._program.lineage.related[position]
+        if self._scope is None or any(self._freed >> position & 1 for position in positions):
             raise RuntimeError(
                 "to_static: an earlier backward pass freed what it saved. To go through a graph twice, pass "
                 "retain_graph=True the first time."
@@ -365,7 +435,10 @@ class _Ran(Record):
                 "to_static: backward needs an argument or parameter that was changed in place after the "
                 "function ran. Change a copy of it, or change it after backward."
             )
-        return self._program.backward(self._scope, grads, self.output_types)
+        return self._scope
 
     def release(self) -> None:
-        self._scope = None
+        """Results that share no step with those that backward went through can still have their turn."""
+        self._freed |= self._reached
+        if self._freed == (1 << len(self.output_types)) - 1:
+            self._scope = None

@@ -36,6 +36,7 @@ class Tracer(Outside):
     def __init__(self, *, taping: bool, names: dict[EagerTensor, str] | None = None) -> None:
         super().__init__(names)
         self.taping = taping
+        self.stands_for_eager = False  # the program is to take the paths that it takes in dynamic mode
         self.contents = Contents()
         self.differentiable: set[Value] = set()  # values that a gradient would go back from, if let
         self.entering: dict[Value, EagerTensor] = {}  # what nested blocks have read that needs a gradient

@@ -21,7 +21,7 @@ def backward(
     if tracer := capturing():
         tracer.check_backward(outputs, ())
     with recording(False), using(None):  # auto_cast does not reach gradient functions
-        _Walk(None, set(), retain_graph).run(outputs, output_grads)
+        _Walk(None, set(), set(), retain_graph).run(outputs, output_grads)
 
 
 def gradients(
@@ -32,13 +32,18 @@ def gradients(
     create_graph: bool = False,
     retain_graph: bool = True,
     stop_at: Sequence[EagerTensor] = (),
+    ends: Sequence[EagerTensor] = (),
 ) -> list[EagerTensor | None]:
-    """Return the gradient of each input, or None where the outputs do not depend on it. No `grad` changes."""
+    """Return the gradient of each input, or None where the outputs do not depend on it. No `grad` changes.
+
+    No gradient reaches `stop_at`. One reaches `ends`, but neither their hooks nor what they were made from.
+    """
     if tracer := capturing():
         tracer.check_backward(outputs, inputs)
     targets: dict[Any, Any] = {source_of(tensor): None for tensor in inputs}
     with recording(create_graph), using(None):
-        _Walk(targets, {source_of(tensor) for tensor in stop_at}, retain_graph).run(outputs, output_grads)
+        blocked, last = ({source_of(tensor) for tensor in group} for group in (stop_at, ends))
+        _Walk(targets, blocked, last, retain_graph).run(outputs, output_grads)
         found = [targets[source_of(tensor)] for tensor in inputs]
         return [None if grad is None else _own_copy(grad) for grad in found]
 
@@ -46,7 +51,10 @@ def gradients(
 class _Walk:
     """With `targets`, fills in those sources' gradients, and visits only the records that lead to them."""
 
-    def __init__(self, targets: dict[Any, Any] | None, blocked: set[Any], retain_graph: bool) -> None:
+    def __init__(
+        self, targets: dict[Any, Any] | None, blocked: set[Any], ends: set[Any], retain_graph: bool
+    ) -> None:
+        self._ends = ends
         self._targets, self._blocked, self._retain_graph = targets, blocked | {None}, retain_graph
         self._grads: dict[Any, Any] = {}
         self._leaf_uses: dict[EagerTensor, int] = {}
@@ -60,19 +68,35 @@ class _Walk:
         # Latest first: by a record's turn, everything that used its results has been handled.
         while steps:
             record, wanted = steps.pop()
-            grads = [
-                self._complete((record, position), record.hooks.get(position))
-                for position in range(len(record.output_types))
-            ]
-            if not any(wanted):
-                continue
-            is_reached = any(grad is not None for grad in grads)
-            shares = record.backward(grads, wanted) if is_reached else [None] * len(wanted)
+            if record.inner and any(self._is_watched(record, position) for position in record.inner):
+                shares = self._in_steps(record)
+            else:
+                grads = [
+                    self._complete((record, position), record.hooks.get(position))
+                    for position in range(len(record.output_types))
+                ]
+                if not any(wanted):
+                    continue
+                is_reached = any(grad is not None for grad in grads)
+                shares = record.backward(grads, wanted) if is_reached else [None] * len(wanted)
             if not self._retain_graph:
                 record.release()
             for source, is_wanted, share in zip(record.sources, wanted, shares, strict=True):
                 if is_wanted:
                     self._send(source, share, is_own=record.gives_leaves_own_memory)
+
+    def _is_watched(self, record: Record, position: int) -> bool:
+        source = record, position
+        return position in record.hooks or source in self._blocked or source in (self._targets or ())
+
+    def _in_steps(self, record: Record) -> Sequence[Any]:
+        def send(position: int, grad: Any) -> None:
+            if (record, position) not in self._blocked:
+                self._send((record, position), grad)
+
+        return record.backward_in_steps(
+            lambda position: self._complete((record, position), record.hooks.get(position)), send
+        )
 
     def _plan(self, starts: list[Any]) -> list[tuple[Record, tuple[bool, ...]]]:
         """Return the records that lie before `starts`, oldest first, with which of their inputs matter."""
@@ -91,7 +115,7 @@ class _Walk:
                     for source in record.sources
                 ]
             )
-            if any(wanted):
+            if any(wanted) or any((record, position) in (self._targets or ()) for position in record.inner):
                 useful.add(record)
             steps.append((record, wanted))
             starts += [source for source, is_wanted in zip(record.sources, wanted, strict=True) if is_wanted]
@@ -120,6 +144,9 @@ class _Walk:
 
     def _complete(self, source: Any, hooks: Hooks | None) -> Any:
         grad = self._grads.pop(source, None)
+        if self._ends and self._targets is not None and source in self._ends:
+            self._targets[source] = grad
+            return None
         if grad is not None and hooks is not None:
             for function in list(hooks.functions.values()):
                 given = _own_copy(grad)

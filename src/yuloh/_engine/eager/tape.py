@@ -54,6 +54,7 @@ class Record:
     """A step of the forward pass. A subclass says how gradients go back through it."""
 
     gives_leaves_own_memory = False  # what `backward` returns for a leaf is not shared with anything
+    inner: tuple[int, ...] = ()  # the positions of results that the record's other results were made from
 
     def __init__(self, name: str, inputs: Sequence[EagerTensor], outputs: Sequence[EagerTensor]) -> None:
         """Make this the origin of those `outputs` that can have a gradient."""
@@ -70,6 +71,15 @@ class Record:
         """Take each output's gradient, or None, and return one for each input that is `wanted`, or None.
 
         Gradients may be views of one another, so nothing may write to them.
+        """
+        raise NotImplementedError
+
+    def backward_in_steps(
+        self, complete: Callable[[int], Any], send: Callable[[int, Any], None]
+    ) -> Sequence[Any]:
+        """As `backward`, for when a program looks at the gradient of an `inner` result.
+
+        `send` adds to the gradient of the result at a position, and `complete` takes all of it.
         """
         raise NotImplementedError
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from numbers import Number
@@ -182,6 +183,16 @@ class Symbol:
         self.answer: Callable[..., Any] | None = None  # for `Tensor.size`, which may also be called
         self.results: dict[Any, Symbol] = {}
         self.number = next(_numbers)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """To `isinstance` in a program's code, a size is the number that it stands for. To ours it is not."""
+        frame: Any = sys._getframe(1)
+        while frame.f_globals.get("__name__") == "abc":
+            frame = frame.f_back
+        if str(frame.f_globals.get("__name__")).partition(".")[0] == __name__.partition(".")[0]:
+            return Symbol
+        return float if self.is_float else int
 
     def _undecided(self, *_: object, **__: object) -> NoReturn:
         raise Undecided("this size is known only at run time")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, TypeVar, overload
+
+from .._errors import is_standard
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,7 +14,6 @@ _LIBRARIES = frozenset(
     {"yuloh", "numpy", "scipy", "ml_dtypes", "llvmlite", "PIL", "cv2", "pandas", "google", "tqdm", "rich"}
     | {"matplotlib", "sklearn", "torch", "cupy", "onnx", "onnxruntime", "yaml", "pytest", "_pytest"}
 )
-_STANDARD = str(sys.modules["os"].__file__).removesuffix("os.py")
 _ignored: set[str] = set()
 
 
@@ -22,10 +22,8 @@ def is_users(module: Any) -> bool:
     if not isinstance(module, str):
         return True
     package = module.partition(".")[0]
-    if package in sys.stdlib_module_names:  # unless the user has a `code.py` or a `test.py` of their own
-        path = getattr(sys.modules.get(package), "__file__", None)
-        if path is None or path.startswith(_STANDARD):
-            return False
+    if is_standard(package):
+        return False
     return package not in _LIBRARIES and not any(f"{module}.".startswith(prefix) for prefix in _ignored)
 
 

@@ -19,6 +19,7 @@ from ..._engine.ir import Undecided
 from ..._engine.ir.schema import capturing
 from ...nn import Layer
 from ...tensor._tensor import Tensor
+from .._chance import state_of
 from .._holders import BOUND
 from .forms import is_same
 from .nodes import RUNTIME
@@ -116,12 +117,8 @@ def _global_names(code: CodeType) -> frozenset[str]:
 
 def _contents(item: Any) -> Any:
     """Return something that differs if `item`, which cannot be followed through a branch, has changed."""
-    if isinstance(item, random.Random):
-        return item.getstate()
-    if isinstance(item, np.random.Generator):
-        return repr(item.bit_generator.state)
-    if isinstance(item, np.random.RandomState):
-        return pickle.dumps(item.get_state(legacy=False))
+    if isinstance(item, random.Random | np.random.Generator | np.random.RandomState):
+        return pickle.dumps(state_of(item))
     if isinstance(item, np.ndarray):
         return item.tobytes() if item.nbytes <= _MAX_COMPARED else None
     return bytes(item) if isinstance(item, bytearray) else [*map(id, item)]

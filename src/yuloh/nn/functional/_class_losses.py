@@ -8,7 +8,8 @@ from typing import Any
 
 from ..._engine.base import dtypes
 from ..._engine.ir import Operand, ops
-from ..._engine.ir.sizes import differ, larger, same, shapes_differ
+from ..._engine.ir.schema import capturing
+from ..._engine.ir.sizes import differ, known, larger, same, shapes_differ
 from ..._engine.ops.losses import cast_like, class_numbers, label_weights, or_one
 from ..._engine.ops.ranges import counting_to
 from ..._engine.ops.reductions import widened
@@ -69,7 +70,9 @@ def cross_entropy(
         and not shapes_differ(y.shape, (*x.shape[:-1], *[1] * (not lacks_axis)))
     ):
         x = x if x.ndim == 2 else ops.reshape(x, [-1, classes])
-        return wrap(ops.mean_cross_entropy(x, y if y.ndim == 1 else ops.reshape(y, [-1]), ignore_index))
+        return _nan_if_empty(
+            ops.mean_cross_entropy(x, y if y.ndim == 1 else ops.reshape(y, [-1]), ignore_index), x.size
+        )
     y = ops.unsqueeze(y, [axis]) if lacks_axis else y
     if label_smoothing > 0:
         if y.shape[axis] == 1 and (y.dtype not in dtypes.FLOATS or classes > 1):
@@ -92,7 +95,15 @@ def cross_entropy(
     if shares is None:
         shares = ops.not_equal(y if y.dtype in dtypes.INDICES else ops.cast(y, dtypes.INT64), ignore_index)
     total = ops.sum(widened(losses))
-    return wrap(cast_like(total / or_one(ops.sum(shares, [], total.dtype)), x))
+    return _nan_if_empty(cast_like(total / or_one(ops.sum(shares, [], total.dtype)), x), losses.size)
+
+
+def _nan_if_empty(mean: Any, size: int) -> Tensor:
+    """The mean of no losses is NaN, though that of ignored ones is 0. An open size may turn out to be 0."""
+    if known(size):
+        return wrap(mean)
+    is_empty = ops.equal(capturing().size_as_tensor(size), 0)
+    return wrap(ops.where(is_empty, float("nan"), mean))
 
 
 def softmax_with_cross_entropy(
