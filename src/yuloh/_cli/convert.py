@@ -16,6 +16,10 @@ def main(options: Namespace) -> None:
     prefix, version = _destination(options, model)
     if options.separate_params and version != 1:
         raise ValueError("--separate-params needs --to 1: the later formats have one parameter file.")
+    if options.samples is not None and not options.int8:
+        raise ValueError("--samples needs --int8.")
+    if options.max_noise is not None and options.samples is None:
+        raise ValueError("--max-noise needs --int8 and --samples.")
     if version == 1:
         replaced = [prefix / "__model__", prefix / "__params__"]
     else:
@@ -24,9 +28,16 @@ def main(options: Namespace) -> None:
         if source.exists() and any(path.exists() and path.samefile(source) for path in replaced):
             raise ValueError(f"-o {options.output} would replace {source}. Choose another name or folder.")
     graph = formats.load_model(model, params)
+    report: list[str] = []
+    if options.int8:
+        from .quantising import quantise
+
+        graph, report = quantise(graph, options.samples, options.max_noise)
     written = formats.save_model(graph, prefix, version, combined=not options.separate_params)
     for path in written[:1] if options.separate_params else written:
         print(path)
+    for line in report:
+        print(line)
 
 
 def _destination(options: Namespace, model: Path) -> tuple[Path, int]:

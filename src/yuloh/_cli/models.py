@@ -40,7 +40,7 @@ def feed(handles: Sequence[Tensor], options: Namespace) -> None:
         if name in files and name in shapes:
             raise ValueError(f"input {name!r} has both --input and --shape. Give one of them.")
         if name in files:
-            data = _read_array(files[name])
+            data = read_array(files[name])
         elif name in shapes or options.random:
             data = _random_data(handle._port, shapes.get(name))
             if not lod and handle._port.lod_index is not None and data.ndim:
@@ -87,7 +87,7 @@ def _integers(flag: str, text: str) -> list[int]:
     return [int(word) for word in words]
 
 
-def _read_array(path: str) -> Array:
+def read_array(path: str) -> Array:
     with open(path, "rb") as stream:
         if not stream.peek(6).startswith(np.lib.format.MAGIC_PREFIX):
             raise ValueError(f"{path} is not a .npy file. Write one with numpy.save.")

@@ -75,6 +75,16 @@ def _build() -> argparse.ArgumentParser:
     convert.add_argument(
         "--separate-params", action="store_true", help="with --to 1, write a file for each parameter"
     )
+    convert.add_argument(
+        "--int8", action="store_true", help="quantise; without --samples, only the weights of matrix products"
+    )
+    convert.add_argument("--samples", metavar="FOLDER", help="typical inputs, as .npy or .npz files")
+    convert.add_argument(
+        "--max-noise",
+        type=_share,
+        metavar="SHARE",
+        help="leave a layer in float32 if rounding adds more than this share of its result (default: 0.03)",
+    )
 
     export = command("export", "write a model for other runtimes")
     export.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")
@@ -141,6 +151,12 @@ def _format(text: str) -> int:
     if version := versions.get(text.lower().removesuffix(".x").removeprefix(".")):
         return version
     raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(versions)}")
+
+
+def _share(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and at most 1")
+    return float(text)
 
 
 def _count(text: str) -> int:

@@ -13,7 +13,8 @@ from .rewriter import Rewriter, rule
 
 _CONVOLUTIONS = ("conv2d", "conv3d")
 _TRANSPOSED = ("conv2d_transpose", "conv3d_transpose")
-_LAYERS = (*_CONVOLUTIONS, *_TRANSPOSED, "matmul")
+_INT8 = ("int8_conv2d", "int8_matmul")
+_LAYERS = (*_CONVOLUTIONS, *_TRANSPOSED, *_INT8, "matmul")
 
 
 def _finite_constant(value: Value) -> Array | None:
@@ -33,7 +34,7 @@ def per_channel(constant: Value, x: Value, axis: int) -> Array | None:
 
 
 def _channel_axis(layer: Node) -> int:
-    return -1 if layer.op.name == "matmul" or is_channels_last(layer.args["data_format"]) else 1
+    return -1 if "data_format" not in layer.args or is_channels_last(layer.args["data_format"]) else 1
 
 
 def _biased_layer(graph: Rewriter, value: Value) -> tuple[Value, Array] | None:
@@ -53,8 +54,20 @@ def _if_finite(function: np.ufunc, first: Array, second: Array) -> Array | None:
 
 
 @rule("multiply")
+def scale_steps(graph: Rewriter, node: Node) -> Any:
+    layer = graph.sole_producer(node.args["x"], *_INT8)
+    if (
+        layer is None
+        or (factors := per_channel(node.args["y"], node.args["x"], _channel_axis(layer))) is None
+    ):
+        return None
+    steps = _if_finite(np.multiply, layer.args["steps"].data, factors)
+    return None if steps is None else layer.op(**layer.args | {"steps": steps})
+
+
+@rule("multiply")
 def scale_weights(graph: Rewriter, node: Node) -> Any:
-    layer = graph.sole_producer(node.args["x"], *_LAYERS)
+    layer = graph.sole_producer(node.args["x"], *_CONVOLUTIONS, *_TRANSPOSED, "matmul")
     if layer is None or not node.args["x"].ndim:
         return None
     name = "y" if layer.op.name == "matmul" else "filter"
@@ -95,4 +108,4 @@ def merge_biases(graph: Rewriter, node: Node) -> Any:
     return ops.add(found[0], bias)
 
 
-RULES = [scale_weights, scale_before_bias, merge_biases]
+RULES = [scale_steps, scale_weights, scale_before_bias, merge_biases]

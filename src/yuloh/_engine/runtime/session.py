@@ -20,7 +20,7 @@ from .planning.regions import Backend, Partitioner, Region, Workspace
 
 def optimised(body: Block, backend: Backend, hits: Counter[str] | None = None) -> Block:
     """Return the block that a session runs. The disk cache keeps it, so no setting may steer this."""
-    block = optimize(body, hits)
+    block = optimize(backend.prepare(body), hits)
     backend.specialise(block)
     return block
 

@@ -9,6 +9,14 @@ from typing import NamedTuple
 
 from .. import cache
 
+_DOTS = (
+    ("avx512vnni", "vpdpbusd"),
+    ("avxvnni", "vpdpbusd"),
+    ("ssse3", "pmaddubsw"),
+    ("sse2", "pmaddwd"),
+    ("dotprod", "sdot"),
+)
+
 
 class Target(NamedTuple):
     triple: str
@@ -16,6 +24,10 @@ class Target(NamedTuple):
     features: str
     lanes: int  # float32 elements in a vector register
     registers: int  # vector registers
+    dot: str = ""  # its best instruction for sums of products of narrow integers, if it has one
+
+    def has(self, feature: str) -> bool:
+        return f"+{feature}" in self.features.split(",")
 
     def lanes_for(self, count: int) -> int:
         """Return the widest vector, a power of two, that fits in `count` elements."""
@@ -34,7 +46,8 @@ def describe(triple: str, cpu: str, features: str) -> Target:
         lanes, registers = 8, 16
     else:  # SSE2, NEON, and a fair guess for the rest
         lanes, registers = 4, 16 if triple.startswith("x86") else 32
-    return Target(triple, cpu, features, lanes, registers)
+    dots = (dot for feature, dot in _DOTS if feature in enabled)
+    return Target(triple, cpu, features, lanes, registers, next(dots, ""))
 
 
 _IDENTIFYING = ("vendor_id", "cpu family", "model", "stepping", "flags")  # fields of /proc/cpuinfo

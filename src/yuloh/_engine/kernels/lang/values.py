@@ -7,7 +7,7 @@ from typing import Any
 
 from ...base import dtypes
 from ...base.dtypes import DType
-from .tree import Expr, Type, constant, emit, splat, unify
+from .tree import Expr, Type, constant, emit, pointer_to, splat, unify
 
 
 def like(number: Any, model: Expr) -> Expr:
@@ -49,10 +49,11 @@ def cast(value: Expr, dtype: DType) -> Expr:
 
 
 def bitcast(value: Expr, dtype: DType) -> Expr:
-    """Read the same bits, or the same address, as another dtype."""
-    if not value.type.is_pointer and value.dtype.itemsize != dtype.itemsize:
+    """Read the same bits, or the same address, as another dtype. The bits may make more or fewer lanes."""
+    lanes, rest = divmod(value.type.lanes * value.dtype.itemsize, dtype.itemsize)
+    if rest and not value.type.is_pointer:
         raise TypeError(f"{value.type} and {dtype} differ in size")
-    return emit("bitcast", value.type._replace(dtype=dtype), value)
+    return emit("bitcast", pointer_to(dtype) if value.type.is_pointer else Type(dtype, lanes), value)
 
 
 def fma(first: Any, second: Any, addend: Any) -> Expr:

@@ -8,12 +8,23 @@ from typing import Any
 from ...ir import Block, Op
 from ...kernels.cpu.target import Target, host
 from ...passes.fusion import fuse_reductions
+from ...passes.int8 import use_int8_layers
 from ...passes.rewriter import use_counts
 from ..planning.pieces import CompilePiece
 from ..planning.views import View
 
 # These register their lowerings.
-from . import convolution, filter_gradients, indexing, losses, products, recurrent, reductions, resampling  # noqa: F401
+from . import (  # noqa: F401
+    convolution,
+    filter_gradients,
+    indexing,
+    int8,
+    losses,
+    products,
+    recurrent,
+    reductions,
+    resampling,
+)
 from .memory import Workspace
 from .plan import CpuPlan, exportable
 from .planner import CpuPlanner
@@ -27,6 +38,9 @@ class CpuBackend:
         self.threads = threads
         self._target = target
         self._packed_weights: dict[Hashable, Any] = {}
+
+    def prepare(self, block: Block) -> Block:
+        return use_int8_layers(block, lambda is_rectified: int8.storage(self._target or host(), is_rectified))
 
     def specialise(self, block: Block) -> None:
         fuse_reductions(block, use_counts(block))

@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
-from ...base.dtypes import FLOAT32
+from ...base.dtypes import FLOAT32, INT8, INT16, UINT8
 from ...kernels.cpu import elementwise, transpose
 from ...kernels.cpu.kernel import Kernel
 from ...kernels.cpu.target import Target
@@ -31,6 +31,7 @@ class Launch(NamedTuple):
 
 class CpuPlanner(Planner):
     lowerings = LOWERINGS
+    epilogue_dtypes = frozenset({FLOAT32, INT16, INT8, UINT8})
 
     def __init__(self, weights: dict[Hashable, Any], target: Target, threads: int) -> None:
         super().__init__(weights)

@@ -36,6 +36,9 @@ class GpuBackend:
         self._host_ops: set[str] = set()
         self._lock = threading.Lock()
 
+    def prepare(self, block: Block) -> Block:
+        return block
+
     def specialise(self, block: Block) -> None:
         join_sibling_layers(block)
 

@@ -30,10 +30,10 @@ class Ending:
     def _fuse(self, tail: Tail, axis: int) -> tuple[Epilogue, list[int | View]] | None:
         shape, inputs = self._out.shape, tail.given(self._out)
         formula = formula_for(tail.recipe, inputs) if broadcast_shape(inputs) == shape else None
-        if formula is None or formula.result_dtype != FLOAT32:
+        if formula is None or formula.result_dtype not in self._planner.epilogue_dtypes:
             return None
         accesses: list[Access | None] = []
-        words: list[int | View] = [self._out, shape[axis]]
+        words: list[int | View] = []
         for view in tail.inputs:
             if view is None:
                 accesses.append(None)
@@ -47,7 +47,9 @@ class Ending:
             # Only constants are taken not to vary by row, so that a batch of one needs no kernel of its own.
             accesses.append(Access(row_stride != 0 or view.data is None, strides[axis] == 1))
             words += [view, row_stride]
-        return Epilogue(formula, tuple(accesses)), words
+        if formula.result_dtype != FLOAT32:
+            self._out = self._planner.allocate(shape, formula.result_dtype, [*self._row_axes, axis])
+        return Epilogue(formula, tuple(accesses)), [self._out, shape[axis], *words]
 
     def result(self) -> View:
         """Return the finished output. Call this after launching the kernel."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.dtypes import BOOL, Array, DType
+from ...base.dtypes import BOOL, FLOAT32, Array, DType
 from ...eager import evaluate
 from ...ir import Op, TensorType, known
 from ...kernels.cache import release
@@ -83,6 +83,7 @@ class Planner:
     """
 
     lowerings: Lowerings
+    epilogue_dtypes = frozenset({FLOAT32})  # that a kernel's epilogue may store
 
     def __init__(self, weights: dict[Hashable, Any]) -> None:
         self.steps: list[Any] = []

@@ -45,6 +45,10 @@ class Backend(Protocol):
         """None if its plans cannot be nested."""
         ...
 
+    def prepare(self, block: Block) -> Block:
+        """Return the block that the shared passes should start from."""
+        ...
+
     def specialise(self, block: Block) -> None:
         """Apply, in place, the rewrites that pay only on this back end."""
         ...
