@@ -119,6 +119,18 @@ def cases() -> Iterator[Case]:
     for queries, keys in ((128, 128), (197, 197), (1, 512)):
         inputs = [random(1, length, 12, 64).transpose(0, 2, 1, 3) for length in (queries, keys, keys)]
         yield case(f"attention, 12 heads: {queries} by {keys}", forward, attention, inputs)
+    for batch in (1, 16):
+        inputs, weights = (
+            [random(64, batch, 1024), random(batch, 256), random(batch, 256)],
+            [random(1024, 256), random(1024)],
+        )
+        yield case(
+            f"LSTM scan, 64 steps of 256: batch {batch}",
+            forward,
+            lambda *args: ops.rnn_scan(*args, mode="LSTM")[0],
+            inputs,
+            weights,
+        )
     yield case("layer norm 128x768", forward, layer_norm, [random(128, 768)], [random(768), random(768)])
     yield case("group norm: 128 at 32", forward, lambda x: ops.group_norm(x, groups=32)[0], [image(128, 32)])
     yield case("gelu 128x3072", forward, ops.gelu, [random(128, 3072)])

@@ -54,7 +54,7 @@ def test_counters_name_their_kernels_parameters():
     kernels = [item for item in gc.get_objects() if type(item) is Kernel and item.counters]
     assert kernels
     for kernel in kernels:
-        known = {"items", "elements", *inspect.signature(kernel.build).parameters}
+        known = {"items", "words", "elements", *inspect.signature(kernel.build).parameters}
         for count in kernel.counters.values():
             assert set(inspect.signature(count).parameters) <= known, kernel.name
 

@@ -59,7 +59,7 @@ def work_of(step: Launch | HostStep, origin: Origin, planner: CpuPlanner) -> Wor
         elements = next((view.size for view in further if view.buffer.constant is None), elements)
         formula = epilogue.formula
     known = {"items": step.items, "elements": elements} | dict(zip(names, step.words, strict=False))
-    known |= step.variant
+    known |= step.variant | {"words": step.words}
     counts = {key: _call_by_name(count, known) for key, count in step.kernel.counters.items()}
 
     formula_ops = [item.op for item in formula.recipe.steps] if formula else []

@@ -98,8 +98,20 @@ def depthwise(
 
 
 @depthwise.flops
-def _depthwise_flops(elements: int, taps_down: int, taps: int) -> int:
-    return 2 * elements * taps_down * taps
+def _depthwise_flops(
+    elements: int,
+    taps: int,
+    height: int,
+    out_height: int,
+    taps_down: int,
+    stride_down: int,
+    dilation_down: int,
+    pad_top: int,
+) -> int:
+    """Taps above and below the image are skipped."""
+    tops = range(-pad_top, out_height * stride_down - pad_top, stride_down)
+    rows = sum(0 <= top + tap * dilation_down < height for top in tops for tap in range(taps_down))
+    return 2 * elements // out_height * rows * taps
 
 
 @Kernel

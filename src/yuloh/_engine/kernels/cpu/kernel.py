@@ -61,8 +61,8 @@ class Kernel:
     def flops(self, count: Callable[..., int]) -> Callable[..., int]:
         """Tell the profiler how much arithmetic a launch does, apart from its formula or epilogue.
 
-        `count` takes any of the kernel's parameters, `items` and `elements`, by name. `elements` is the size
-        of the epilogue's output, or else of the largest tensor. The default is one operation for each.
+        `count` takes any of the kernel's parameters, `items`, `words` and `elements`, by name. The last is
+        the size of the epilogue's output, or else of the largest tensor. By default each costs one operation.
         """
         return self.counters.setdefault("flops", count)
 

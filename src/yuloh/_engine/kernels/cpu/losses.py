@@ -46,3 +46,13 @@ def cross_entropy_grad(
                 lang.store(
                     slopes + label, (lang.exp(lang.load(logits + label) - largest) / total - 1) * factor
                 )
+
+
+@cross_entropy.flops
+def _cross_entropy_flops(elements: int) -> int:
+    return 26 * elements  # of which `exp` is 23
+
+
+@cross_entropy_grad.flops
+def _cross_entropy_grad_flops(elements: int) -> int:
+    return (26 + 25) * elements

@@ -298,3 +298,15 @@ def scan_back(
                 lang.store(first_hidden + own, hidden.value)
                 if has_cell:
                     lang.store(first_cell + own, cell.value)
+
+
+@scan.flops
+def _scan_flops(words: Sequence[int], gates: int) -> int:
+    return gates * _walk_flops(words)
+
+
+@scan_back.flops
+def _walk_flops(words: Sequence[int]) -> int:
+    """Count one gate's products, from the words that `_Walk` reads."""
+    batch, units, depth, _, _, first_step, stop_step = words[-7:]
+    return 2 * batch * units * depth * (stop_step - first_step)
