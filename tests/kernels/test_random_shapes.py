@@ -23,7 +23,8 @@ class NativeOnly(CpuBackend):
         assert not [
             step.op
             for step in planner.steps
-            if isinstance(step, HostStep) and step.op.name not in ("wrap_index", "check_labels")
+            if isinstance(step, HostStep)
+            and step.op.name not in ("wrap_index", "check_labels", "reserve_words")
         ]
         return super().compile(planner, input_count, outputs)
 

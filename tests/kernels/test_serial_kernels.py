@@ -5,14 +5,16 @@ import os
 import numpy as np
 import pytest
 
+import yuloh as paddle
 from tests.kernels.test_random_shapes import VECTORS, Draw, NativeOnly
 from tests.support.guard import guarded
-from tests.support.programs import assert_paths_agree, trace
+from tests.support.programs import assert_paths_agree, trace, with_layout
+from yuloh._engine.base import generator
 from yuloh._engine.kernels.cpu.target import host
 from yuloh._engine.ops import ops
 from yuloh._engine.ops.recurrent import GATES
 from yuloh._engine.runtime import Session
-from yuloh._engine.runtime.cpu import recurrent
+from yuloh._engine.runtime.cpu import recurrent, suppression
 
 SEEDS = range(int(os.environ.get("YULOH_TEST_SEEDS", 16)))
 
@@ -22,7 +24,8 @@ def draw(request):
     draw = Draw(request.param)
     draw.round = request.param // len(VECTORS)
     lanes, registers = VECTORS[request.param % len(VECTORS)]
-    draw.backend = NativeOnly(1 + request.param % 3, host()._replace(lanes=lanes, registers=registers))
+    draw.target = host()._replace(lanes=lanes, registers=registers)
+    draw.backend = NativeOnly(1 + request.param % 3, draw.target)
     return draw
 
 
@@ -85,3 +88,134 @@ def test_a_scan_is_the_same_however_it_is_shared_and_cut(batch, monkeypatch):
         session = Session(graph, threads)
         for _ in range(2):
             np.testing.assert_array_equal(session.run(inputs), expected)
+
+
+def assert_identical(draw, function, *inputs):
+    graph = trace(function, *inputs)
+    expected = Session(graph, reference=True).run(inputs)
+    for got, wanted in zip(Session(graph, backend=draw.backend).run(inputs), expected, strict=True):
+        np.testing.assert_array_equal(got, wanted, strict=True)
+
+
+def awkward(draw, data):
+    """Return the data in some layout, with many ties and perhaps with numbers that are not finite."""
+    data = np.round(data * draw.pick(1, 4, 1000)).astype("float32")
+    for number in draw.pick((), (np.nan, np.inf, -np.inf)):
+        data[draw.random.rand(*data.shape) < draw.pick(0.01, 0.01, 0.6)] = number
+    return guarded(with_layout(data, draw.random.permutation(data.ndim)))
+
+
+def boxes(draw, *shape):
+    """Some have no area, or less."""
+    corner = draw.random.randn(*shape, 2) * draw.pick(1, 5)
+    return awkward(draw, np.concatenate([corner, corner + draw.random.uniform(-0.2, 4, (*shape, 2))], -1))
+
+
+@pytest.fixture
+def suppressions(draw, monkeypatch):
+    """Makes suppression use the draw's vector width, and checks that its kernel ran."""
+    targets = []
+    monkeypatch.setattr(suppression, "host", lambda: targets.append(draw.target) or draw.target)
+    yield
+    assert targets
+
+
+def test_multiclass_nms(draw, suppressions):
+    for _ in range(6):
+        images, classes, count = draw.size(1, 2), draw.size(1, 5), draw.size(40, 120)
+        limits = [draw.pick(-1, -1, draw.size(0, 3), draw.size(4, 150)) for _ in range(2)]
+        threshold, eta = draw.pick(0.3, 0.5, 0.9, 0.0, -0.1), draw.pick(1.0, 0.9, 1.5)
+        settings = draw.pick(0.0, -np.inf), *limits, threshold, draw.pick(True, False), eta, draw.size(-1, 2)
+        if draw.pick(True, True, False):
+            inputs, counts = (
+                (boxes(draw, images, count), awkward(draw, draw.weights(images, classes, count))),
+                None,
+            )
+        else:
+            inputs = boxes(draw, count, classes), awkward(draw, draw.weights(count, classes))
+            counts = np.array([count - 5, 0, 5], "int32")
+        assert_identical(draw, lambda *inputs: ops.multiclass_nms3(*inputs, counts, *settings), *inputs)  # noqa: B023
+
+
+def test_nms(draw, suppressions):
+    assert_identical(
+        draw, lambda x: [ops.nms(x, limit) for limit in (0.0, 0.25, 0.6)], boxes(draw, draw.size(32, 200))
+    )
+
+
+def test_proposals(draw, suppressions):
+    anchors, size = (
+        np.abs(np.nan_to_num(boxes(draw, 7, 6, 3), posinf=9, neginf=0)),
+        np.full((1, 2), 5000, "float32"),
+    )
+    settings = 100, draw.pick(0, 20), 0.7, 0.0, draw.pick(1.0, 0.9), draw.pick(True, False)
+    anchors[..., 2:] += anchors[..., :2] + 9
+
+    def propose(scores, deltas):
+        return ops.generate_proposals(scores, deltas, size, anchors, np.full_like(anchors, 0.1), *settings)
+
+    assert_identical(draw, propose, draw.tensor(1, 3, 7, 6), draw.tensor(1, 12, 7, 6))
+
+
+def test_eager_nms_is_tuned(monkeypatch):
+    draw, targets = Draw(0), []
+    x = boxes(draw, 100)
+    expected = Session(trace(lambda x: ops.nms(x, 0.3), x), reference=True).run([x])[0]
+    monkeypatch.setattr(suppression, "host", lambda: targets.append(1) or host())
+    np.testing.assert_array_equal(ops.nms(paddle.to_tensor(x)._value, 0.3).data, expected)
+    assert targets
+
+
+def lines(draw, count):
+    shape = [*draw.sizes(draw.size(0, 2), 1, 5), *draw.pick((), (draw.size(1, 20),), (draw.size(256, 600),))]
+    shape.insert(axis := draw.size(0, len(shape)), count)
+    return shape, axis - draw.pick(0, len(shape))
+
+
+def test_argmax_and_argmin(draw):
+    find, dtype = (ops.argmax, ops.argmin)[draw.round % 2], ("int64", "int32")[draw.round % 2]
+    for count in (draw.size(1, 23), draw.size(24, 90), draw.size(24, 90)):
+        (shape, axis), options = lines(draw, count), (draw.pick(True, False), draw.pick(False, False, True))
+        x = draw.pick(awkward(draw, draw.weights(*shape)), draw.tensor(*shape))
+        assert_identical(draw, lambda x: find(x, axis, *options, dtype), x)  # noqa: B023
+
+
+def test_topk(draw):
+    for count in (draw.size(1, 20), draw.size(20, 200)):
+        (shape, axis), k = lines(draw, count), draw.pick(1, count, draw.size(1, count))
+        x = awkward(draw, draw.weights(*shape))
+        assert_identical(draw, lambda x: ops.topk(x, k, axis, draw.round % 2 == 0), x)  # noqa: B023
+
+
+def test_softmax_along_a_short_axis(draw):
+    shape = [draw.size(1, 3), draw.size(128, 300), draw.size(2, 20)]
+    shape.insert(axis := draw.size(0, 3), draw.size(1, draw.target.lanes - 1))
+    softmax = (ops.softmax, ops.log_softmax)[draw.round % 2]
+    x = draw.tensor(*shape) if draw.round < 2 else awkward(draw, draw.weights(*shape))
+    assert_paths_agree(lambda x: softmax(x, axis), x, backend=draw.backend)
+
+
+def test_random_draws_are_the_reference_ones(draw, monkeypatch):
+    shape, seed = (draw.size(32, 90), draw.size(32, 300)), draw.pick(0, 0, 5, -3)
+    p, (low, high) = draw.pick(0.0, 0.1, 0.5, 1.0), draw.pick((-1, 1), (0.3, 7.7), (1.0, 1.0000002))
+    start = generator.State(draw.size(0, 2**31 - 2) ** 2, draw.pick(0, 12345, 2**64 - 77, 2**128 - 77))
+    inputs = np.empty(shape, "float32"), np.array([draw.pick(0, 9)], "int32")
+
+    def sample(x, seed_tensor):
+        masks = ops.dropout_mask(x, None, p, seed), ops.dropout_mask(x, seed_tensor, p)
+        return *masks, ops.uniform(shape, "float32", low, high, seed)
+
+    results, graph = [], trace(sample, *inputs)
+    for session in (Session(graph, reference=True), Session(graph, backend=draw.backend)):
+        monkeypatch.setattr(generator.default_generator, "state", start)
+        results.append([*session.run(inputs), *session.run(inputs), generator.default_generator.state])
+    np.testing.assert_equal(*results)
+
+
+def test_eager_draws_follow_the_stream():
+    paddle.seed(11)
+    drawn = [paddle.rand([200, 100]).numpy() for _ in range(2)]
+    kept = [paddle.nn.functional.dropout(paddle.ones([200, 100]), 0.25).numpy() != 0 for _ in range(2)]
+    fractions = ((generator.words(generator.State(11), 80_000) >> np.uint64(12)) + 0.5) * 2.0**-52
+    np.testing.assert_array_equal(np.ravel(drawn), fractions[:40_000].astype("float32"))
+    np.testing.assert_array_equal(np.ravel(kept), fractions[40_000:] >= 0.25)

@@ -11,6 +11,7 @@ from ..base.quiet import quietly
 from ..ir import Op, Undecided
 from ..ir.schema import Kind
 from . import programs
+from .parts import tuned_parts
 from .replay import Tiered, is_static, kernel_of
 from .tensor import EagerTensor
 
@@ -25,6 +26,7 @@ class Call:
         self.backwards: dict[tuple[bool, ...], Any] = {}  # by which inputs need a gradient
         self.types: tuple[Any, ...] | None = None
         self.is_compiled = False
+        self._tuned = tuned
         self._kernel: programs.Program | None = None
         self._tiered: Tiered | None = None
         try:
@@ -48,7 +50,9 @@ class Call:
 
     def _gains_from(self, compiler: programs.Compiler) -> bool:
         op = self.op
-        if op.view_of or op.mutates or op.random or op.data_dependent or not self.input_types:
+        if op.random:
+            return compiler.has_kernel(op.name)
+        if op.view_of or op.mutates or op.data_dependent or not self.input_types:
             return False
         if op.is_composite:
             return bool(op.gradients)  # others run as their parts, which may be views
@@ -78,7 +82,8 @@ class Call:
         arrays = [tensor.data for tensor in inputs]
         if kernel is None:
             assert self.types is not None
-            results = op.flat_results(op.run_inferred(self.arguments(iter(arrays)), self.types))
+            with tuned_parts(self._tuned):
+                results = op.flat_results(op.run_inferred(self.arguments(iter(arrays)), self.types))
             types = [None] * len(results)
         else:
             results, types = kernel(arrays), self.output_types

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 
 from ..base.dtypes import FLOATS, INT32, INT64
+from ..eager.parts import Part
 from ..ir import ArrayType
 from .boxes import require_boxes, sample_boxes
 from .declare import Array, Op, TensorArray, TensorType, op
 from .lod import counted_offsets, make_lod, offsets_of, spans
-from .overlaps import best_first, overlap, plain_overlap, survivors
+from .overlaps import best_first, first_survivors, overlap, survivors
 from .pieces import require_integers, require_shape
 from .rules import differ, known, require_rank, unknown
 from .sampling import Make, Sample, Samples
@@ -50,7 +51,8 @@ def _detection_types(op: Op, bboxes: TensorType, scores: TensorType, **args: Any
     return out, TensorType((found, 1), INT32), TensorType((images,), INT32)
 
 
-def _suppress_by_class(
+@Part
+def suppress_by_class(
     boxes: Array,
     scores: Array,
     score_threshold: float,
@@ -106,12 +108,12 @@ def multiclass_nms3(
     if scores.ndim == 3:
         for image, (boxes, table) in enumerate(zip(bboxes, scores, strict=True)):
             by_class = np.broadcast_to(boxes, (len(table), *boxes.shape))
-            labels, found = _suppress_by_class(by_class, table, *settings)
+            labels, found = suppress_by_class(by_class, table, *settings)
             rows.append(_rows(labels, table[labels, found], boxes[found]))
             indices.append(image * len(boxes) + found)
     else:
         for span in spans(counted_offsets("multiclass_nms3", "rois_num", rois_num, len(bboxes))):
-            labels, found = _suppress_by_class(bboxes[span].swapaxes(0, 1), scores[span].T, *settings)
+            labels, found = suppress_by_class(bboxes[span].swapaxes(0, 1), scores[span].T, *settings)
             # In this form a class's detections keep their input order.
             found = span.start + found[np.lexsort((found, labels))]
             rows.append(_rows(labels, scores[found, labels], bboxes[found, labels]))
@@ -240,7 +242,7 @@ def locality_aware_nms(
     rows, indices = [], []
     for candidates, table in zip(bboxes, scores, strict=True):
         boxes, merged = _merge_neighbours(candidates, table[0], nms_threshold, int(not normalized))
-        labels, found = _suppress_by_class(boxes[None], merged[None], *settings)
+        labels, found = suppress_by_class(boxes[None], merged[None], *settings)
         rows.append(_rows(labels, merged[found], boxes[found]))
         indices.append(found)
     return _join_images(rows, indices, bboxes.shape[2])[::2]
@@ -287,7 +289,7 @@ def _nms_type(op: Op, x: TensorType) -> TensorType:
 @op(infer=_nms_type, dtypes=FLOATS, data_dependent=True)
 def nms(x: Array, threshold: float = 1.0) -> Array:
     """Return the positions of the boxes to keep. `x` is already sorted, best first."""
-    return np.fromiter(survivors(x, np.arange(len(x)), plain_overlap, threshold), np.int64)
+    return first_survivors(x, -1, threshold, eta=1.0, margin=0, plain=True)
 
 
 @nms.samples

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from ..eager.parts import Part
 from .declare import Array
 
 
@@ -99,3 +102,13 @@ def survivors(
         worst = np.maximum(worst[1:], measure(boxes[0], boxes[1:]))
         alive = np.flatnonzero(worst <= limit)
         order, boxes, worst = order[alive + 1], boxes.take(alive + 1, axis=0), worst[alive]
+
+
+@Part
+def first_survivors(
+    boxes: Array, count: int, threshold: float, eta: float, margin: int, plain: bool
+) -> Array:
+    """Return the first `count` (all, if it is negative) `survivors` of boxes that are in order already."""
+    measure = functools.partial(plain_overlap if plain else overlap, margin=margin)
+    standing = survivors(boxes, np.arange(len(boxes)), measure, threshold, eta)
+    return np.fromiter(itertools.islice(standing, count if count >= 0 else None), np.int64)

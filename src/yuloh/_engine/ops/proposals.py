@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
 import math
 from typing import Any
 
@@ -13,7 +11,7 @@ from ..base.dtypes import FLOATS, INT32
 from .boxes import require_boxes, sample_boxes
 from .declare import Array, Op, TensorType, op
 from .lod import counted_offsets, locate_rows
-from .overlaps import best_first, box_areas, overlap, survivors
+from .overlaps import best_first, box_areas, first_survivors
 from .pieces import require_integers, require_positive, require_shape
 from .rules import differ, known, require_rank, unknown
 from .sampling import Make, Sample, Samples
@@ -75,8 +73,9 @@ def _propose(
         sizes = (boxes[:, 2:] - boxes[:, :2]) / scale + margin
         kept = np.flatnonzero((sizes >= max(min_size, 1)).all(axis=1))
         if nms_thresh > 0:
-            standing = survivors(boxes, kept, functools.partial(overlap, margin=margin), nms_thresh, eta)
-            kept = np.fromiter(itertools.islice(standing, max(post_nms_top_n, 0) or None), np.int64)
+            kept = kept[
+                first_survivors(boxes[kept], post_nms_top_n or -1, nms_thresh, eta, margin, plain=False)
+            ]
         # An image without proposals gets one empty box, so that the second stage has something to run on.
         rois.append(boxes[kept] if len(kept) else np.zeros((1, 4)))
         probabilities.append(flat[best[kept]] if len(kept) else np.zeros(1))

@@ -29,10 +29,28 @@ from .rules import (
 from .sampling import Make, Sample, Samples
 
 
+def _reserve(count: int, seed: int) -> generator.State:
+    return generator.State(seed) if seed else generator.default_generator.reserve(count)
+
+
 def _words(shape: Sequence[int], seed: int = 0) -> Array:
     count = math.prod(shape)
-    state = generator.State(seed) if seed else generator.default_generator.reserve(count)
-    return generator.words(state, count).reshape(shape)
+    return generator.words(_reserve(count, seed), count).reshape(shape)
+
+
+@op(infer=lambda: TensorType((5,), INT64), random=True)
+def reserve_words(seed_tensor: Array | None, count: int, seed: int = 0) -> Array:
+    """Return the key and first counter from which a tuned kernel computes `count` words. Not Paddle's."""
+    state = _reserve(count, seed if seed_tensor is None else int(seed_tensor.item()))
+    counter = [state.offset + 1 >> shift for shift in range(0, 256, 64)]
+    return np.array([word % 2**64 for word in (state.seed, *counter)], UINT64).view(INT64)
+
+
+@reserve_words.samples
+def reserve_words_samples(make: Make) -> Samples:
+    yield Sample("seeded", None, 9, 7).expecting(
+        make.values([7, 1, 0, 0, 0], "int64"), "Paddle has no such op"
+    )
 
 
 def _fractions(shape: Sequence[int], seed: int = 0) -> Array:

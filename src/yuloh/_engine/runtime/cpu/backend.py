@@ -21,9 +21,12 @@ from . import (  # noqa: F401
     int8,
     losses,
     products,
+    random,
     recurrent,
     reductions,
     resampling,
+    selection,
+    suppression,
 )
 from .memory import Workspace
 from .plan import CpuPlan, exportable

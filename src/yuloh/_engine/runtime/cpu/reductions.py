@@ -16,6 +16,7 @@ from ...passes.fusion import FUSED_REDUCTION
 from ..planning.planner import broadcast_shape
 from ..planning.views import Sizes, View, axis_order, collapse_axes
 from .planner import LOWERINGS, CpuPlanner
+from .selection import short_softmax
 
 _LONGEST_RUN = 4096  # a longer sum is done in parts, for accuracy and for threads to share
 _BLOCK_COLUMNS = 256
@@ -122,6 +123,8 @@ def _lower_softmax(logarithm: bool, planner: CpuPlanner, out: TensorType, x: Vie
     if out.dtype != FLOAT32 or not x.shape:
         return None
     axis %= x.ndim
+    if (short := short_softmax(planner, x, axis, logarithm)) is not None:
+        return short
     order = [*(other for other in x.axis_order() if other != axis), axis]
     result, count = planner.allocate(x.shape, FLOAT32, order), x.shape[axis]
     cycles = 12 * x.size / planner.target.lanes_for(count)

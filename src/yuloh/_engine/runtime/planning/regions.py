@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ...eager.parts import tuned_parts
 from ...ir import ArrayType, Block, Node, Op, Value
 from ...ir.schema import Kind
 from ...passes import FUSED
@@ -96,7 +97,11 @@ class Partitioner:
                 runs[-1].append(node)
             else:
                 runs.append([node])
-        return [self._region(run) if isinstance(run, list) else node_step(run, self.steps) for run in runs]
+        return [self._region(run) if isinstance(run, list) else self._between(run) for run in runs]
+
+    def _between(self, node: Node) -> Step:
+        step = node_step(node, self.steps)
+        return _WithTunedParts(step) if node.op.data_dependent and not node.blocks else step
 
     def _may_extend(self, nodes: list[Node], node: Node) -> bool:
         return not self._singly or self._head_of(node, nodes) is not None
@@ -123,6 +128,15 @@ class Partitioner:
                 needed.update(node.operands())
         heads = {node: head for node in nodes if (head := self._head_of(node, nodes))}
         return Region(nodes, outputs, needed, heads, self._backend)
+
+
+class _WithTunedParts:
+    def __init__(self, step: Step) -> None:
+        self.reads, self.writes, self._step = step.reads, step.writes, step
+
+    def run(self, data: list[Any], context: Any) -> Sequence[Any]:
+        with tuned_parts():
+            return self._step.run(data, context)
 
 
 def _needs_host(node: Node) -> bool:

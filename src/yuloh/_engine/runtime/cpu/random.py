@@ -1,0 +1,54 @@
+"""Lowers large random draws. A host step takes their place in the stream, and a kernel computes the words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ...base.dtypes import FLOAT32, FLOAT64
+from ...ir import TensorType, ops
+from ...kernels.cpu import random
+from ...kernels.cpu.kernel import Kernel
+from ..planning.views import View, dense_strides
+from .planner import LOWERINGS, CpuPlanner
+
+_FEW = 1024  # elements
+
+
+def _draw(
+    planner: CpuPlanner,
+    out: TensorType,
+    kernel: Kernel,
+    state: View,
+    before: Sequence[int],
+    after: Sequence[View],
+) -> View:
+    """The kernel writes whole items, so the result has room to spare after it."""
+    width = random.BLOCK_WORDS * planner.target.lanes
+    result = planner.allocate((-(-out.size // width), width), out.dtype)
+    planner.launch(kernel, result.shape[0], 6 * out.size, [*before, result, *after, state])
+    return result.restrided(out.shape, dense_strides(out.shape))
+
+
+@LOWERINGS.add("dropout_mask")
+def dropout_mask(
+    planner: CpuPlanner, out: TensorType, seed_tensor: View | None, p: float, seed: int, **_: Any
+) -> View | None:
+    if out.size < _FEW:
+        return None
+    least = math.ceil(Fraction(float(p)) * 2**52 - Fraction(1, 2))  # a fraction is (bits + 1/2) / 2**52
+    return _draw(
+        planner, out, random.dropout_mask, ops.reserve_words(seed_tensor, out.size, seed), [least], []
+    )
+
+
+@LOWERINGS.add("uniform")
+def uniform(planner: CpuPlanner, out: TensorType, min: float, max: float, seed: int, **_: Any) -> View | None:
+    if out.dtype != FLOAT32 or out.size < _FEW:
+        return None
+    numbers = planner.constant(np.array([min, max - min, max], FLOAT64))
+    return _draw(planner, out, random.uniform, ops.reserve_words(None, out.size, seed), [], [numbers])

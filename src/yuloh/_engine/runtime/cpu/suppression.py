@@ -1,0 +1,77 @@
+"""The tuned parts of the ops that suppress boxes. They call their kernel at once, with no plan."""
+
+from __future__ import annotations
+
+import ctypes
+
+import numpy as np
+
+from ...base.addresses import address_of
+from ...base.dtypes import FLOAT32, INT64, Array
+from ...kernels.cpu import suppression
+from ...kernels.cpu.ordering import MAX_POSITION
+from ...kernels.cpu.target import host
+from ...ops import nms, overlaps
+
+_FEW = 32  # boxes; for fewer, NumPy is done before the kernel could be loaded
+_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+
+
+def _is_worth_it(boxes: Array, scores: Array) -> bool:
+    return (
+        boxes.dtype == scores.dtype == FLOAT32
+        and boxes.shape[-1] == 4
+        and _FEW <= scores.size <= MAX_POSITION
+    )
+
+
+def _suppress(
+    boxes: Array, scores: Array, numbers: list[float], background: int, tries: int, wanted: int, plain: bool
+) -> Array:
+    """Return pairs of label and position, best first. A negative `tries` or `wanted` is no limit."""
+    target, (classes, count) = host(), scores.shape
+    if not (boxes.flags.aligned and boxes.strides[2] == boxes.itemsize):
+        boxes = boxes.copy() if boxes.strides[0] else np.broadcast_to(boxes[0].copy(), boxes.shape)
+    scores = scores if scores.flags.aligned else scores.copy()
+    tries = count if tries < 0 else min(tries, count)
+    wanted = classes * tries if wanted < 0 else min(wanted, classes * tries)
+    capacity = -(-min(tries, wanted) // target.lanes) * target.lanes
+    found = np.empty(1 + 2 * wanted, INT64)
+    arrays = [boxes, scores, np.array(numbers, FLOAT32), found]
+    arrays += [np.empty(scores.size, INT64), np.empty(classes * suppression.CLASS_WORDS, INT64)]
+    arrays += [np.zeros(classes * capacity * suppression.FIELDS, FLOAT32), np.empty(classes, FLOAT32)]
+    sizes = [classes, count, background if 0 <= background < classes else -1, tries, wanted, capacity]
+    strides = [stride // FLOAT32.itemsize for stride in (*boxes.strides[:2], *scores.strides)]
+    words = np.array([*map(address_of, arrays), *sizes, *strides], INT64)
+    _FUNCTION(suppression.suppress.address(target, {"plain": plain}))(address_of(words), 0, 1, 0)
+    return found[1 : 1 + 2 * found[0]].reshape(-1, 2)
+
+
+@nms.suppress_by_class.tuned
+def suppress_by_class(
+    boxes: Array,
+    scores: Array,
+    score_threshold: float,
+    nms_top_k: int,
+    keep_top_k: int,
+    nms_threshold: float,
+    normalized: bool,
+    nms_eta: float,
+    background_label: int,
+) -> tuple[Array, Array] | None:
+    if not _is_worth_it(boxes, scores):
+        return None
+    numbers = [score_threshold, nms_threshold, nms_eta, not normalized]
+    found = _suppress(boxes, scores, numbers, background_label, nms_top_k, keep_top_k, plain=False)
+    found = found[np.argsort(found[:, 0], kind="stable")]
+    return found[:, 0], found[:, 1]
+
+
+@overlaps.first_survivors.tuned
+def first_survivors(
+    boxes: Array, count: int, threshold: float, eta: float, margin: int, plain: bool
+) -> Array | None:
+    scores = np.zeros((1, len(boxes)), FLOAT32)  # ties go to the earlier box
+    if not _is_worth_it(boxes, scores):
+        return None
+    return _suppress(boxes[None], scores, [-1, threshold, eta, margin], -1, -1, count, plain)[:, 1].copy()
