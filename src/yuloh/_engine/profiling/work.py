@@ -55,11 +55,12 @@ def work_of(step: Launch | HostStep, origin: Origin, planner: CpuPlanner) -> Wor
     elements = max([view.size for view in views], default=0)
     formula: Formula | None = step.variant.get("formula")
     if epilogue := step.variant.get("epilogue"):
-        further = [word for word in step.words[len(names) :] if isinstance(word, View)]
-        elements = next((view.size for view in further if view.buffer.constant is None), elements)
+        # Its words come last: a view and a stride for the output, and then for each other input.
+        out = step.words[-2 * (1 + sum(access is not None for access in epilogue.accesses))]
+        elements = out.size if isinstance(out, View) else elements
         formula = epilogue.formula
-    known = {"items": step.items, "elements": elements} | dict(zip(names, step.words, strict=False))
-    known |= step.variant | {"words": step.words}
+    known: dict[str, Any] = {"items": step.items, "elements": elements, "words": step.words}
+    known |= dict(zip(names, step.words, strict=False)) | step.variant
     counts = {key: _call_by_name(count, known) for key, count in step.kernel.counters.items()}
 
     formula_ops = [item.op for item in formula.recipe.steps] if formula else []
