@@ -8,7 +8,7 @@ import pytest
 
 import yuloh as paddle
 from tests.support.compare import assert_same
-from yuloh._engine.eager import EAGER, EagerTensor, programs
+from yuloh._engine.eager import EAGER, EagerTensor, dispatch, programs
 from yuloh._engine.ops import ops
 from yuloh._engine.ops.sampling import Make
 from yuloh._engine.runtime.cpu.memory import recycler
@@ -57,6 +57,7 @@ PROGRAMS = {
 
 def forget_calls():
     EAGER._calls.clear()
+    EAGER._older_calls.clear()
     EAGER._spellings.clear()
 
 
@@ -144,3 +145,18 @@ def test_idle_blocks_of_ever_new_sizes_are_dropped():
     for size in range(1 << 20, 20 << 20, 1 << 18):
         recycler.take(size)
     assert recycler.clear() < 2 * (20 << 20) + in_use
+
+
+def test_new_shapes_push_out_old_calls_but_not_those_in_use(monkeypatch):
+    monkeypatch.setattr(dispatch, "_MAX_CALLS", 8)
+    eager = dispatch.Eager(tuned=True)
+
+    def call_for(size):
+        return eager.specialise(ops.relu, {"x": eager.constant(np.ones(size, np.float32))})[0]
+
+    steady, first = call_for(1), call_for(2)
+    for size in range(3, 40):
+        call_for(size)
+        assert call_for(1) is steady
+    assert len(eager._calls) + len(eager._older_calls) <= 16
+    assert call_for(2) is not first

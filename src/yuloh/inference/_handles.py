@@ -6,12 +6,13 @@ import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.base.addresses import address_of
 from .._engine.base.dtypes import Array
 from ._enums import DataType
 
@@ -23,6 +24,7 @@ _Result = TypeVar("_Result")
 
 # Fresh memory costs a page fault every 4 KiB, so a buffer with less slack than this is worth keeping.
 _SLACK_WORTH_FREEING = 32 << 20
+_MOST_SPARE = _SLACK_WORTH_FREEING // 2
 
 
 class Tensor:
@@ -89,14 +91,14 @@ class Output(Tensor):
     def _clear(self) -> None:
         self._data, self._lod = None, []
 
-    def _collect(self, results: Sequence[Any], inputs: Iterable[Input]) -> None:
-        """Take this output from a run's results."""
+    def _collect(self, results: Sequence[Any], inputs: Sequence[range]) -> None:
+        """Take this output from a run's results. `inputs` has the addresses that each input covers."""
         data = results[self._port.index]
         if isinstance(data, list):
             raise NotImplementedError(f"{self._label} is a tensor array. A handle holds one tensor.")
         # A view of an input would change when the input is next set.
-        is_view = any(np.may_share_memory(data, source._data) for source in inputs)
-        self._data = np.array(data) if is_view else np.asarray(data)
+        address = address_of(data := np.asarray(data))
+        self._data = np.array(data) if True in [address in span for span in inputs] else data
         if self._port.lod_index is not None:
             self._lod = [level.tolist() for level in results[self._port.lod_index]]
 
@@ -112,7 +114,8 @@ class Input(Tensor):
     def copy_from_cpu(self, data: Array) -> None:
         dtype = self._element_type(data, "copy_from_cpu")
         if data.nbytes > self._buffer.nbytes:
-            self._buffer = np.empty(data.nbytes, np.uint8)
+            # An input that has grown, such as a decoder's cache, is likely to grow again.
+            self._buffer = np.empty(data.nbytes + min(self._buffer.nbytes // 2, _MOST_SPARE), np.uint8)
         self._data, self._shape = np.ndarray(data.shape, dtype, self._buffer), list(data.shape)
         np.copyto(self._data, data)
 
@@ -191,6 +194,10 @@ class Input(Tensor):
             if self._lod and self._lod[-1][-1] != rows:
                 raise ValueError(f"{self._label} has {rows} rows, but its LoD ends at {self._lod[-1][-1]}.")
             args[port.lod_index] = [np.array(level, np.int64) for level in self._lod]
+
+    def _addresses(self) -> range:
+        assert self._data is not None
+        return range(start := address_of(self._data), start + self._data.nbytes)
 
     def _departs_from_declaration(self) -> bool:
         declared = self._port.shape or ()

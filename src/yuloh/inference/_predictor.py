@@ -93,8 +93,9 @@ class Predictor:
         for output in self._outputs.values():
             output._clear()
         results = run_on(self._inputs.values(), self._session.run)
+        addresses = [handle._addresses() for handle in self._inputs.values()]
         for output in self._outputs.values():
-            output._collect(results, self._inputs.values())
+            output._collect(results, addresses)
 
     def clone(self) -> Predictor:
         """Return a predictor with handles of its own that shares this one's weights and kernels."""

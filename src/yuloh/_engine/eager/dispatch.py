@@ -16,7 +16,8 @@ from . import tape
 from .calls import Call
 from .tensor import EagerTensor
 
-_MAX_CALLS = 8192
+_MAX_CALLS = 4096  # in a generation
+_COMPILED_WEIGHT = 6  # a compiled call counts as this many, since it keeps graphs and plans
 _PLAIN = frozenset({int, float, bool, str, type(None)})
 _SEQUENCES = (list, tuple)
 
@@ -26,7 +27,10 @@ class Eager:
 
     def __init__(self, *, tuned: bool) -> None:
         self._tuned = tuned
+        # Two generations: a call is forgotten once a whole one has passed without it.
         self._calls: dict[Any, Call] = {}
+        self._older_calls: dict[Any, Call] = {}
+        self._weight = 0  # of the newer
         # For each way that a call was written: the call, and its inputs as constants or as tensors' numbers.
         self._spellings: dict[Any, tuple[Call, list[Any]]] = {}
         self._shortcut_types: list[dict[Any, TensorType | None]] = []
@@ -112,12 +116,18 @@ class Eager:
             is_reusable &= not isinstance(arg, np.ndarray)
         call = self._calls.get(signature := tuple(key)) if is_reusable else None
         if call is None:
-            call = Call(op, op.map_inputs(lambda tensor: tensor.type, args), tuned=self._tuned)
-            if len(self._calls) >= _MAX_CALLS:
-                self._calls.clear()
+            call = self._older_calls.get(signature) if is_reusable else None
+            call = call or Call(op, op.map_inputs(lambda tensor: tensor.type, args), tuned=self._tuned)
             if is_reusable:
-                self._calls[signature] = call
+                self._remember(signature, call)
         return call, inputs
+
+    def _remember(self, signature: Any, call: Call) -> None:
+        if self._weight >= _MAX_CALLS:
+            self._older_calls, self._calls, self._weight = self._calls, {}, 0
+            self._spellings.clear()  # so that the calls still in use come this way again
+        self._calls[signature] = call
+        self._weight += _COMPILED_WEIGHT if call.is_compiled else 1
 
     def shortcut(self, op: Op) -> Callable[[EagerTensor, EagerTensor], EagerTensor]:
         """Return a quicker way to apply an elementwise op that takes two tensors and nothing else."""

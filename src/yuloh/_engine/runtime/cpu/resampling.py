@@ -25,10 +25,12 @@ def pool(planner: CpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -
     if out.dtype != FLOAT32 or not out.size:
         return None
     axis, kind = -1 if is_channels_last(args["data_format"]) else 1, args["pooling_type"]
-    x, axes = args["x"].moved(axis, -1), pool_cells(**args)
-    tables = [np.stack(cells, axis=1).astype(np.int64) for cells in axes]
+    x = args["x"].moved(axis, -1)
+    is_global = (args["adaptive"] or args["global_pooling"]) and out.size == x.shape[0] * x.shape[-1]
+    axes = [] if kind == "avg" and is_global else pool_cells(**args)  # a plain mean needs no tables
+    tables = [np.array(cells, np.int64).T.copy() for cells in axes]
     if kind == "avg" and all(
-        table.tolist() == [[0, size, size]] for table, size in zip(tables, x.shape[1:-1], strict=True)
+        table.tolist() == [[0, size, size]] for table, size in zip(tables, x.shape[1:-1], strict=False)
     ):
         return planner.finish(reduce(planner, x, range(1, x.ndim - 1), "mean").moved(-1, axis), tail)
     x, sizes = with_unit_stride(planner, x), [len(table) for table in tables]
