@@ -71,7 +71,7 @@ def test_view_of_a_dict(view):
             lambda: Image.new("L", (1, 1)),
             lambda s: s.getpixel((0, 0)),
             lambda s: s.paste(2, (0, 0, 1, 1)),
-            "Imaging",
+            "Pass",
         ),
         (io.StringIO, lambda s: len(s.getvalue()), lambda s: s.write("a"), "StringIO"),
         (

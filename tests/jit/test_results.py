@@ -148,3 +148,18 @@ def test_open_size_is_an_int_to_unconverted_code(static):
 def test_dynamic_mode_is_as_in_paddle(full_graph):
     function = paddle.jit.to_static(lambda: paddle.in_dynamic_mode(), full_graph=full_graph)
     assert function() is not full_graph
+
+
+@twins(captures=1)
+def test_decoding_with_no_step_to_take(static):
+    class Decoder(nn.BeamSearchDecoder.__base__):
+        def initialize(self, inits):
+            return inits, inits, inits[:, 0] > 0
+
+        def step(self, time, inputs, states):
+            return inputs * 2, states, inputs, inputs[:, 0] < 0
+
+    function = static(lambda inits: nn.dynamic_decode(Decoder(), inits, max_step_num=3)[0])
+    yield function(-paddle.ones([1, 2]))
+    with pytest.raises(ValueError, match="no step"):
+        function(paddle.ones([1, 2]))

@@ -166,6 +166,8 @@ def dynamic_decode(
 
     progress = inputs, states, finished, C.full_like(finished, 0, "int64")
     if capturing() and (limit is None or not below(limit, 0)):
+        if capturing().taping:  # an exported loop always takes one step
+            C.check_condition(C.logical_not(C.all(finished)), None, "that a sequence is unfinished")
         outputs, progress = traced_steps(step, progress, 0)
     else:
         history = []
