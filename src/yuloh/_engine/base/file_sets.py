@@ -11,7 +11,6 @@ from __future__ import annotations
 import errno
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -27,6 +26,8 @@ def replace_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
 
     The first file is the first to go and the last to arrive. So while it is there, the set is whole.
     """
+    import shutil  # slow to import, and every load needs this module
+
     for name in contents:
         if (folder / name).is_dir():
             raise IsADirectoryError(f"cannot write {folder / name}: it is a folder.")
@@ -62,6 +63,8 @@ def still_names(path: Path, stream: BinaryIO) -> bool:
 
 
 def _write_draft(folder: Path, contents: Mapping[str, bytes | None]) -> None:
+    import shutil
+
     draft = folder / _DRAFT
     draft.mkdir()
     steps = [("-", name, b"") for name in contents if os.path.lexists(folder / name)]
@@ -83,6 +86,8 @@ def _steps(folder: Path) -> list[tuple[Path, str, Path]]:
 
 
 def _resume(folder: Path) -> None:
+    import shutil
+
     committed = folder / _COMMITTED
     shutil.rmtree(folder / _DRAFT, ignore_errors=True)  # left by a saver that was killed
     if committed.is_symlink() or committed.is_file():
@@ -99,6 +104,8 @@ def _resume(folder: Path) -> None:
 
 
 def _carry_out(folder: Path) -> None:
+    import shutil
+
     previous = None
     for step, sign, target in _steps(folder):
         if sign != previous:

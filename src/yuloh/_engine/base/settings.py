@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from pathlib import Path
 
 DEBUG_FLAGS = ("reference", "compare", "ir", "asm")
@@ -24,6 +25,8 @@ def cache_dir() -> Path:
     """Return the folder that holds compiled kernels and optimised graphs. It may not exist yet."""
     if folder := os.environ.get("YULOH_CACHE_DIR"):
         return Path(folder).expanduser()
+    if sys.platform == "linux" and "XDG_CACHE_HOME" not in os.environ and "ANDROID_DATA" not in os.environ:
+        return Path(os.path.expanduser("~/.cache/yuloh"))  # the usual answer, 10 ms sooner
     import platformdirs
 
     return platformdirs.user_cache_path("yuloh", appauthor=False)

@@ -36,6 +36,9 @@ class Kind(enum.Enum):
     ATTRIBUTE = ""
 
 
+_KINDS = {kind.value: kind for kind in Kind}
+
+
 class Parameter(NamedTuple):
     name: str
     kind: Kind
@@ -48,7 +51,7 @@ class Parameter(NamedTuple):
         annotation = str(parameter.annotation)
         text = annotation.removesuffix(" | None")
         text = {"Tensor": "Array", "list[Tensor]": "list[Array]"}.get(text, text)
-        kind = next((kind for kind in Kind if kind.value == text), Kind.ATTRIBUTE)
+        kind = _KINDS.get(text, Kind.ATTRIBUTE)
         is_input = kind in (Kind.TENSOR, Kind.TENSORS, Kind.TENSOR_ARRAY)
         return cls(parameter.name, kind, parameter.default, annotation.endswith(" | None"), is_input)
 

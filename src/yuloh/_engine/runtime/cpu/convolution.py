@@ -37,6 +37,8 @@ def convolve(planner: CpuPlanner, x: View, filter: View, window: Window, groups:
     if window[:3] == ((3, 3), (1, 1), (1, 1)) and groups == 1 and min(filter.shape[:2]) >= _WINOGRAD_CHANNELS:
         _winograd(planner, x, filter, window, ending)
         return
+    if max(window.out) == 1:  # as in squeeze-and-excite: too little work to deserve a product of its own
+        ending.postpone_tail()
     columns, channels = filter.shape[0] // groups, filter.shape[1]
     depth = filter.size // filter.shape[0]
     if filter.data is not None:

@@ -7,7 +7,6 @@ from typing import Any
 from ...base.dtypes import FLOAT32
 from ...ir import TensorType, ops
 from ...kernels.cpu import losses
-from ...ops.losses import count_of
 from ..planning.views import View
 from .planner import LOWERINGS, CpuPlanner
 
@@ -27,7 +26,7 @@ def mean_cross_entropy(
     planner.launch(
         losses.cross_entropy, rows, 2 * input.size, [planner.dense(input), ids, each, classes, counted]
     )
-    return ops.sum(each) / count_of(counted, FLOAT32)
+    return ops.sum(each) / _count(counted)
 
 
 @LOWERINGS.add("mean_cross_entropy_grad")
@@ -37,7 +36,7 @@ def mean_cross_entropy_grad(
     if not out.dtype == out_grad.dtype == FLOAT32:
         return None
     (rows, classes), (ids, counted) = input.shape, _checked(planner, input, label, ignore_index)
-    scale: Any = out_grad / count_of(counted, FLOAT32)
+    scale: Any = out_grad / _count(counted)
     result = planner.allocate(*out)
     planner.launch(
         losses.cross_entropy_grad,
@@ -46,3 +45,9 @@ def mean_cross_entropy_grad(
         [planner.dense(input), ids, scale, result, classes, counted],
     )
     return result
+
+
+def _count(counted: View) -> Any:
+    from ...ops.losses import count_of  # only training needs this family
+
+    return count_of(counted, FLOAT32)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...base.addresses import address_of
 from ...base.dtypes import Array
-from ..planning.planner import aligned_empty
+from ..planning.storage import aligned_empty
 
 _SMALL = 1 << 17  # the C library keeps smaller blocks itself
 

@@ -17,8 +17,8 @@ class Ending:
     """
 
     def __init__(self, planner: Planner, shape: Sizes, axis: int, tail: Tail | None) -> None:
-        self._planner = planner
-        axis %= len(shape)
+        self._planner, self._tail = planner, tail
+        self._axis = axis = axis % len(shape)
         self._row_axes = [other for other in range(len(shape)) if other != axis]
         self._out = planner.allocate(shape, FLOAT32, [*self._row_axes, axis])
         fused = tail and self._fuse(tail, axis)
@@ -50,6 +50,11 @@ class Ending:
         if formula.result_dtype != FLOAT32:
             self._out = self._planner.allocate(shape, formula.result_dtype, [*self._row_axes, axis])
         return Epilogue(formula, tuple(accesses)), [self._out, shape[axis], *words]
+
+    def postpone_tail(self) -> None:
+        """Leave the tail to a pass of its own, if that changes nothing but which kernels are compiled."""
+        if self._out.dtype == FLOAT32 and (parts := self._fuse(_NO_TAIL, self._axis)):
+            self._unfused, (self.epilogue, self.words) = self._tail, parts
 
     def result(self) -> View:
         """Return the finished output. Call this after launching the kernel."""

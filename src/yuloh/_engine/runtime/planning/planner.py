@@ -17,6 +17,7 @@ from ...kernels.elements import NATIVE_DTYPES, Formula, Recipe, Step, formula_fo
 from ...ops.unary import BY_OPERANDS
 from ...passes import FUSED
 from .arena import place_buffers
+from .storage import WeightStore, aligned_copy
 from .views import Buffer, Sizes, View, axis_order, dense_strides, matching_axes, strides_of
 
 SHAPE_OPS = frozenset({"shape", "shape64", "numel"})
@@ -126,7 +127,8 @@ class Planner:
             return self.constant(aligned_copy(derive(source.data)))
         key = (id(source.data), key)
         if (data := self._weights.get(key)) is None:
-            data = self._weights.setdefault(key, aligned_copy(derive(source.data)))
+            store = self._weights.setdefault(WeightStore, WeightStore())
+            data = self._weights.setdefault(key, store.copy(derive(source.data)))
             release(source.data)
         return self.weight(data)
 
@@ -299,19 +301,6 @@ def _broadcast_shape(*shapes: Sizes) -> Sizes | None:
                     return None
                 shape[axis] = size
     return tuple(shape)
-
-
-def aligned_empty(size: int) -> Array:
-    """Return `size` bytes that start on a cache line."""
-    raw = np.empty(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size]
-
-
-def aligned_copy(data: Array) -> Array:
-    copy = aligned_empty(data.nbytes).view(data.dtype).reshape(data.shape)
-    copy[...] = data
-    return copy
 
 
 @functools.cache
