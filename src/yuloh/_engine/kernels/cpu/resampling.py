@@ -28,6 +28,7 @@ def pool(
     rank: int,
     kind: str,
     lanes: int,
+    vectors: int,
     epilogue: Epilogue,
 ) -> None:
     """Each item is a line of output pixels. `kind` is "max" or "avg".
@@ -43,13 +44,16 @@ def pool(
         image, *line = split_index(item, *sizes[:-1])
         for pixel in lang.loop(sizes[-1]):
             cells = _cells(tables, [*line, pixel])
-            for channel in vector_starts(channels, lanes):
-                total = lang.Variable(lang.constant(identity, lang.Type(FLOAT32, lanes)))
+            for channel in vector_starts(channels, lanes * vectors):
+                start = lang.constant(identity, lang.Type(FLOAT32, lanes))
+                totals = {offset: lang.Variable(start) for offset in range(0, lanes * vectors, lanes)}
                 for place in _within(cells):
                     source = x + image * image_stride + _offset(place, strides) + channel
-                    total.value = combine(total.value, lang.load(source, lanes))
-                result = total.value if kind == "max" else total.value / _divisor(cells)
-                output.write([item * sizes[-1] + pixel], channel, [result])
+                    for offset, total in totals.items():
+                        total.value = combine(total.value, lang.load(source + offset, lanes))
+                for offset, total in totals.items():
+                    result = total.value if kind == "max" else total.value / _divisor(cells)
+                    output.write([item * sizes[-1] + pixel], channel + offset, [result])
 
 
 @pool.flops

@@ -80,7 +80,15 @@ def _launch(
     is_done = math.prod(left) == out.size
     partial = out if is_done else planner.allocate(left, FLOAT32)
     strides = [stride for strides in [*zip(*steps, strict=True)][:-1] for stride in strides]
-    words = [partial, rows, columns, block_rows, block_columns, *blocks, divisor if is_done else 1]
+    words: list[View | int] = [
+        partial,
+        rows,
+        columns,
+        block_rows,
+        block_columns,
+        *blocks,
+        divisor if is_done else 1,
+    ]
     planner.launch(
         reductions.reduce,
         math.prod(outer + blocks),

@@ -49,6 +49,7 @@ def pool(planner: CpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -
             *ending.words,
         ],
         rank=len(sizes),
+        vectors=4 if x.shape[-1] >= 4 * lanes else 1,  # each comparison or sum waits for the one before
         kind=kind,
         lanes=lanes,
         epilogue=ending.epilogue,

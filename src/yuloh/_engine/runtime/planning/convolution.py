@@ -111,14 +111,14 @@ def _by_phase(
             zip(phase, window.stride, window.pad_before, strict=True)
         ):
             shift, first_tap = divmod(start + padding, stride)
-            taps, cells = (
+            tap_count, cell_count = (
                 len(range(first_tap, window.size[index], stride)),
                 len(range(start, window.out[index], stride)),
             )
-            before, after = taps - 1 - shift, cells + shift - x.shape[1 + index]
-            length = x.shape[1 + index] + min(before, 0) + min(after, 0)
-            source = source.narrowed(1 + index, max(-before, 0), length)
-            axes.append((first_tap, taps, cells, max(before, 0), max(after, 0)))
+            front, back = tap_count - 1 - shift, cell_count + shift - x.shape[1 + index]
+            length = x.shape[1 + index] + min(front, 0) + min(back, 0)
+            source = source.narrowed(1 + index, max(-front, 0), length)
+            axes.append((first_tap, tap_count, cell_count, max(front, 0), max(back, 0)))
         first_taps, taps, cells, before, after = zip(*axes, strict=True)
         skip = sum(start * stride for start, stride in zip(phase, result.strides[1:], strict=False))
         target = result.restrided((x.shape[0], *cells, channels), steps, skip)
@@ -145,7 +145,8 @@ def _phase_filter(planner: Planner, filter: View, first_taps: Sizes, strides: Si
     shape = (groups * outputs, inputs // groups, *split_shape[3:])
 
     def arrange(data: Array) -> Array:
-        return data[(..., *np.ix_(*picks))].reshape(split_shape).swapaxes(1, 2).reshape(shape)
+        places: Any = (..., *np.ix_(*picks))
+        return data[places].reshape(split_shape).swapaxes(1, 2).reshape(shape)
 
     if filter.data is not None:
         return planner.derived(filter, ("phase", first_taps, strides, groups), arrange)
