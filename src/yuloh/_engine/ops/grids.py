@@ -13,6 +13,7 @@ import numpy as np
 from ..base.dtypes import FLOATS, INT64, at_least_float32
 from ..ir.sizes import larger
 from .declare import IntArray, Op, Tensor, TensorType, composite, ops
+from .ranges import counting_to
 from .rules import differ, require_choice, require_rank
 from .sampling import Make, Sample, Samples
 from .windows import Sizes, per_axis
@@ -97,20 +98,22 @@ def grid_sample(
     x: Tensor, grid: Tensor, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool = True
 ) -> Tensor:
     sizes = x.shape[2:]
-    points = ops.unsqueeze(ops.flatten(ops.cast(grid, at_least_float32(x.dtype)), 1, -2), [1])
+    points = ops.unsqueeze(ops.flatten(ops.cast(grid, at_least_float32(x.dtype)), 1, -2), [2])
     axes = []
     for axis, coordinate in enumerate(ops.unbind(points, 3)[::-1]):
         place = _place(coordinate, sizes[axis], padding_mode, align_corners)
         axes.append(_taps(place, sizes[axis], math.prod(sizes[axis + 1 :]), mode))
-    channels, terms = ops.flatten(x, 2, -1), []
+    # With the channels last, one index fetches them all.
+    cells, terms = ops.flatten(ops.transpose(x, [0, *range(2, x.ndim), 1]), 0, -2), []
+    starts = ops.unsqueeze(counting_to(x.shape[0]), [1, 2]) * math.prod(sizes)
     for corner in itertools.product(*axes):
         offsets, insides, weights = zip(*corner, strict=True)
-        index = ops.expand(functools.reduce(operator.add, offsets), (-1, x.shape[1], -1))
-        values = ops.take_along_axis(channels, index, 2)
-        values = ops.where(functools.reduce(operator.and_, insides), values, ops.full_like(values, 0))
+        index = functools.reduce(operator.add, offsets, starts)
+        values = ops.reshape(ops.gather(cells, ops.flatten(index, 0, -1)), (*index.shape[:2], x.shape[1]))
+        values = ops.where(functools.reduce(operator.and_, insides), values, np.zeros((), x.dtype))
         terms.append(values * functools.reduce(operator.mul, weights))
     out = ops.cast(functools.reduce(operator.add, terms), x.dtype)
-    return ops.reshape(out, (*x.shape[:2], *grid.shape[1:-1]))
+    return ops.reshape(ops.transpose(out, [0, 2, 1]), (*x.shape[:2], *grid.shape[1:-1]))
 
 
 @grid_sample.samples

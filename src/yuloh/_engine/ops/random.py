@@ -413,8 +413,11 @@ def dropout(
     if is_test:
         return ops.assign(x) if upscales else ops.scale(x, 1 - p), None
     mask = dropout_mask(x, seed_tensor, p, seed if fix_seed else 0)
-    kept = ops.where(ops.cast(mask, "bool"), x, ops.zeros_like(x))
-    return ops.scale(kept, 1 / (1 - p)) if upscales and p != 1 else kept, mask
+    kept = ops.where(ops.cast(mask, "bool"), x, np.zeros((), x.dtype))
+    if not upscales or p == 1:
+        return kept, mask
+    # Eager mode generates code for a product, but a narrower dtype would round the factor.
+    return kept * (1 / (1 - p)) if x.dtype == FLOAT32 else ops.scale(kept, 1 / (1 - p)), mask
 
 
 @dropout.samples

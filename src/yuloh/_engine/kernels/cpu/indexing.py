@@ -1,12 +1,15 @@
-"""Reading and adding to rows that indices name. The indices are checked before these run."""
+"""Reading and adding to rows that indices name. Indices are checked before they are used."""
 
 from __future__ import annotations
 
+from ...base.dtypes import INT64, DType
 from ...ir import TensorType
 from .. import lang
 from .kernel import Call, Floats, Indices, Kernel, Size, each_lane_or_vector, split_index
 
 COLUMN_BLOCK = 64
+PICK_BLOCK = 256
+CHECK_BLOCK = 4096
 
 
 @Kernel
@@ -59,3 +62,43 @@ def _add_rows_flops(values: TensorType) -> int:
 @add_rows.bytes
 def _add_rows_bytes(values: TensorType) -> int:
     return 3 * 4 * values.size
+
+
+@Kernel
+def take_elements(
+    call: Call, indices: Indices, rows: Size, picks: Size, columns: Size, *, dtype: DType
+) -> None:
+    """`take_rows` for short rows, or any dtype. An item is a block of picks. Further words: x and out."""
+    x, out = call.pointer(dtype), call.pointer(dtype)
+    for item in call.items():
+        outer, block = split_index(item, (picks + (PICK_BLOCK - 1)) // PICK_BLOCK)
+        source, target = x + outer * rows * columns, out + outer * picks * columns
+        bounds = block * PICK_BLOCK, lang.minimum(block * PICK_BLOCK + PICK_BLOCK, picks)
+        with lang.when(columns == 1):
+            for pick in lang.loop(*bounds):
+                lang.store(target + pick, lang.load(source + lang.load(indices + pick)))
+        with lang.otherwise():
+            for pick in lang.loop(*bounds):
+                row = source + lang.load(indices + pick) * columns
+                for column, lanes in each_lane_or_vector(call, 0, columns):
+                    lang.store(target + pick * columns + column, lang.load(row + column, lanes))
+
+
+@Kernel
+def wrap_indices(
+    call: Call, out: Indices, strays: Indices, count: Size, low: Size, size: Size, *, dtype: DType
+) -> None:
+    """Count a block of indices from the front, and note its first one outside [low, size), or else 0.
+
+    The further word is the indices.
+    """
+    indices = call.pointer(dtype)
+    for item in call.items():
+        first, stray = item * CHECK_BLOCK, lang.Variable(0)
+        stop = lang.minimum(first + CHECK_BLOCK, count)
+        for at in lang.loop(first, stop):
+            index = lang.cast(lang.load(indices + at), INT64)
+            lang.store(out + at, index + (index >> 63 & size))
+            with lang.when(~lang.within(index - low, size - low) & (stray.value == 0)):
+                stray.value = index
+        lang.store(strays + item, stray.value)

@@ -15,6 +15,7 @@ from ..planning.views import View
 
 # These register their lowerings.
 from . import (  # noqa: F401
+    boxes,
     convolution,
     filter_gradients,
     indexing,
@@ -25,6 +26,7 @@ from . import (  # noqa: F401
     recurrent,
     reductions,
     resampling,
+    running,
     selection,
     suppression,
 )

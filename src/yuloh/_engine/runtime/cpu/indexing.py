@@ -5,18 +5,43 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ...base.dtypes import FLOAT32
+import numpy as np
+
+from ...base.dtypes import FLOAT32, INT64
 from ...ir import TensorType, ops
 from ...kernels.cpu import indexing
 from ..planning.views import View
 from .planner import LOWERINGS, CpuPlanner
 
 _FEW = 1024  # elements; for fewer, the reference kernel is quicker than checking the indices apart
+_MOST_COPIED = 16  # elements of a strided input, for each that is gathered
 
 
 def _checked(planner: CpuPlanner, index: View, size: int, op_name: str, *, from_end: bool = True) -> View:
     """Return the indices as dense int64, counted from the front. A host step raises on a bad one."""
     return planner.dense(ops.wrap_index(index, size, op_name, from_end))
+
+
+@LOWERINGS.add("wrap_index")
+def wrap_index(
+    planner: CpuPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool
+) -> View | None:
+    """A kernel looks through many indices, so that the host step has only one from each block to check."""
+    if index.size < indexing.CHECK_BLOCK or size < 1:
+        return None
+    result, size = planner.allocate(*out), int(size)
+    strays = planner.allocate((-(-index.size // indexing.CHECK_BLOCK),), INT64)
+    words: list[View | int] = [
+        result,
+        strays,
+        index.size,
+        -size if from_end else 0,
+        size,
+        planner.dense(index),
+    ]
+    planner.launch(indexing.wrap_indices, strays.size, 2 * index.size, words, dtype=index.dtype)
+    ops.wrap_index(strays, size, op_name, from_end)
+    return result
 
 
 def _take(planner: CpuPlanner, out: TensorType, x: View, index: View, axis: int, blank: int = -1) -> View:
@@ -49,10 +74,21 @@ def embedding(
 
 @LOWERINGS.add("gather")
 def gather(planner: CpuPlanner, out: TensorType, x: View, index: View, axis: int) -> View | None:
-    if out.dtype != FLOAT32 or out.size < _FEW or not x.is_dense():
+    # Known indices are checked while planning, and then even a small gather saves a host step.
+    if (out.size < _FEW and index.data is None) or out.dtype.itemsize > 8:
+        return None
+    if not x.is_dense() and x.size > _MOST_COPIED * out.size:
         return None
     axis = int(axis) % x.ndim
-    return _take(planner, out, x, _checked(planner, index, x.shape[axis], "gather"), axis)
+    index, columns = _checked(planner, index, x.shape[axis], "gather"), math.prod(x.shape[axis + 1 :])
+    if out.dtype == FLOAT32 and columns >= planner.target.lanes:
+        return _take(planner, out, x, index, axis)
+    result, items = planner.allocate(*out), math.prod(x.shape[:axis]) * -(-index.size // indexing.PICK_BLOCK)
+    words: list[View | int] = [index, x.shape[axis], index.size, columns, planner.dense(x), result]
+    planner.launch(
+        indexing.take_elements, items, 2 * out.size, words, dtype=np.dtype(f"i{out.dtype.itemsize}")
+    )
+    return result
 
 
 @LOWERINGS.add("index_add")

@@ -20,7 +20,8 @@ from .arena import place_buffers
 from .storage import WeightStore, aligned_copy
 from .views import Buffer, Sizes, View, axis_order, dense_strides, matching_axes, strides_of
 
-SHAPE_OPS = frozenset({"shape", "shape64", "numel"})
+# These read nothing of their inputs but the types.
+SHAPE_OPS = frozenset({"shape", "shape64", "numel", "prior_box", "density_prior_box", "anchor_generator"})
 _COPY = Recipe()
 _COMPILED_NUMBERS = NATIVE_DTYPES - {BOOL}
 
@@ -213,7 +214,7 @@ class Planner:
 
         typed_args = op.map_inputs(type_of, args)
         if op.name in SHAPE_OPS:
-            result = self._evaluate(op, op.map_inputs(lambda view: np.broadcast_to(False, view.shape), args))
+            result = self._evaluate(op, op.map_inputs(_blank, args))
         elif (
             not op.random
             and op.name not in ("full", "full_like")
@@ -306,6 +307,10 @@ def _broadcast_shape(*shapes: Sizes) -> Sizes | None:
 @functools.cache
 def _attribute_names(op: Op) -> list[str]:
     return [name for name in op.parameters if name not in op.inputs]
+
+
+def _blank(view: View) -> Array:
+    return np.broadcast_to(np.zeros((), view.dtype), view.shape)
 
 
 def _known_data(item: Any) -> Any:

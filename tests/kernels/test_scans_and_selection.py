@@ -1,4 +1,4 @@
-"""Scans, suppression, selection and random draws against the reference, on seeded random shapes."""
+"""Scans, detection, selection, gathers and random draws against the reference, on seeded random shapes."""
 
 import os
 
@@ -219,3 +219,74 @@ def test_eager_draws_follow_the_stream():
     fractions = ((generator.words(generator.State(11), 80_000) >> np.uint64(12)) + 0.5) * 2.0**-52
     np.testing.assert_array_equal(np.ravel(drawn), fractions[:40_000].astype("float32"))
     np.testing.assert_array_equal(np.ravel(kept), fractions[40_000:] >= 0.25)
+
+
+def test_box_decoding(draw):
+    count, others, axis = draw.size(1, 40), draw.size(1, 3), draw.size(0, 1)
+    variance, normalized = draw.pick(None, (), (0.1, 0.2, 0.3, 0.4)), draw.pick(True, False)
+
+    def decode(priors, scales, deltas):
+        scales = scales if variance is None else None
+        return ops.box_coder(priors, scales, deltas, "decode_center_size", normalized, axis, variance or ())
+
+    deltas = draw.tensor(*((count, others) if axis else (others, count)), 4)
+    assert_paths_agree(decode, draw.tensor(count, 4), draw.tensor(count, 4), deltas, backend=draw.backend)
+
+
+def test_yolo_decoding(draw):
+    images, per_cell, classes, aware = draw.size(1, 2), draw.size(1, 3), draw.size(1, 25), draw.round == 1
+    x = draw.tensor(images, per_cell * (5 + classes + aware), *draw.sizes(2, 1, 9))
+    sizes = guarded(draw.random.randint(50, 400, (images, 2)).astype("int32"))
+    options = (
+        draw.sizes(2 * per_cell, 5, 90),
+        classes,
+        0.4,
+        16,
+        draw.round != 2,
+        draw.pick(1.0, 1.2),
+        aware,
+        0.3,
+    )
+    assert_paths_agree(lambda *inputs: ops.yolo_box(*inputs, *options), x, sizes, backend=draw.backend)
+
+
+def test_prior_boxes_are_made_while_planning():
+    draw = Draw(0)
+    inputs = draw.tensor(1, 2, 3, 4), draw.tensor(1, 3, 30, 40)
+    assert_identical(draw, lambda *maps: ops.prior_box(*maps, [4.0], [9.0], [2.0], [0.1] * 4), *inputs)
+
+
+def test_cumsum(draw):
+    (shape, axis), dtype = (
+        lines(draw, draw.size(1, 30)),
+        ("float32", "int64", "float64", "int32")[draw.round % 4],
+    )
+    x = guarded(with_layout((draw.weights(*shape) * 99).astype(dtype), draw.random.permutation(len(shape))))
+    flatten, exclusive, reverse = (
+        draw.pick(False, False, True),
+        draw.pick(True, False),
+        draw.pick(True, False),
+    )
+    assert_identical(draw, lambda x: ops.cumsum(x, 0 if flatten else axis, flatten, exclusive, reverse), x)
+
+
+def test_gather(draw):
+    dtype, rows = ("float32", "int64", "bool", "float16")[draw.round % 4], draw.size(1, 50)
+    shape = [*draw.pick((), (3,)), rows, *draw.pick((), (draw.size(2, 20),))]
+    x, axis = guarded((draw.weights(*shape) * 2).astype(int).astype(dtype)), int(shape[0] == 3 != rows)
+    rows = shape[axis]
+    index = guarded(
+        draw.random.randint(-rows, rows, draw.size(1024, 9000)).astype(draw.pick("int32", "int64"))
+    )
+    assert_identical(
+        draw, lambda x, index: [ops.gather(x, index, axis), ops.gather(x, np.array([-1, 0]), axis)], x, index
+    )
+
+
+@pytest.mark.parametrize("stray", [5, -6, 2**63 - 1, -(2**63)])
+@pytest.mark.parametrize("position", [0, 4095, 9998])
+def test_the_first_stray_among_many_indices_is_named(stray, position):
+    x, index = np.arange(5), np.zeros(10_000, "int64")
+    index[position], index[-1] = stray, 77
+    with pytest.raises(IndexError, match=rf"gather: index {stray} is out of range. It must be in \[-5, 5\)"):
+        Session(trace(ops.gather, x, index)).run([x, index])
