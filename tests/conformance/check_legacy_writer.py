@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.conformance.cache import ROOT
-from tests.conformance.legacy_subjects import exported_models, published_models
+from tests.conformance.legacy_subjects import exported_models, published_models, traced_functions
 from tests.formats.built import built_graphs
 from tests.formats.programs import Data
 from tests.formats.written import op_samples, small_programs
@@ -89,10 +89,21 @@ def test_small_programs(tmp_path, version, release, share):
 
 
 @pytest.mark.parametrize(
-    ("release", "way"), [(2, "predictor"), (2, "executor"), (2, "layer"), (3, "predictor")]
+    ("release", "way"),
+    [
+        (2, "predictor"),
+        (2, "default_predictor"),
+        (2, "executor"),
+        (2, "layer"),
+        (3, "predictor"),
+        (3, "default_predictor"),
+    ],
 )
 def test_built_graphs(tmp_path, release, way):
-    assert check_all(built_graphs(), 2, release, way, tmp_path) == 1
+    # oneDNN's `stack` fails on this graph's array of tensors that were joined from other arrays.
+    failing = "built-arrays" if way == "default_predictor" else None
+    subjects = [item for item in (*built_graphs(), *traced_functions()) if item.id != failing]
+    assert check_all(subjects, 2, release, way, tmp_path) == 1
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason=f"no published models in {SHARED}")

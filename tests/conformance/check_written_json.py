@@ -27,6 +27,7 @@ from tests.formats.pir_graphs import (
     is_about_lod,
     sample_example,
 )
+from tests.formats.traced import FUNCTIONS, INPUTS, traced
 from tests.models import cases as published
 from tests.models import summary
 from tests.ops.cases import all_cases
@@ -72,7 +73,18 @@ def judge_by_reference(example, runs, case=None):
     assert_matches(runs, expected_outputs(example), case)
 
 
+def traced_example(function):
+    return Example(traced(function), [{"x": x} for x in INPUTS])
+
+
 def graph_checks():
+    for function, way in itertools.product(FUNCTIONS, WAYS):
+        yield Check(
+            f"traced-{function.__name__}",
+            way,
+            functools.partial(traced_example, function),
+            judge_by_reference,
+        )
     for (name, make), way in itertools.product(GRAPHS.items(), WAYS):
         yield Check(name, way, make, judge_by_reference)
 

@@ -18,11 +18,11 @@ from paddle import inference
 PATIENCE = 20  # seconds
 
 
-def by_predictor(prefix, feeds, optimize=True):
+def by_predictor(prefix, feeds, optimize=True, onednn=False):
     config = inference.Config(f"{prefix}.pdmodel", f"{prefix}.pdiparams")
     config.disable_glog_info()
     config.switch_ir_optim(optimize)
-    if hasattr(config, "disable_mkldnn"):
+    if not onednn and hasattr(config, "disable_mkldnn"):
         config.disable_mkldnn()
     predictor = inference.create_predictor(config)
     for _ in range(2):  # nothing that the first run leaves behind may reach the second
@@ -34,6 +34,10 @@ def by_predictor(prefix, feeds, optimize=True):
         predictor.run()
     handles = map(predictor.get_output_handle, predictor.get_output_names())
     return [(handle.copy_to_cpu(), handle.lod()) for handle in handles]
+
+
+def by_default_predictor(prefix, feeds):
+    return by_predictor(prefix, feeds, onednn=True)
 
 
 def by_plain_predictor(prefix, feeds):

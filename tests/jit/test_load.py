@@ -46,16 +46,17 @@ def test_training_switches_dropout_on(make, format, tmp_path):
 
 
 @pytest.mark.parametrize("format", ["json", "pdmodel"])
-def test_training_updates_statistics_unless_the_file_fixes_them(format, tmp_path):
-    net = nn.BatchNorm(3)
+@pytest.mark.parametrize("kind", [nn.BatchNorm, nn.BatchNorm1D])
+def test_training_updates_statistics_unless_the_file_fixes_them(kind, format, tmp_path):
+    net = kind(3)
     layer = through_file(net, tmp_path, format).train()
     assert [parameter.trainable for parameter in layer.parameters()] == [True, True, False, False]
     for _ in range(3):
         assert_close(layer(X), net(paddle.to_tensor(X)))
     assert_close(layer.param_2, net._mean)
     assert_close(layer.eval()(X), net.eval()(paddle.to_tensor(X)))
-    # Paddle exports its newer batch norm layers with use_global_stats.
-    layer = through_file(nn.BatchNorm1D(3), tmp_path, format).train()
+    # Paddle exports its newer batch norm layers with use_global_stats if they are in eval mode.
+    layer = through_file(nn.BatchNorm1D(3).eval(), tmp_path, format).train()
     assert_close(layer(X), X / np.sqrt(1 + 1e-5))
     assert not layer.param_2.numpy().any()
 

@@ -57,10 +57,11 @@ def export(
             args, named = pack_sequence_as(specs, [_stand_in(tracer, spec) for spec in flatten(specs)])
             outputs = _chosen(_output_tensors(tracer, converted(original)(*args, **named)), output_spec)
             graph = tracer.graph(outputs, [f"fetch_name_{index}" for index in range(len(outputs))])
-            _warn_of_writes(tracer, names, before, _own_tensors(layers))
+            _warn_of_writes(tracer, names, graph, before, _own_tensors(layers))
     except Undecided as error:
         place = f"\n  at {line}" if (line := where(error)) else ""
         raise RuntimeError(f"The model cannot be exported: {error}.{place}") from error
+    _release_statistics(graph, layers, names)
     tensors = {name: names.tensors[name] for name in graph.parameters()}
     graph.frozen = frozenset(
         name for name, item in tensors.items() if not (isinstance(item, EagerParamBase) and item.trainable)
@@ -68,12 +69,25 @@ def export(
     return graph, tensors
 
 
-def _warn_of_writes(tracer: Tracer, names: _Names, before: list[Tensor], after: list[Tensor]) -> None:
+def _release_statistics(graph: Graph, layers: list[Layer], names: _Names) -> None:
+    """As in Paddle, a batch norm that is saved while it trains will train in the loaded layer too."""
+    norms = [layer for layer in layers if layer.training and vars(layer).get("_use_global_stats", 0) is None]
+    means = {names.get(layer._mean._value) for layer in norms}
+    for node in graph.body.walk():
+        if node.op.name == "batch_norm" and node.args["mean"].name in means - {None}:
+            node.args["use_global_stats"] = False
+
+
+def _warn_of_writes(
+    tracer: Tracer, names: _Names, graph: Graph, before: list[Tensor], after: list[Tensor]
+) -> None:
     """A model's file is a function of its inputs, and keeps nothing from one run to the next."""
     writes = [*tracer.take_writes(), *(write for stage in tracer.stages for write in stage.writes)]
     changed = {names.get(home) or "a tensor" for home, _ in writes if isinstance(home, EagerTensor)}
     kept = set(map(id, after))
-    changed |= {names.get(tensor._value) for tensor in before if id(tensor) not in kept}
+    # A tensor that is replaced before it is read, as weight norm's result is, carries nothing over.
+    replaced = {names.get(tensor._value) for tensor in before if id(tensor) not in kept}
+    changed |= replaced & graph.parameters().keys()
     if changed:
         warnings.warn(
             f"The function changes {', '.join(sorted(changed))}, and that cannot be saved: each run of the "

@@ -79,6 +79,12 @@ def save(layer: Any, path: Any, input_spec: Sequence[Any] | None = None, **confi
     _write(Path(path), version, graphs, _info(layer, graphs, tensors) if version == 2 else None)
 
 
+def forward_graph(layer: Any, input_spec: Any, output_spec: Any = None, output_names: Any = None) -> Graph:
+    """Return the graph that `save` would write for a function, or for a layer's `forward`."""
+    options = _Options(output_spec=output_spec, output_names=output_names)
+    return _graph(layer, "forward", layer, input_spec, options)[0]
+
+
 def _functions(layer: Any, input_spec: Any, options: _Options) -> dict[str, Any]:
     if options.separate_parameters:
         raise NotImplementedError(
@@ -207,7 +213,7 @@ def _write(prefix: Path, version: int, graphs: dict[str, Graph], info: bytes | N
             extra |= {
                 f".{method}{suffix}": program,
                 f".{method}{other}": None,
-                f".{method}.pdiparams": params,
+                f".{method}.pdiparams": params or None,
             }
     if "forward" in graphs:
         save_model(graphs["forward"], prefix, version, extra)

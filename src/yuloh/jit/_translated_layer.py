@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import types
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from ..tensor._parameter import new_parameter
 from ..tensor._tensor import Tensor, wrap
 from ..utils import unique_name
 from ._input_spec import InputSpec
+
+if TYPE_CHECKING:
+    from ..static import Program
 
 
 class TranslatedLayer(Layer):
@@ -59,6 +62,16 @@ class TranslatedLayer(Layer):
     def forward(self, *inputs: Any) -> Any:
         """Run the model."""
         return self._run("forward", inputs)
+
+    def program(self, method_name: str = "forward") -> Program:
+        """Return a method as a static program, in eval mode and with a copy of the present weights."""
+        from ..static._inference import as_program
+
+        loaded = self._loaded(method_name)
+        weights = {name: tensor._value for name, tensor in self._weights(method_name).items()}
+        if (graph := loaded.with_weights(weights)) is None:
+            raise ValueError("program: a weight no longer has the shape or dtype that it was loaded with.")
+        return as_program(graph)
 
     def _run(self, method: str, inputs: tuple[Any, ...]) -> Any:
         loaded = self._loaded(method)

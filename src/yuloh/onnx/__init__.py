@@ -31,7 +31,7 @@ def export(
     the opset is 17, or the first later one that the model needs. `input_spec`, and `output_spec` and
     `output_names` in `configs`, are as for `jit.save`.
     """
-    from ..jit._saving import _graph, _Options
+    from ..jit._saving import forward_graph
 
     if unknown := sorted(configs.keys() - {"output_spec", "output_names"}):
         raise ValueError(
@@ -44,7 +44,7 @@ def export(
         raise TypeError(
             f"onnx.export: path must be a prefix, a binary stream or None, not {type(path).__name__}."
         )
-    graph, _ = _graph(layer, "forward", layer, input_spec, _Options(**configs))
+    graph = forward_graph(layer, input_spec, **configs)
     opset = None if opset_version is _UNSET else opset_version
     if path is None:
         return _format.encode_onnx(graph, opset)

@@ -173,6 +173,11 @@ def _adopt(program: Program, graph: Graph) -> Program:
     return program
 
 
+def as_program(graph: Graph) -> Program:
+    with tracing(None):
+        return _adopt(Program(), graph)
+
+
 def _publish(recorder: Recorder) -> None:
     """Put loaded parameters in the global scope. One that a program declared there takes their values."""
     scope = global_scope()

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from .._engine.ir.schema import capturing
-from .._engine.ir.sizes import Symbol, Undecided, differ, known
+from .._engine.ir.sizes import Symbol, Undecided, known
 from ..framework._dtypes import engine_dtype
 from ._arguments import axis_of, integers, ndim_of, plain, shape_of, sizes, usual_aliases
 from ._declare import Function, aliases, method, public, spread_sizes
@@ -101,7 +101,8 @@ def _squeezed_open(x: Tensor, listed: list[int]) -> Tensor:
         raise Undecided(
             f"squeeze: which axes of {shape} have size 1 is known only at run time. Name those to drop"
         )
-    return C.reshape(x, [size for axis, size in enumerate(shape) if axis not in axes or differ(size, 1)])
+    assumed = [1 if axis in axes and not known(size) else size for axis, size in enumerate(shape)]
+    return C.squeeze(C.reshape(x, assumed), axes)
 
 
 @public()

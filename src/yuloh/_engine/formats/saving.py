@@ -35,7 +35,8 @@ def save_model(
         files = {stem: program, **_version_1_params(folder, parameters, combined)}
     else:
         folder, stem = prefix.parent, prefix.name
-        weights = {".pdiparams": encode_params(parameters), ".pdiparams.info": info}
+        # Paddle 3 fails on an empty params file, and needs none.
+        weights = {".pdiparams": encode_params(parameters) or None, ".pdiparams.info": info}
         files = {
             stem + suffix: data for suffix, data in (_programs(prefix, version, program) | weights).items()
         }

@@ -1,4 +1,4 @@
-"""Our own helper ops, restated in Paddle's, for every format that is written.
+"""Ops restated in simpler ones, for every format that is written. Most are our own helper ops.
 
 Checks of values are left out, since the formats cannot raise our errors. Valid inputs give the same results.
 """
@@ -10,8 +10,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..base.dtypes import FLOAT32, INT64, UINT8
-from ..ir import Builder, Value, known
+from ..base.dtypes import FLOAT32, INT64, UINT8, DType
+from ..ir import Builder, Node, Value, known
 from ..ir.schema import special_mode
 from ..ops.declare import ops
 from ..passes.lowering import Substitute
@@ -37,11 +37,36 @@ def as_type(value: Value, dtype: Any) -> Any:
     return value if value.type is not None and value.dtype == dtype else ops.cast(value, dtype)
 
 
-def _whole_number(number: Any) -> Any:
-    """Return an attribute, which may be computed, as something that int64 tensors can be added to."""
-    if not isinstance(number, Value):
-        return number
-    return as_type(ops.reshape(number, ()) if number.ndim else number, INT64)
+def as_scalar(number: Any, dtype: DType) -> Any:
+    """Return a Scalar, which may be computed, as a 0-D tensor."""
+    if isinstance(number, Value):
+        return as_type(number if number.type and not number.ndim else ops.reshape(number, ()), dtype)
+    with np.errstate(all="ignore"):
+        return current_builder().constant(np.array(number).astype(dtype))
+
+
+def adaptive_maximum(node: Node) -> Any:
+    """Paddle's plain pooling kernel ignores `adaptive` for a maximum."""
+    x, args = node.args["x"], node.args
+    if args["pooling_type"] != "max" or not args["adaptive"] or node.computed_attributes():
+        return None
+    rank, is_last = x.ndim - 2, args["data_format"].endswith("C")
+    x = ops.transpose(x, [0, rank + 1, *range(1, rank + 1)]) if is_last else x
+    pool = ops.max_pool2d_with_index if rank == 2 else ops.max_pool3d_with_index
+    out = pool(x, args["kernel_size"], (1,) * rank, (0,) * rank, args["global_pooling"], True)[0]
+    return ops.transpose(out, [0, *range(2, rank + 2), 1]) if is_last else out
+
+
+_FIND_POSITIONS = frozenset({"nonzero", "argmax", "argmin"})
+_KEEP_NUMBERS = frozenset({"reshape", "flatten", "squeeze", "unsqueeze", "slice", "unbind", "unstack"})
+
+
+def _holds_positions(index: Value) -> bool:
+    """Such an index is never negative. It may well be empty, which Paddle 2 cannot compare."""
+    source = index.producer
+    while source is not None and source.op.name in _KEEP_NUMBERS:
+        source = source.args[source.op.inputs[0]].producer
+    return source is not None and source.op.name in _FIND_POSITIONS
 
 
 @_substitute
@@ -49,7 +74,9 @@ def wrap_index(index: Value, size: Any, op_name: str, from_end: bool) -> Any:
     if index.data is not None and index.name is None and not (index.data < 0).any():
         return current_builder().constant(index.data.astype(INT64))
     wide = as_type(index, INT64)
-    return ops.where(wide < 0, wide + _whole_number(size), wide) if from_end else wide
+    if not from_end or _holds_positions(index):
+        return wide
+    return ops.where(wide < 0, wide + (as_scalar(size, INT64) if isinstance(size, Value) else size), wide)
 
 
 @_substitute
@@ -86,17 +113,37 @@ def dropout_mask(x: Value, seed_tensor: Value | None, p: Any, seed: int) -> Any:
     if seed_tensor is not None:
         return None
     fractions = ops.uniform(x.shape, FLOAT32, 0.0, 1.0, seed)
-    limit = as_type(ops.reshape(p, ()), FLOAT32) if isinstance(p, Value) else float(p)
+    limit = as_scalar(p, FLOAT32) if isinstance(p, Value) else float(p)
     return ops.cast(fractions >= limit, UINT8)
 
 
 @_substitute
 def drop_axes(x: Value, axes: tuple[int, ...]) -> Any:
-    """A squeeze, whose rank is certain only if the sizes are. Otherwise it takes the first of each axis."""
-    if known(*(x.shape[axis] for axis in axes)):
-        return ops.squeeze(x, axes)
-    dropped = sorted(axis % x.ndim for axis in axes)
-    return ops.slice(x, dropped, [0] * len(axes), [1] * len(axes), [1] * len(axes), dropped)
+    """A squeeze would keep an axis whose size turns out not to be 1. The reshape fails on it."""
+    dropped = {axis % x.ndim for axis in axes}
+    if not known(*(x.shape[axis] for axis in dropped)):
+        x = ops.reshape(x, [1 if axis in dropped else size for axis, size in enumerate(x.shape)])
+    return ops.squeeze(x, axes)
+
+
+@_substitute
+def assign_value(shape: tuple[int, ...], dtype: DType, values: tuple[Any, ...]) -> Any:
+    return current_builder().constant(ops.assign_value.function(shape, dtype, values).astype(dtype))
+
+
+@_substitute
+def as_strided(input: Value, dims: tuple[int, ...], stride: tuple[int, ...], offset: int) -> Any:
+    steps = np.tensordot(stride, np.indices(dims), 1).astype(INT64)
+    positions = np.ravel(steps + offset // input.dtype.itemsize)
+    return ops.reshape(ops.gather(ops.reshape(input, [-1]), positions, 0), dims)
+
+
+@_substitute
+def tensor_unfold(input: Value, axis: int, size: int, step: int) -> Any:
+    axis %= input.ndim
+    length = input.shape[axis]
+    parts = [ops.strided_slice(input, [axis], [at], [length - size + at + 1], [step]) for at in range(size)]
+    return ops.stack(parts, input.ndim)
 
 
 @_substitute

@@ -64,10 +64,12 @@ class MeasuringBuilder(Builder):
         self._computed.setdefault(self.block, {})[size] = value
 
     def _once(self, key: Any, build: Callable[[], Value]) -> Value:
-        for block in (*self._enclosing, self.block):
-            found = self._computed.get(block, {}).get(key)
+        blocks = (*self._enclosing, self.block)
+        for found in (self._computed.get(block, {}).get(key) for block in blocks):
             # A rewriter may have taken the node back.
-            if found is not None and (found.producer is None or found.producer in block.nodes):
+            if found is not None and (
+                found.producer is None or any(found.producer in block.nodes for block in blocks)
+            ):
                 return found
         with using(_Plain(self)):
             value = build()

@@ -19,10 +19,12 @@ from .rewriter import Rewriter, Rule, remove_dead_nodes, use_counts
 Substitute = Callable[[Node], Any]
 
 
-class _Lowerer(Assuming, MeasuringBuilder):
+class Lowerer(Assuming, MeasuringBuilder):
     """It leaves out what no result needs. Exported loops carry many such values, whose types change."""
 
-    live: set[Value]
+    def __init__(self, rules: Sequence[Rule], body: Block) -> None:
+        super().__init__(rules, use_counts(body), Counter())
+        self.live = live_values(body)
 
     def copy(self, block: Block, args: Sequence[Value]) -> list[Value]:
         self._map(block.args, args)
@@ -73,8 +75,7 @@ def lower(
             undecided[node.op.name] = str(error)
         return None
 
-    lowerer = _Lowerer([Rule(frozenset(), restate)], use_counts(graph.body), Counter())
-    lowerer.live = live_values(graph.body)
+    lowerer = Lowerer([Rule(frozenset(), restate)], graph.body)
     with lowerer.active():
         args = [lowerer.argument(value.type, value.name) for value in graph.body.args]
         lowerer.block.results = lowerer.copy(graph.body, args)

@@ -51,6 +51,7 @@ def interpolate(
     require_rank("interpolate", x, 3, 4, 5)
     _check(mode, size, scale_factor, align_corners, recompute_scale_factor, antialias)
     data_format = (data_format or LAYOUTS[rank][0]).upper()
+    data_format = {"NCW": "NCL", "NWC": "NLC"}.get(data_format, data_format)
     first = 1 if is_channels_last("interpolate", data_format, rank) else 2
     spatial, factors = shape_of(x)[first : first + rank], []
     if size is None:

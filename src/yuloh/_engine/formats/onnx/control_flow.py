@@ -7,7 +7,6 @@ a stand-in of the type that the variable comes to have, and an array becomes a s
 from __future__ import annotations
 
 import dataclasses
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,9 +15,8 @@ import numpy as np
 from ...base.dtypes import BOOL, FLOAT32, INT32, INT64
 from ...ir import ArrayType, Block, Graph, Node, TensorType, Type, Value, known, ops, unknown
 from ...passes.assuming import TypedArray, covering, element_of
-from ...passes.liveness import live_values
-from ...passes.lowering import _Lowerer
-from ...passes.rewriter import Rewriter, Rule, remove_dead_nodes, rule, use_counts
+from ...passes.lowering import Lowerer
+from ...passes.rewriter import Rewriter, Rule, remove_dead_nodes, rule
 from .nodes import (
     any_sizes,
     as_dtype,
@@ -36,8 +34,7 @@ from .table import fold
 
 def settle(graph: Graph) -> Graph:
     """Return the graph with an argument of the declared shape for each input, and with no LoD."""
-    settler = _Settler(_RULES, use_counts(graph.body), Counter())
-    settler.live = live_values(graph.body)
+    settler = _Settler(_RULES, graph.body)
     with settler.active():
         given = {}
         for port in graph.inputs:
@@ -57,9 +54,9 @@ def settle(graph: Graph) -> Graph:
     return Graph(settler.block, inputs, outputs)
 
 
-class _Settler(_Lowerer):
-    def __init__(self, rules: Sequence[Rule], old_uses: Counter[Value], hits: Counter[str]) -> None:
-        super().__init__(rules, old_uses, hits)
+class _Settler(Lowerer):
+    def __init__(self, rules: Sequence[Rule], body: Block) -> None:
+        super().__init__(rules, body)
         self._blanks: set[Value] = set()
 
     def _is_blank(self, value: Value) -> bool:

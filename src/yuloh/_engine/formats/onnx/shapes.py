@@ -46,7 +46,9 @@ def reshape(x: Value, shape: Any, out: TensorType) -> Value:
     sizes = [size if known(size) else -1 for size in out.shape]
     if known(x.size) and x.size == 0 and -1 not in sizes:
         return ops.full(sizes, 0, x.dtype)
-    if sizes.count(-1) <= 1 and 0 not in sizes:
+    # A reshape that keeps the rank may be there to check a size, and -1 would take up the difference.
+    may_check = x.ndim == out.ndim and isinstance(shape, tuple) and -1 not in filter(is_fixed, shape)
+    if sizes.count(-1) <= (not may_check) and 0 not in sizes:
         return emit("Reshape", x, integers(sizes), out=out)
     # In ONNX a 0 copies the old size even if the tensor is empty, unless `allowzero` is set.
     is_literal = isinstance(shape, tuple) and all(item > 0 for item in shape if is_fixed(item))

@@ -14,7 +14,7 @@ from ...base import dtypes
 from ...base.dtypes import INEXACT, INT32, INT64
 from ...ir import Node, TensorType, Value, known, ops
 from ...ir.sizes import larger, same, smaller
-from ..substitutes import as_type, current_builder
+from ..substitutes import adaptive_maximum, as_scalar, as_type
 from .signatures import signature_of
 
 
@@ -50,13 +50,6 @@ def _again(node: Node, **changed: Any) -> Any:
 def _first(node: Node) -> Any:
     first = node.args[node.op.inputs[0]]
     return first[0] if isinstance(first, list) else first
-
-
-def _as_tensor(number: Any, dtype: Any) -> Any:
-    if isinstance(number, Value):
-        return as_type(number if number.ndim == 0 else ops.reshape(number, ()), dtype)
-    with np.errstate(all="ignore"):
-        return current_builder().constant(np.array(number).astype(dtype))
 
 
 # Dtypes. Paddle converts operands before it calls a kernel, so a file must hold the casts.
@@ -153,7 +146,13 @@ def _expanded(node: Node, **_: Any) -> Any:
 
 
 def _is_beyond_doubles(number: Any) -> bool:
-    return isinstance(number, complex) or (isinstance(number, int) and abs(number) > 2**53)
+    is_wide = isinstance(number, int) and abs(number) > 2**53
+    return is_wide or isinstance(number, complex) or is_nan(number)
+
+
+def is_nan(number: Any) -> bool:
+    """Paddle cannot load a file with NaN in an attribute, though it writes such files."""
+    return isinstance(number, float | np.floating) and math.isnan(number)
 
 
 def _has_computed_constant(node: Node, **_: Any) -> bool:
@@ -164,24 +163,26 @@ def _has_computed_constant(node: Node, **_: Any) -> bool:
     "full", "its value", lambda node, value, **_: _has_computed_constant(node) or _is_beyond_doubles(value)
 )
 def _full(node: Node, shape: Any, value: Any, dtype: Any) -> Any:
-    return ops.full_with_tensor(_as_tensor(value, dtype), shape, dtype)
+    return ops.full_with_tensor(as_scalar(value, dtype), shape, dtype)
 
 
 def _needs_more_than_a_float(x: Value, number: Any) -> bool:
-    if isinstance(number, Value | complex):
+    if isinstance(number, Value | complex) or is_nan(number):
         return True
     return x.dtype in (INT32, INT64, dtypes.FLOAT64) and float(np.float32(number)) != number
 
 
 @_restating("scale", "its bias", lambda node, x, bias, **_: _needs_more_than_a_float(x, bias))
 def _scale(node: Node, x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
-    offset = _as_tensor(bias, x.dtype)
+    if x.dtype in dtypes.HALVES:  # Paddle cannot add these on a CPU
+        return ops.cast(_again(node, x=ops.cast(x, dtypes.FLOAT32)), x.dtype)
+    offset = as_scalar(bias, x.dtype)
     return ops.scale(x, scale) + offset if bias_after_scale else ops.scale(x + offset, scale)
 
 
 @_restating("pow", "its exponent", lambda node, x, y: _needs_more_than_a_float(x, y))
 def _pow(node: Node, x: Value, y: Any) -> Any:
-    return ops.elementwise_pow(x, _as_tensor(y, x.dtype))
+    return ops.elementwise_pow(x, as_scalar(y, x.dtype))
 
 
 def _is_infinite(number: Any) -> bool:
@@ -192,8 +193,8 @@ def _is_infinite(number: Any) -> bool:
     "clip", "its bound", lambda node, x, min, max: _is_exact(node) and any(map(_is_infinite, (min, max)))
 )
 def _clip(node: Node, x: Value, min: Any, max: Any) -> Any:
-    x = x if _is_infinite(min) else ops.maximum(x, _as_tensor(min, x.dtype))
-    return x if _is_infinite(max) else ops.minimum(x, _as_tensor(max, x.dtype))
+    x = x if _is_infinite(min) else ops.maximum(x, as_scalar(min, x.dtype))
+    return x if _is_infinite(max) else ops.minimum(x, as_scalar(max, x.dtype))
 
 
 _limit(
@@ -211,22 +212,14 @@ def _from_the_front(node: Node, arr: Value, axis: int, **_: Any) -> Any:
     return _again(node, axis=axis + max(arr.ndim, 1))
 
 
-@_restating(
+_limit(
     "pool2d pool3d",
     "an adaptive maximum",
     lambda node, adaptive, pooling_type, global_pooling, **_: (
         adaptive and pooling_type == "max" and not global_pooling
     ),
+    lambda node, **_: adaptive_maximum(node),
 )
-def _adaptive_maximum(node: Node, x: Value, kernel_size: Any, data_format: str, **_: Any) -> Any:
-    """Paddle's plain kernel ignores `adaptive` for a maximum."""
-    if node.computed_attributes():
-        return None
-    rank, is_last = x.ndim - 2, data_format.endswith("C")
-    pool = ops.max_pool2d_with_index if rank == 2 else ops.max_pool3d_with_index
-    x = ops.transpose(x, [0, rank + 1, *range(1, rank + 1)]) if is_last else x
-    out = pool(x, kernel_size, (1,) * rank, (0,) * rank, adaptive=True)[0]
-    return ops.transpose(out, [0, *range(2, rank + 2), 1]) if is_last else out
 
 
 @_restating(
@@ -280,10 +273,32 @@ def _narrow_sizes(node: Node, out_size: Value, **_: Any) -> Any:
     return _again(node, out_size=ops.cast(out_size, INT32))
 
 
+@_restating(
+    f"{_RESIZES} conv3d_transpose",
+    "its layout",
+    lambda node, data_format, **_: data_format not in ("NCHW", "NHWC"),
+)
+def _named_as_images(node: Node, data_format: str, **_: Any) -> Any:
+    """These kernels know two layouts whatever the rank is, and take any other for one of them."""
+    return _again(node, data_format="NHWC" if data_format.endswith("C") else "NCHW")
+
+
+@_restating("linspace logspace", "its count", lambda node, **_: node.args[node.op.inputs[2]].dtype != INT32)
+def _narrow_count(node: Node, **args: Any) -> Any:
+    name = node.op.inputs[2]
+    return _again(node, **{name: ops.cast(args[name], INT32)})
+
+
 _limit(
     "einsum",
     "in this form",
     lambda node, x, equation: len(x) > 2 or not re.fullmatch(r"[a-z]+(,[a-z]+)?->[a-z]*", equation),
+)
+# The predictor computes such an op while loading, and fails on the results that it leaves unset.
+_limit(
+    "fake_quantize_moving_average_abs_max fake_quantize_dequantize_moving_average_abs_max",
+    "of a weight",
+    lambda node, x, is_test, **_: is_test and x.data is not None,
 )
 _limit("pow", "a negative power of integers", lambda node, x, y: _is_exact(node) and _is_negative(y))
 _limit("p_norm", "of a 0-D tensor", lambda node, x, **_: x.ndim == 0)
@@ -299,13 +314,28 @@ def _plain_transpose(node: Node, x: Value, perm: tuple[int, ...]) -> Any:
     return ops.transpose(x, [axis % x.ndim for axis in perm])
 
 
+def _last_elements(node: Node, axes: Any, starts: Any, ends: Any, decrease_axis: Any, **_: Any) -> list[bool]:
+    if node.computed_attributes():
+        return []
+    bounds = zip(axes, starts, ends, strict=True)
+    return [(start, end) == (-1, 0) and axis in decrease_axis for axis, start, end in bounds]
+
+
+@_restating("slice", "from -1 to 0", lambda node, **args: any(_last_elements(node, **args)))
+def _to_the_end(node: Node, **args: Any) -> Any:
+    pairs = zip(args["ends"], _last_elements(node, **args), strict=True)
+    return _again(node, ends=[2**31 - 1 if is_last else end for end, is_last in pairs])
+
+
 @_restating("matmul", "of two vectors", lambda node, x, y, **_: x.ndim == y.ndim == 1 and x.dtype in INEXACT)
 def _inner_product(node: Node, x: Value, y: Value, **_: Any) -> Any:
     return ops.dot(x, y)
 
 
 @_restating(
-    "sum", "to another dtype", lambda node, x, **_: x.dtype in INEXACT and node.outputs[0].dtype != x.dtype
+    "sum",
+    "to another dtype",
+    lambda node, x, dtype, **_: x.dtype in INEXACT and dtype is not None and dtype != x.dtype,
 )
 def _cast_then_sum(node: Node, x: Value, dtype: Any, **_: Any) -> Any:
     return _again(node, x=ops.cast(x, dtype))
@@ -338,6 +368,13 @@ def _sized_split(node: Node, axis: int, **_: Any) -> Any:
     return _again(node, sections=[part.shape[axis] for part in node.outputs])
 
 
+@_restating("pad3d", "with channels last", lambda node, data_format, **_: data_format == "NDHWC")
+def _padded_channels_first(node: Node, x: Value, **_: Any) -> Any:
+    out = _again(node, x=ops.transpose(x, [0, 4, 1, 2, 3]), data_format="NCDHW")
+    return ops.transpose(out, [0, 2, 3, 4, 1])
+
+
+_limit("flatten", "of a 0-D tensor", lambda node, x, **_: x.ndim == 0, lambda _, x, **__: ops.reshape(x, [1]))
 _limit("softplus", "with a beta", lambda node, beta, **_: beta != 1)
 
 

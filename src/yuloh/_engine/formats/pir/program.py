@@ -36,6 +36,10 @@ def _is_inexact(type: Record) -> bool:
     return any(map(_is_inexact, type["D"])) if type["#"] == "0.t_vec" else type["D"][0]["#"] in _INEXACT_TAGS
 
 
+def _formulas(slots: Sequence[Slot]) -> tuple[int, ...]:
+    return tuple(slot.formula for slot in slots)
+
+
 def _flags(name: str, flags: Sequence[bool]) -> Record:
     return attribute(name, "[bool]", flags)
 
@@ -49,6 +53,7 @@ class Program:
         self._numbers, self._argument_numbers = itertools.count(1), itertools.count(-1, -1)
         self._regions = itertools.count(1)
         self._results: set[int] = set()  # the formulas that the current region hands on
+        self._lists: list[set[tuple[int, ...]]] = [set()]  # those of each open region, outermost first
         self._parameter_ops: list[Record] = []
         self._ops: list[Record] = []
 
@@ -109,6 +114,10 @@ class Program:
         return slot
 
     def combine(self, slots: Sequence[Slot]) -> Slot:
+        """Paddle would merge a list with an equal one outside its region, and a loop cannot read that."""
+        while slots and any(_formulas(slots) in made for made in self._lists[:-1]):
+            slots = [self.copy(slots[0]), *slots[1:]]
+        self._lists[-1].add(_formulas(slots))
         return self.append("0.combine", slots, [], [encoding.list_type([slot.type for slot in slots])])[0]
 
     def split(self, slot: Slot) -> list[Slot]:
@@ -188,16 +197,20 @@ class Program:
         """Put the ops that are added in this block into a region of their own."""
         outer, number = (self._ops, self._results), next(self._regions)
         self._ops, self._results = [], set()
+        self._lists.append(set())
         declared = [{"#": slot.number, "TT": slot.type} for slot in args]
         yield {
             "#": f"region_{number}",
             "blocks": [{"#": f"block_{number}", "args": declared, "ops": self._ops}],
         }
         self._ops, self._results = outer
+        self._lists.pop()
 
 
 def _fits_doubles(data: Array) -> bool:
     """Tell whether attributes, which store numbers as doubles, can hold these exactly."""
+    if data.dtype in dtypes.INEXACT and np.isnan(data).any():  # Paddle cannot read such an attribute
+        return False
     if data.dtype == dtypes.INT64:
         return bool(((data >= -(2**53)) & (data <= 2**53)).all())
     return data.dtype not in dtypes.COMPLEXES or not np.any(data.imag)

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...base.dtypes import INT64, DType
 from ...ir import IF, WHILE, Graph, Node, TensorType, Value, ops, registry
-from ...passes.lowering import Substitute, lower
+from ...passes.lowering import lower
 from ..substitutes import SUBSTITUTES, by_arguments, current_builder
 from .encoding import ELEMENT_TAGS
-from .limits import limits_on
+from .limits import is_nan, limits_on
 from .signatures import LOD_INPUTS, NEED_LOD, NOT_IN_PADDLE, signature_of
 
 TARGET = "Paddle 3's .json format"
-
-_SUBSTITUTES: dict[str, Substitute] = dict(SUBSTITUTES)
 
 
 def restate(graph: Graph) -> Graph:
@@ -66,6 +62,8 @@ def _refusal(node: Node) -> str | None:
         return limit.reason
     if fixed := [item for item in node.computed_attributes() if item in signature_of(node.op).attributes]:
         return f"its {fixed[0]} must be a constant"
+    if unreadable := [item for item in signature_of(node.op).attributes if is_nan(node.args[item])]:
+        return f"its {unreadable[0]} is NaN"
     return None
 
 
@@ -85,34 +83,11 @@ def _refusal_of_types(node: Node) -> str | None:
     return None
 
 
-def _substitute(function: Callable[..., Any]) -> Callable[..., Any]:
-    _SUBSTITUTES[function.__name__] = by_arguments(function)
-    return function
-
-
-@_substitute
-def assign_value(shape: tuple[int, ...], dtype: DType, values: tuple[Any, ...]) -> Any:
-    return current_builder().constant(ops.assign_value.function(shape, dtype, values).astype(dtype))
-
-
-@_substitute
-def as_strided(input: Value, dims: tuple[int, ...], stride: tuple[int, ...], offset: int) -> Any:
-    steps = np.tensordot(stride, np.indices(dims), 1).astype(INT64)
-    positions = np.ravel(steps + offset // input.dtype.itemsize)
-    return ops.reshape(ops.gather(ops.reshape(input, [-1]), positions, 0), dims)
-
-
-@_substitute
-def tensor_unfold(input: Value, axis: int, size: int, step: int) -> Any:
-    axis %= input.ndim
-    length = input.shape[axis]
-    parts = [ops.strided_slice(input, [axis], [at], [length - size + at + 1], [step]) for at in range(size)]
-    return ops.stack(parts, input.ndim)
-
-
-@_substitute
-def mark_no_detections(detections: Value, counts: Value) -> Any:
+def _mark_no_detections(detections: Value, counts: Value) -> Any:
     builder = current_builder()
     marker = builder.constant(np.full((1, 1), -1, detections.dtype))
     (out,) = builder.branch(ops.numel(detections) > 0, lambda: [detections], lambda: [marker])
     return out, ops.counts_to_lod(counts)
+
+
+_SUBSTITUTES = SUBSTITUTES | {"mark_no_detections": by_arguments(_mark_no_detections)}

@@ -97,7 +97,8 @@ class _Writer:
                 if arg
                 else None
             )
-        return self.vector(arg, dtypes.INT64)
+        # oneDNN's pooling takes no list.
+        return self.vector(arg, dtypes.INT64, joined=name == "kernel_size")
 
     def number(self, item: Any, dtype: dtypes.DType) -> Slot:
         """Return a vector of one element."""
@@ -109,11 +110,11 @@ class _Writer:
             slot = self.program.simple("reshape", [slot, shape], TensorType((1,), item.dtype))
         return slot if item.dtype == dtype else self.program.cast(slot, TensorType((1,), dtype))
 
-    def vector(self, items: Sequence[Any], dtype: dtypes.DType) -> Slot:
+    def vector(self, items: Sequence[Any], dtype: dtypes.DType, *, joined: bool = False) -> Slot:
         if Value not in map(type, items):
             return self.program.literal(np.array(items, dtype), for_attribute=True)
         parts = self.program.combine([self.number(item, dtype) for item in items])
-        if dtype == dtypes.INT64:
+        if dtype == dtypes.INT64 and not joined:
             return parts
         axis = self.number(0, dtypes.INT32)
         return self.program.simple("concat", [parts, axis], TensorType((len(items),), dtype))

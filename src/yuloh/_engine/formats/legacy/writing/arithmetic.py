@@ -8,7 +8,7 @@ import numpy as np
 
 from ....base import dtypes
 from ....base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
-from ....ir import Value
+from ....ir import TensorType, Value
 from ...program_writer import Typed
 from ...type_codes import code_of
 from ..arithmetic import WITH_AXIS
@@ -16,6 +16,7 @@ from .forms import Spelling, constant, dtype_or, form, is_computed, literal, req
 from .literals import fill_attributes, fits_text
 
 _BINARY = {target: name for name, target in WITH_AXIS.items()}
+_BY_ONEDNN = ("add", "subtract", "multiply", "divide")
 
 
 def _require_alike(*values: Value) -> None:
@@ -33,7 +34,20 @@ def binary(s: Spelling, x: Value, y: Value) -> None:
         rest = s.make(s.out.type, "elementwise_mod", {"X": x, "Y": y}, axis=-1)
         x = s.make(s.out.type, "elementwise_sub", {"X": x, "Y": rest}, axis=-1)
     require(name != "divide" or dtype_or(x) == dtype_or(s.out, dtype_or(x)), "of integers")
+    if name in _BY_ONEDNN and s.version == 2 and s.out.type is not None and s.out.dtype == FLOAT32:
+        return _for_onednn(s, _BINARY[name], x, y)
     s.emit(_BINARY[name], {"X": x, "Y": y}, axis=-1)
+
+
+def _for_onednn(s: Spelling, type: str, x: Value, y: Value) -> None:
+    """The predictor's default kernels take no 0-D tensor, and divide y by x if x is the smaller."""
+    if s.out.ndim == 0:
+        inputs = {"X": s.ranked(x), "Y": s.ranked(y)}
+        out = s.make(TensorType((1,), FLOAT32), type, inputs, axis=-1)
+        return s.emit("reshape2", {"X": out}, "Out ~XShape", shape=Typed("int32s", []))
+    if type == "elementwise_div":
+        x = _broadcast(s, x, y)[0]
+    s.emit(type, {"X": s.ranked(x), "Y": s.ranked(y)}, axis=-1)
 
 
 def _expanded(*values: Value) -> bool:
@@ -77,7 +91,7 @@ def _broadcast(s: Spelling, *values: Value) -> list[Value]:
         else s.make(
             _retyped(s.out, value.dtype),
             "elementwise_mul",
-            {"X": value, "Y": s.cast(ones, value.dtype)},
+            {"X": s.ranked(value) if s.out.type and s.out.ndim else value, "Y": s.cast(ones, value.dtype)},
             axis=-1,
         )
         for value in values

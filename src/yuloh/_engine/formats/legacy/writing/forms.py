@@ -74,6 +74,7 @@ def _slots(given: Mapping[str, Any]) -> Slots:
     return {slot: values for slot, values in listed.items() if values and values[0] is not None}
 
 
+_WITH_XSHAPE = ("reshape2", "transpose2", "unsqueeze2")
 NO_NODE = Node(IF, {}, ([],))  # for steps that spell no node of the graph
 
 
@@ -101,7 +102,7 @@ class Spelling:
     def make(self, like: Any, type: str, inputs: Mapping[str, Any], /, **attrs: Any) -> Value:
         """Add a step whose one result is a new value of the type `like`, and return that."""
         out = Value(like)
-        spare = {"XShape": _spare("~XShape", inputs)} if type in ("reshape2", "transpose2") else {}
+        spare = {"XShape": _spare("~XShape", inputs)} if type in _WITH_XSHAPE else {}
         self.emit(type, inputs, {"Out": out, **spare}, **attrs)
         return out
 
@@ -123,8 +124,14 @@ class Spelling:
         x = self.cast(numbers, dtype)
         if x.type is not None and x.ndim == 1:
             return x
+        if x.type == ((), FLOAT32) and self.version == 2:  # oneDNN cannot always reshape a 0-D tensor
+            return self.make(TensorType((1,), dtype), "unsqueeze2", {"X": x}, axes=[0])
         size = unknown() if x.type is None else x.size
         return self.make(TensorType((size,), dtype), "reshape2", {"X": x}, shape=[-1])
+
+    def ranked(self, x: Value) -> Value:
+        """Return an operand that is to be broadcast. oneDNN, the predictor's default, takes no 0-D one."""
+        return self.vector(x, FLOAT32) if x.type == ((), FLOAT32) else x
 
     def items(self, numbers: Any, dtype: DType = INT32) -> list[Value]:
         """Return an IntArray as tensors of one element each."""

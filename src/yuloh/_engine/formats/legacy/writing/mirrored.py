@@ -16,12 +16,19 @@ from .sequences import give_lod, with_lod
 
 
 def mirror(
-    *names: str, more: str = "", lacks: str = "", wide: str = "", named: str = "", **fixed: Any
+    *names: str,
+    more: str = "",
+    lacks: str = "",
+    wide: str = "",
+    named: str = "",
+    int32: str = "",
+    **fixed: Any,
 ) -> None:
     """Spell the op that each of these legacy ops is read as.
 
     `more` lists further output slots, as for `Spelling.emit`. The rest list attributes: those that Paddle 2.6
     `lacks`, those that are 64 bits `wide`, and those that may be `named` variables. `fixed` adds attributes.
+    `int32` lists the inputs that must be vectors of that dtype.
     """
 
     def declare(name: str, renaming: Renaming) -> None:
@@ -33,6 +40,7 @@ def mirror(
                 all(inputs[slot] is not None for slot in renaming.inputs if slot in inputs),
                 "with an input left out",
             )
+            inputs |= {slot: spelling.vector(inputs[slot]) for slot in int32.split()}
             rest, attrs = list(parameters), dict(fixed)
             for slot in reversed(renaming.lods):
                 lod = node.args[rest.pop()]
@@ -123,7 +131,8 @@ mirror("equal_all", "bmm", "cholesky", "determinant", "matrix_power", "slogdeter
 mirror("inverse", "kron", "mv", "dot", "bilinear_tensor_product")
 
 # Creation
-mirror("bernoulli", "linspace", "logspace", "sequence_mask", "tril_indices", "triu_indices", "randperm")
+mirror("linspace", "logspace", int32="Num")
+mirror("bernoulli", "sequence_mask", "tril_indices", "triu_indices", "randperm")
 mirror("eye", wide="num_rows num_columns", named="num_rows num_columns")
 mirror("multinomial", named="num_samples")
 mirror("randint", wide="shape")
@@ -132,7 +141,7 @@ mirror("randint", wide="shape")
 mirror("gather_tree", "index_sample", "masked_select", "multiplex", "shard_index", "where_index")
 mirror("lookup_table_v2", wide="padding_idx")
 mirror("diag_embed", "diag_v2", "diagonal", "stack", "pad", "lod_array_length", "tensor_array_to_tensor")
-mirror("flatten_contiguous_range", "transpose2", "unsqueeze2", more="~XShape")
+mirror("transpose2", "unsqueeze2", more="~XShape")
 mirror("roll", wide="shifts axis")
 
 # Reductions, scans and sorting

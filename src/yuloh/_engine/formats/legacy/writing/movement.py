@@ -24,6 +24,13 @@ def reshape(s: Spelling, x: Value, shape: Any) -> None:
     s.emit("reshape2", {"X": x, **given}, "Out ~XShape", shape=sizes)
 
 
+@form("flatten")
+def flatten(s: Spelling, x: Value, start_axis: int, stop_axis: int) -> None:
+    if x.type and not x.ndim:
+        return s.emit("alias", {"X": s.vector(x, x.dtype)})
+    s.emit("flatten_contiguous_range", {"X": x}, "Out ~XShape", start_axis=start_axis, stop_axis=stop_axis)
+
+
 @form("squeeze", "drop_axes")
 def squeeze(s: Spelling, x: Value, axis: Any = (), axes: Any = ()) -> None:
     axes = constant("axis", axis) or axes
@@ -44,7 +51,7 @@ def numel(s: Spelling, x: Value) -> None:
 @form("expand")
 def expand(s: Spelling, x: Value, shape: Any) -> None:
     given, sizes = s.int_array(shape, "Shape", "expand_shapes_tensor")
-    s.emit("expand_v2", {"X": x, **given}, shape=sizes)
+    s.emit("expand_v2", {"X": s.ranked(x) if sizes or given else x, **given}, shape=sizes)
 
 
 @form("tile")

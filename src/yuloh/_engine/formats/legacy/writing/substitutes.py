@@ -14,7 +14,7 @@ from ....base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
 from ....ir import Node, TensorType, Value, known, registry
 from ....ops import ops
 from ....passes.lowering import Substitute
-from ...substitutes import SUBSTITUTES, as_type, by_arguments, current_builder
+from ...substitutes import SUBSTITUTES, adaptive_maximum, as_scalar, as_type, by_arguments, current_builder
 from . import kernels
 from .forms import NoKernel, Refused, is_computed, is_empty, spell
 
@@ -99,21 +99,12 @@ def _substitute(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def _constant(data: Any, dtype: DType) -> Any:
-    return current_builder().constant(np.asarray(data).astype(dtype))
-
-
-def _number(number: Any, dtype: DType) -> Any:
-    """Return a Scalar as a 0-D tensor."""
-    return as_type(ops.reshape(number, ()), dtype) if is_computed(number) else _constant(number, dtype)
-
-
 # Arithmetic
 
 
 @_substitute
 def scale(x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
-    factor, offset = _number(scale, x.dtype), _number(bias, x.dtype)
+    factor, offset = as_scalar(scale, x.dtype), as_scalar(bias, x.dtype)
     if not is_computed(bias) and bias == 0:
         return x * factor
     return x * factor + offset if bias_after_scale else (x + offset) * factor
@@ -122,10 +113,10 @@ def scale(x: Value, scale: Any, bias: Any, bias_after_scale: bool) -> Any:
 @_substitute
 def clip(x: Value, min: Any, max: Any) -> Any:
     for bound, beyond in ((min, ops.less_than), (max, ops.greater_than)):
-        limit = _number(_within(bound, x.dtype), x.dtype)
+        limit = as_scalar(_within(bound, x.dtype), x.dtype)
         if is_computed(bound) and x.dtype in dtypes.INTEGERS and bound.dtype in dtypes.FLOATS:
             # Such a bound may lie beyond every integer.
-            x = ops.where(beyond(ops.cast(x, FLOAT64), _number(bound, FLOAT64)), limit, x)
+            x = ops.where(beyond(ops.cast(x, FLOAT64), as_scalar(bound, FLOAT64)), limit, x)
         else:
             x = ops.where(beyond(x, limit), limit, x)
     return x
@@ -139,7 +130,7 @@ def _within(bound: Any, dtype: DType) -> Any:
 
 @_substitute
 def pow_(x: Value, y: Any) -> Any:
-    return ops.elementwise_pow(x, _number(y, x.dtype))
+    return ops.elementwise_pow(x, as_scalar(y, x.dtype))
 
 
 @_substitute
@@ -198,12 +189,7 @@ def full_like(x: Value, value: Any, dtype: DType | None) -> Any:
 
 @_substitute
 def full_int_array(value: Any, dtype: DType) -> Any:
-    return _constant(value, dtype)
-
-
-@_substitute
-def assign_value(shape: Any, dtype: DType, values: Any) -> Any:
-    return _constant(np.reshape(values, shape), dtype)
+    return current_builder().constant(np.array(value, dtype))
 
 
 # Movement
@@ -294,15 +280,4 @@ def layer_norm(x: Value, scale: Any, bias: Any, epsilon: float, begin_norm_axis:
     return out, ops.squeeze(mean, axes), ops.squeeze(variance, axes)
 
 
-def _adaptive_max_pool(node: Node) -> Any:
-    x, sizes, args = node.args["x"], node.args["kernel_size"], node.args
-    if args["pooling_type"] != "max" or not args["adaptive"] or is_computed(sizes):
-        return None
-    is_last, rank = args["data_format"].endswith("C"), x.ndim - 2
-    x = ops.transpose(x, [0, rank + 1, *range(1, rank + 1)]) if is_last else x
-    pool = getattr(ops, f"max_{node.op.name}_with_index")
-    out = pool(x, sizes, [1] * rank, [0] * rank, args["global_pooling"], True)[0]
-    return ops.transpose(out, [0, *range(2, rank + 2), 1]) if is_last else out
-
-
-_OWN["pool2d"] = _OWN["pool3d"] = _adaptive_max_pool
+_OWN["pool2d"] = _OWN["pool3d"] = adaptive_maximum

@@ -1,0 +1,87 @@
+"""Exports that need care, in every format. tests/conformance runs the same ones in real Paddle."""
+
+import numpy as np
+import pytest
+
+import yuloh as paddle
+from tests.formats.traced import FUNCTIONS, INPUTS, SPEC
+from tests.onnx_export.running import session_of
+from tests.support.compare import assert_same
+from yuloh.nn import functional as F
+from yuloh.tensor._ops import C
+
+every_format = pytest.mark.parametrize("format", ["json", "pdmodel", "onnx"])
+
+
+def outputs_of(function, x):
+    return [output.numpy() for output in paddle.utils.flatten(function(paddle.to_tensor(x)))]
+
+
+def exported(function, format, folder):
+    if format == "onnx":
+        session = session_of(paddle.onnx.export(function, None, SPEC))
+        return lambda x: session({"x": x})
+    paddle.jit.save(function, folder / "model", SPEC, format=format)
+    layer = paddle.jit.load(folder / "model")
+    return lambda x: outputs_of(layer, x)
+
+
+@every_format
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_an_export_gives_what_its_function_does(function, format, tmp_path):
+    run = exported(function, format, tmp_path)
+    for x in INPUTS:
+        for got, expected in zip(run(x), outputs_of(function, x), strict=True):
+            assert_same(got, expected, 1e-5)
+
+
+@every_format
+def test_squeezing_an_open_size_fails_unless_it_is_one(format, tmp_path):
+    run = exported(lambda x: x.squeeze(1), format, tmp_path)
+    np.testing.assert_array_equal(run(INPUTS[0][:, :1])[0], INPUTS[0][:, 0])
+    with pytest.raises(Exception, match=r"(?i)reshape"):
+        run(INPUTS[0])
+
+
+def test_a_converted_squeeze_fails_too(tmp_path):
+    paddle.jit.save(lambda x: C.squeeze(x, [1]), tmp_path / "old", SPEC, format="pdmodel")
+    paddle.jit.save(paddle.jit.load(tmp_path / "old"), tmp_path / "new")
+    with pytest.raises(ValueError, match="reshape"):
+        paddle.jit.load(tmp_path / "new")(INPUTS[0])
+
+
+def test_a_nan_that_must_be_an_attribute_is_refused(tmp_path):
+    def pad(x):
+        return F.pad(x, [0, x.shape[0]], value=float("nan"))
+
+    with pytest.raises(NotImplementedError, match=r"pad3d \(its pad_value is NaN\)"):
+        paddle.jit.save(pad, tmp_path / "model", SPEC)
+
+
+def test_a_model_without_parameters_has_no_params_file(tmp_path):
+    prefix, params = tmp_path / "model", tmp_path / "model.pdiparams"
+    paddle.jit.save(paddle.nn.Linear(4, 2), prefix, SPEC)
+    paddle.jit.save(paddle.nn.Tanh(), prefix, SPEC)
+    assert not params.exists()
+    for _ in ("none", "an empty one"):
+        assert_same(paddle.jit.load(prefix)(INPUTS[0]).numpy(), np.tanh(INPUTS[0]), 1e-6)
+        config = paddle.inference.Config(f"{prefix}.json", str(params))
+        assert paddle.inference.create_predictor(config).get_input_names() == ["x"]
+        params.touch()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_weight_that_each_call_computes_is_no_change_of_state(tmp_path):
+    layer = paddle.nn.utils.weight_norm(paddle.nn.Linear(4, 2))
+    assert_same(exported(layer, "json", tmp_path)(INPUTS[0])[0], outputs_of(layer, INPUTS[0])[0], 1e-5)
+
+
+def test_a_loaded_layer_gives_its_program(tmp_path):
+    paddle.jit.save(paddle.nn.Linear(4, 2), tmp_path / "model", SPEC)
+    layer = paddle.jit.load(tmp_path / "model")
+    layer.param_0.set_value(np.float32([3, 4]))
+    program = layer.program()
+    (got,) = paddle.static.Executor().run(program, {"x": INPUTS[0]}, program.fetch_targets)
+    assert_same(got, layer(INPUTS[0]).numpy(), 1e-5)
+    with pytest.raises(ValueError, match="no method 'other'"):
+        layer.program("other")
