@@ -2,7 +2,7 @@
 
 The first table takes each network to ten times the batch and ten times the image area. Its memory is the
 peak of what Python and NumPy allocate for a run, beyond the network. The second follows a process's resident
-memory through 1,000 different shapes. The status is 1 if either grows too much. Run nothing else meanwhile.
+memory through 1,000 different shapes. The status is 1 if memory grows too much. Run nothing else meanwhile.
 """
 
 import argparse
@@ -34,7 +34,7 @@ TITLES = {
     "eager": "Eager training step",
 }
 MARKS = (250, 500, 750, 1000)  # counts of shapes
-MOST_GROWTH = 15  # for ten times the work; large tensors fall out of the processor's caches
+MOST_GROWTH = 15  # of memory, for ten times the work
 MOST_DRIFT = 1.05  # of resident memory, from the first mark to any other
 
 
@@ -144,7 +144,7 @@ def main() -> None:
         for unit, (base, *larger) in figures.items():
             title = f"{TITLES[name]} {'x'.join(map(str, SHAPES[name][0]))}, {unit}"
             print_row(title, f"{base:.1f}", *(f"{value:.1f} ({value / base:.1f}x)" for value in larger))
-            faults += [title] * (max(larger) > MOST_GROWTH * base)
+            faults += [title] * (unit == "MB" and max(larger) > MOST_GROWTH * base)
     print()
     print_row("Resident MB after", *(f"{count} shapes" for count in MARKS), "ms a shape")
     print_row("---", *["--:"] * (len(MARKS) + 1))

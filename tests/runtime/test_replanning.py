@@ -12,7 +12,7 @@ from yuloh._engine.ops import ops
 from yuloh._engine.ops.sampling import Make
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.cpu import CpuBackend
-from yuloh._engine.runtime.planning import cache
+from yuloh._engine.runtime.planning import cache, pieces
 from yuloh._engine.runtime.planning.tasks import Task
 
 make = Make("replanning")
@@ -95,6 +95,19 @@ def test_results_do_not_depend_on_the_shapes_that_came_before(seed, planned):
         saved += len(planned) - middle < (middle - start) / 2
     assert saved > 12
     assert_same(expected[0], Session(GRAPH, reference=True).run(inputs)[0], 1e-4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cuts_may_fall_anywhere(seed, monkeypatch):
+    random, cut = np.random.RandomState(seed), pieces._cut
+    monkeypatch.setattr(pieces, "_SHORT_RUN", 0)
+    monkeypatch.setattr(
+        pieces, "_cut", lambda tasks, _, results: cut(tasks, list(random.rand(len(tasks)) < 0.5), results)
+    )
+    session, whole = Session(GRAPH, 1), Session(GRAPH, backend=Whole(1))
+    for past in (1, 2, 3, 0, 70):
+        inputs = inputs_for(2, 1, past)
+        assert_identical(session.run(inputs), whole.run(inputs))
 
 
 def test_a_longer_cache_plans_only_attention_and_like_layers_once(planned):
