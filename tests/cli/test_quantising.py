@@ -9,10 +9,12 @@ import pytest
 
 from tests.inference import models
 from tests.kernels.test_int8 import Recording
+from tests.support.compare import assert_same
 from yuloh._cli import main
 from yuloh._engine import formats
+from yuloh._engine.ir import Builder, Graph, TensorType, ops
 from yuloh._engine.kernels.cpu.target import host
-from yuloh._engine.runtime import Session
+from yuloh._engine.runtime import Session, calibration
 
 DIGITS = Path(__file__).parents[2] / "examples" / "digits"
 X = np.random.RandomState(0).standard_normal((300, 4)).astype(np.float32)
@@ -108,3 +110,22 @@ def test_models_with_nothing_to_quantise_are_refused(capsys):
     assert main(["convert", "linear", "--int8", "-o", "q"]) == 0
     assert main(["convert", "q.json", "--int8", "-o", "again"]) == 1
     assert "quantised already" in capsys.readouterr().err
+
+
+def test_a_product_in_a_loop_gets_an_int8_weight():
+    weight = np.random.RandomState(2).uniform(-0.5, 0.5, (4, 4)).astype(np.float32)
+    builder = Builder()
+    with builder.active():
+        x = builder.argument(TensorType(X.shape, X.dtype))
+
+        def step(count, x):
+            count.type, x.type = start.type, TensorType(X.shape, X.dtype)
+            return [count < 2, count + 1, ops.matmul(x, weight)]
+
+        start = builder.constant(np.zeros((), np.int64))
+        builder.block.results = builder.loop(start < 1, [start, x], step)[1:]
+    quantised = calibration.quantise_layers(Graph(builder.block, [], []), [[X]])
+    backend = Recording(1)
+    (got,) = Session(quantised.graph, backend=backend).run([X])
+    assert quantised.weights_only == 1 and "int8_gemm" in backend.kernels()
+    assert_same(got, X @ weight @ weight @ weight, 0.02)

@@ -216,8 +216,9 @@ def test_a_record_with_lod_and_packed_sizes():
         (np.zeros((4, 2), "float32"), (unknown(), 2)),
         (np.zeros((), "float32"), (1,)),
         (np.zeros(3, "int8"), (3,)),
+        (np.zeros((1, 3), "float32"), (3,)),
     ],
-    ids=["open_size", "symbolic_size", "scalar", "quantised"],
+    ids=["open_size", "symbolic_size", "scalar", "quantised", "row_of_scales"],
 )
 def test_declarations_that_exporters_leave_loose(stored, declared):
     read = read_one(encode_tensor(stored), TensorType(declared, dtypes.FLOAT32))

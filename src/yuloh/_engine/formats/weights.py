@@ -88,6 +88,9 @@ def _fits(stored: TensorType, declared: TensorType) -> bool:
         stored.dtype == dtypes.INT8 and declared.dtype in dtypes.FLOATS
     ):
         return False
+    if stored.ndim == 2 and declared.ndim == 1:
+        # Paddle 2's post-training quantisation stores each weight's scales as one row.
+        return known(*declared.shape) and stored.shape == (1, *declared.shape)
     if stored.ndim != declared.ndim:
         # Scalars were [1] before Paddle had 0-D tensors, and files from around that change mix the two.
         return known(*declared.shape) and {stored.shape, declared.shape} == {(), (1,)}

@@ -134,8 +134,10 @@ def int8_gemm(
 
 
 @int8_gemm.flops
-def _int8_gemm_flops(elements: int, runs: int, run_length: int) -> int:
-    return 2 * elements * runs * run_length
+def _int8_gemm_flops(
+    items: int, row_blocks: int, column_blocks: int, rows: int, columns: int, runs: int, run_length: int
+) -> int:
+    return 2 * items // (row_blocks * column_blocks) * rows * columns * runs * run_length
 
 
 def multiply(
