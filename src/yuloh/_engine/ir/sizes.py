@@ -121,6 +121,14 @@ def _add(x: Any, y: Any) -> Any:
         return derived("add", x, y)
     if known(y) and y == 0:
         return x
+    if type(x) is Symbol and type(y) is int:  # Windows ask for the same few sums in every pass.
+        if (key := ("offset", y)) not in x.results:
+            x.results[key] = _sum(x, y)
+        return x.results[key]
+    return _sum(x, y)
+
+
+def _sum(x: Any, y: Any) -> Any:
     (first, terms), (second, more) = _terms(x), _terms(y)
     terms.update(more)
     parts = [term * terms[term] for term in sorted(terms, key=lambda term: term.number) if terms[term]]
