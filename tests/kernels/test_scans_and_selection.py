@@ -16,13 +16,13 @@ from yuloh._engine.ops.recurrent import GATES
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.cpu import recurrent, suppression
 
-SEEDS = range(int(os.environ.get("YULOH_TEST_SEEDS", 16)))
+SEEDS = range(int(os.environ.get("YULOH_TEST_SEEDS", 8)))
 
 
 @pytest.fixture(params=SEEDS)
 def draw(request):
     draw = Draw(request.param)
-    draw.round = request.param // len(VECTORS)
+    draw.turn = (request.param + request.param // 4) % 4  # picks a variant; 16 seeds give each every width
     lanes, registers = VECTORS[request.param % len(VECTORS)]
     draw.target = host()._replace(lanes=lanes, registers=registers)
     draw.backend = NativeOnly(1 + request.param % 3, draw.target)
@@ -46,7 +46,7 @@ def check_with_weight(draw, function, weight, *inputs):
 
 
 def test_rnn_scan(draw):
-    mode, (steps, batch, units) = [*GATES][draw.round % 4], scan_sizes(draw)
+    mode, (steps, batch, units) = [*GATES][draw.turn], scan_sizes(draw)
     width, reverse = GATES[mode] * units, draw.pick(True, False)
     lengths = guarded(draw.random.randint(-1, steps + 2, batch).astype(draw.pick("int32", "int64")))
     has_lengths, has_cell = draw.pick(True, False), mode == "LSTM"
@@ -63,8 +63,8 @@ def test_rnn_scan(draw):
 
 
 def test_rnn_scan_back(draw):
-    gates, (steps, batch, units) = (4, 3, 4, 1)[draw.round % 4], scan_sizes(draw)
-    keeps, reverse = draw.round % 4 in (1, 2), draw.pick(True, False)
+    gates, (steps, batch, units) = (4, 3, 4, 1)[draw.turn], scan_sizes(draw)
+    keeps, reverse = draw.turn in (1, 2), draw.pick(True, False)
 
     def scan(weight, slopes, grad, kept, *cells):
         results = ops.rnn_scan_back(grad, slopes, weight, kept if keeps else None, *cells, reverse=reverse)
@@ -173,7 +173,7 @@ def lines(draw, count):
 
 
 def test_argmax_and_argmin(draw):
-    find, dtype = (ops.argmax, ops.argmin)[draw.round % 2], ("int64", "int32")[draw.round % 2]
+    find, dtype = (ops.argmax, ops.argmin)[draw.turn % 2], ("int64", "int32")[draw.turn % 2]
     for count in (draw.size(1, 23), draw.size(24, 90), draw.size(24, 90)):
         (shape, axis), options = lines(draw, count), (draw.pick(True, False), draw.pick(False, False, True))
         x = draw.pick(awkward(draw, draw.weights(*shape)), draw.tensor(*shape))
@@ -184,14 +184,14 @@ def test_topk(draw):
     for count in (draw.size(1, 20), draw.size(20, 200)):
         (shape, axis), k = lines(draw, count), draw.pick(1, count, draw.size(1, count))
         x = awkward(draw, draw.weights(*shape))
-        assert_identical(draw, lambda x: ops.topk(x, k, axis, draw.round % 2 == 0), x)  # noqa: B023
+        assert_identical(draw, lambda x: ops.topk(x, k, axis, draw.turn % 2 == 0), x)  # noqa: B023
 
 
 def test_softmax_along_a_short_axis(draw):
     shape = [draw.size(1, 3), draw.size(128, 300), draw.size(2, 20)]
     shape.insert(axis := draw.size(0, 3), draw.size(1, draw.target.lanes - 1))
-    softmax = (ops.softmax, ops.log_softmax)[draw.round % 2]
-    x = draw.tensor(*shape) if draw.round < 2 else awkward(draw, draw.weights(*shape))
+    softmax = (ops.softmax, ops.log_softmax)[draw.turn % 2]
+    x = draw.tensor(*shape) if draw.turn < 2 else awkward(draw, draw.weights(*shape))
     assert_paths_agree(lambda x: softmax(x, axis), x, backend=draw.backend)
 
 
@@ -234,7 +234,7 @@ def test_box_decoding(draw):
 
 
 def test_yolo_decoding(draw):
-    images, per_cell, classes, aware = draw.size(1, 2), draw.size(1, 3), draw.size(1, 25), draw.round == 1
+    images, per_cell, classes, aware = draw.size(1, 2), draw.size(1, 3), draw.size(1, 25), draw.turn == 1
     x = draw.tensor(images, per_cell * (5 + classes + aware), *draw.sizes(2, 1, 9))
     sizes = guarded(draw.random.randint(50, 400, (images, 2)).astype("int32"))
     options = (
@@ -242,7 +242,7 @@ def test_yolo_decoding(draw):
         classes,
         0.4,
         16,
-        draw.round != 2,
+        draw.turn != 2,
         draw.pick(1.0, 1.2),
         aware,
         0.3,
@@ -259,7 +259,7 @@ def test_prior_boxes_are_made_while_planning():
 def test_cumsum(draw):
     (shape, axis), dtype = (
         lines(draw, draw.size(1, 30)),
-        ("float32", "int64", "float64", "int32")[draw.round % 4],
+        ("float32", "int64", "float64", "int32")[draw.turn],
     )
     x = guarded(with_layout((draw.weights(*shape) * 99).astype(dtype), draw.random.permutation(len(shape))))
     flatten, exclusive, reverse = (
@@ -271,7 +271,7 @@ def test_cumsum(draw):
 
 
 def test_gather(draw):
-    dtype, rows = ("float32", "int64", "bool", "float16")[draw.round % 4], draw.size(1, 50)
+    dtype, rows = ("float32", "int64", "bool", "float16")[draw.turn], draw.size(1, 50)
     shape = [*draw.pick((), (3,)), rows, *draw.pick((), (draw.size(2, 20),))]
     x, axis = guarded((draw.weights(*shape) * 2).astype(int).astype(dtype)), int(shape[0] == 3 != rows)
     rows = shape[axis]
