@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import types
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +17,6 @@ from ..tensor._parameter import new_parameter
 from ..tensor._tensor import Tensor, wrap
 from ..utils import unique_name
 from ._input_spec import InputSpec
-
-if TYPE_CHECKING:
-    from ..static import Program
 
 
 class TranslatedLayer(Layer):
@@ -63,7 +60,7 @@ class TranslatedLayer(Layer):
         """Run the model."""
         return self._run("forward", inputs)
 
-    def program(self, method_name: str = "forward") -> Program:
+    def program(self, method_name: str = "forward") -> Any:
         """Return a method as a static program, in eval mode and with a copy of the present weights."""
         from ..static._inference import as_program
 
