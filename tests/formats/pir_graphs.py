@@ -21,6 +21,7 @@ FORMS = ("fixed", "open", "computed")
 REFUSED = {
     "conv_filter_grad", "interp_grad", "mean_cross_entropy_grad", "pool_grad", "rnn_scan_back",
     "density_prior_box", "legacy_generate_proposals", "locality_aware_nms", "top_p_sampling", "view_dtype",
+    "reserve_words",
 }  # fmt: skip
 
 
