@@ -41,7 +41,7 @@ def workload(name, run, seed=0):
     prompt = random.standard_normal((2 * DECODER_LAYERS, 1, DECODER_HEADS, PROMPT, HEAD_WIDTH), np.float32)
 
     def decode():
-        """The caches grow, so each step has new shapes."""
+        """The caches grow at each step. Every call goes through the same lengths."""
         caches = list(prompt)
         for position, token in enumerate(tokens, PROMPT):
             scores, *caches = run([token, np.array([[position]]), *caches])

@@ -222,7 +222,10 @@ def multiply_rows(
     with lang.when(height > tile.short_rows):
         _accumulate(sums, lines, positions(), panel, tile)
     with lang.otherwise():
-        _accumulate(sums, lines[: tile.short_rows], positions(), panel, tile)
+        with lang.when(height > 1):
+            _accumulate(sums, lines[: tile.short_rows], positions(), panel, tile)
+        with lang.otherwise():  # bound by memory, where fewer instructions keep more loads in flight
+            _accumulate(sums, lines[:1], positions(), panel, tile)
     return sums
 
 
