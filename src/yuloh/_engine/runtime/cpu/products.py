@@ -93,6 +93,9 @@ def launch_gemm(
     piece_length = gemm.piece_length_for(left.run_length)
     piece_runs = _even_part(runs, max(gemm.MAX_PIECE // left.run_length, 1))
     lines_ahead = -(-piece_runs * piece_length * tile.width // (LINE_FLOATS * block_rows // tile.rows))
+    if tiles == 1 and right.source == gemm.PACKED:
+        # Nothing is used twice, and the processor fetches one unbroken stream faster than we can.
+        group, lines_ahead = 1, 0
     share = gemm.scratch_floats(tile, block_rows, group)
     words = [left.view, right.view, offsets, planner.allocate((planner.threads, share), FLOAT32), share]
     words += [runs, left.run_length, piece_runs, piece_length, right.stride, rows, columns]
