@@ -1,0 +1,1 @@
+"""C libraries behind Paddle's inference interface. See docs/c-api.md."""
