@@ -16,8 +16,8 @@ from .. import lang
 from ..lang import Expr
 from .gemm import MAX_PIECE, Tile
 from .kernel import LINE_FLOATS, Call, Floats, Indices, Kernel, Size, split_index
-from .runner import wait_while
 from .target import Target
+from .threads import system_of, wait_while
 
 COUNTER_WORDS = 16  # from one counter to the next, so that each has its own cache lines
 _BAND_ROWS = 48  # a whole number of tiles of every height
@@ -74,7 +74,7 @@ class _Walk:
 
         A sharer tries its own part and then the others, so it never waits for one that has not started.
         """
-        sharers = self._sharers
+        sharers, system = self._sharers, system_of(self._call.target.triple)
         for item in self._call.items():
             block, member = split_index(item, sharers)
             done = self._counters + block * (sharers + 1) * COUNTER_WORDS
@@ -88,7 +88,7 @@ class _Walk:
                     ):
                         yield step, (step, block, part)
                         lang.atomic("add", done, 1)
-                wait_while(lambda: lang.atomic("load", done) < (step + 1) * sharers)
+                wait_while(system, lambda: lang.atomic("load", done) < (step + 1) * sharers)
 
     def products(
         self,

@@ -7,15 +7,24 @@ Every thread walks the whole table. A call's work is cut into chunks, and each t
 which keeps data in its own cache from one call to the next. A thread that finishes its share takes from the
 others'. A call is over when its chunks are done, whoever did them, so a thread that wakes late or loses its
 core holds nobody up unless it is inside a chunk.
+
+In C, where every pointer is to `int64_t`, the functions are:
+
+    run_alone(table, end, bases)
+    start(team, size, walk, work)    `team` is `team_words(size)` zeroed words
+    lead(table, end, bases, team)    by one thread at a time
+    stop(team)                       joins the threads; never in a forked child, which has none of them
 """
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 
-from ...base.dtypes import INT32, INT64
+from ...base.dtypes import INT64
 from .. import lang
 from ..lang import Expr
+from .threads import OBJECT_WORDS, System, system_of, wait_while
 
 FUNCTION, ITEMS, CHUNKS, ARGUMENT_COUNT, PLACE_MASK, HEADER_WORDS = range(6)
 MAX_ARGUMENTS = 128  # only the first 63 may be places
@@ -23,31 +32,39 @@ OFFSET_BITS = 42
 
 # A team is an array of words. Fields that different threads write lie a cache-line pair apart.
 _LINE = 16
-SIZE, WALK, TABLE, TABLE_END, BASES = range(5)
-_JOB, _OPEN, _INSIDE, _DONE, _SLEEPERS, _NEXT_MEMBER, MUTEX, CONDITION, _CURSORS = range(
-    _LINE, 10 * _LINE, _LINE
-)
+_SIZE, _WALK, _TABLE, _TABLE_END, _BASES, _STARTED = range(6)
+_JOB, _OPEN, _INSIDE, _DONE, _SLEEPERS, _NEXT_MEMBER, _LOCK = range(_LINE, 8 * _LINE, _LINE)
+_STOPPING = _JOB + 1  # workers read it with the job, so it costs them no other line
+_CONDITION, _CURSORS = _LOCK + OBJECT_WORDS, _LOCK + 2 * OBJECT_WORDS
 
 _SPINS_BEFORE_SLEEP = 20_000  # some hundreds of microseconds: longer than Python takes between segments
-_SPINS_BEFORE_YIELD = 2_000
-_INT = lang.Type(INT32)
+_WORDS = lang.pointer_to(INT64)
+
+
+def functions(triple: str) -> dict[str, tuple[tuple[lang.Type, ...], Callable[..., None]]]:
+    """Return each function's parameter types and builder for a target, by name."""
+    system = system_of(triple)
+    return {
+        "run_alone": ((_WORDS, lang.INDEX, _WORDS), _run_alone),
+        "start": ((_WORDS, lang.INDEX, lang.INDEX, lang.INDEX), functools.partial(_start, system)),
+        "lead": ((_WORDS, lang.INDEX, _WORDS, _WORDS), functools.partial(_lead, system)),
+        "stop": ((_WORDS,), functools.partial(_stop, system)),
+        "walk": ((_WORDS, lang.INDEX), functools.partial(_walk, system)),
+        "work": ((_WORDS,), functools.partial(_work, system)),
+    }
 
 
 def team_words(size: int) -> int:
-    return _CURSORS + size * _LINE
+    """Each member adds a line for its cursor and, after all the cursors, a word for its thread."""
+    return _CURSORS + size * (_LINE + 1)
+
+
+def _handles(team: Expr) -> Expr:
+    return team + _CURSORS + lang.load(team + _SIZE) * _LINE
 
 
 def _read(word: Expr) -> Expr:
     return lang.atomic("load", word)
-
-
-def wait_while(condition: Callable[[], Expr]) -> None:
-    spins = lang.Variable(0)
-    with lang.while_(condition):
-        lang.spin_hint()
-        spins.value += 1
-        with lang.when(spins.value > _SPINS_BEFORE_YIELD):
-            lang.call("sched_yield", _INT)
 
 
 def _resolve_arguments(call: Expr, bases: Expr, arguments: Expr) -> None:
@@ -71,7 +88,7 @@ def _each_call(table: Expr, end: Expr, bases: Expr, run: Callable[[Expr, Expr], 
         call.value += HEADER_WORDS + lang.load(call.value + ARGUMENT_COUNT)
 
 
-def run_alone(table: Expr, end: Expr, bases: Expr) -> None:
+def _run_alone(table: Expr, end: Expr, bases: Expr) -> None:
     """Run the calls from `table` up to the address `end` on this thread."""
 
     def run(call: Expr, arguments: Expr) -> None:
@@ -81,9 +98,9 @@ def run_alone(table: Expr, end: Expr, bases: Expr) -> None:
     _each_call(table, end, bases, run)
 
 
-def walk(team: Expr, member: Expr) -> None:
+def _walk(system: System, team: Expr, member: Expr) -> None:
     """One member's pass over the team's current table."""
-    size = lang.load(team + SIZE)
+    size = lang.load(team + _SIZE)
     # Chunks are numbered through the whole table, so cursors and the done count only ever rise.
     first = lang.Variable(0)
 
@@ -107,32 +124,40 @@ def walk(team: Expr, member: Expr) -> None:
         with lang.when(finished.value > 0):
             lang.atomic("add", team + _DONE, finished.value)
         first.value += chunks
-        wait_while(lambda: _read(team + _DONE) < first.value)
+        wait_while(system, lambda: _read(team + _DONE) < first.value)
 
-    table, bases = (lang.pointer_at(lang.load(team + field), INT64) for field in (TABLE, BASES))
-    _each_call(table, lang.load(team + TABLE_END), bases, run)
+    table, bases = (lang.pointer_at(lang.load(team + field), INT64) for field in (_TABLE, _BASES))
+    _each_call(table, lang.load(team + _TABLE_END), bases, run)
 
 
-def lead(table: Expr, end: Expr, bases: Expr, team: Expr) -> None:
-    """Run a table as member 0, with whichever workers turn up."""
-    for field, word in ((TABLE, lang.address_of(table)), (TABLE_END, end), (BASES, lang.address_of(bases))):
-        lang.store(team + field, word)
-    lang.store(team + _DONE, 0)
-    for member in lang.loop(lang.load(team + SIZE)):
-        lang.store(team + _CURSORS + member * _LINE, 0)
-    lang.atomic("exchange", team + _OPEN, 1)
+def _announce_job(system: System, team: Expr) -> None:
     lang.atomic("add", team + _JOB, 1)
     with lang.when(_read(team + _SLEEPERS) > 0):
-        lang.call("pthread_mutex_lock", _INT, team + MUTEX)
-        lang.call("pthread_mutex_unlock", _INT, team + MUTEX)
-        lang.call("pthread_cond_broadcast", _INT, team + CONDITION)
-    lang.call(lang.load(team + WALK), lang.VOID, team, lang.constant(0, lang.INDEX))
+        system.lock(team + _LOCK)
+        system.unlock(team + _LOCK)
+        system.wake_all(team + _CONDITION)
+
+
+def _lead(system: System, table: Expr, end: Expr, bases: Expr, team: Expr) -> None:
+    """Run a table as member 0, with whichever workers turn up."""
+    for field, word in (
+        (_TABLE, lang.address_of(table)),
+        (_TABLE_END, end),
+        (_BASES, lang.address_of(bases)),
+    ):
+        lang.store(team + field, word)
+    lang.store(team + _DONE, 0)
+    for member in lang.loop(lang.load(team + _SIZE)):
+        lang.store(team + _CURSORS + member * _LINE, 0)
+    lang.atomic("exchange", team + _OPEN, 1)
+    _announce_job(system, team)
+    lang.call(lang.load(team + _WALK), lang.VOID, team, lang.constant(0, lang.INDEX))
     # The caller may free the table once nobody is inside it.
     lang.atomic("exchange", team + _OPEN, 0)
-    wait_while(lambda: _read(team + _INSIDE) > 0)
+    wait_while(system, lambda: _read(team + _INSIDE) > 0)
 
 
-def work(team: Expr) -> None:
+def _work(system: System, team: Expr) -> None:
     """A worker thread's life: wait for a job, join in if it is still open, and wait again."""
     member = lang.atomic("add", team + _NEXT_MEMBER, 1) + 1
     last_job = lang.Variable(0)
@@ -140,20 +165,40 @@ def work(team: Expr) -> None:
     def idle() -> Expr:
         return _read(team + _JOB) == last_job.value
 
-    with lang.while_(lambda: member > 0):
+    with lang.while_(lambda: _read(team + _STOPPING) == 0):
         spins = lang.Variable(0)
         with lang.while_(lambda: idle() & (spins.value < _SPINS_BEFORE_SLEEP)):
             lang.spin_hint()
             spins.value += 1
         with lang.when(idle()):
-            lang.call("pthread_mutex_lock", _INT, team + MUTEX)
+            system.lock(team + _LOCK)
             lang.atomic("add", team + _SLEEPERS, 1)
             with lang.while_(idle):
-                lang.call("pthread_cond_wait", _INT, team + CONDITION, team + MUTEX)
+                system.sleep(team + _CONDITION, team + _LOCK)
             lang.atomic("add", team + _SLEEPERS, -1)
-            lang.call("pthread_mutex_unlock", _INT, team + MUTEX)
+            system.unlock(team + _LOCK)
         last_job.value = _read(team + _JOB)
         lang.atomic("add", team + _INSIDE, 1)
         with lang.when(_read(team + _OPEN) != 0):
-            lang.call(lang.load(team + WALK), lang.VOID, team, member)
+            lang.call(lang.load(team + _WALK), lang.VOID, team, member)
         lang.atomic("add", team + _INSIDE, -1)
+
+
+def _start(system: System, team: Expr, size: Expr, walk: Expr, work: Expr) -> None:
+    lang.store(team + _SIZE, size)
+    lang.store(team + _WALK, walk)
+    system.prepare(team + _LOCK, team + _CONDITION)
+    started = lang.Variable(0)
+    for _ in lang.loop(size - 1):
+        # If the system refuses a thread, the members that exist take its share.
+        with lang.when(system.spawn(_handles(team) + started.value, work, team)):
+            started.value += 1
+    lang.store(team + _STARTED, started.value)
+
+
+def _stop(system: System, team: Expr) -> None:
+    lang.atomic("exchange", team + _STOPPING, 1)
+    _announce_job(system, team)
+    for index in lang.loop(lang.load(team + _STARTED)):
+        system.join(lang.load(_handles(team) + index))
+    system.dispose(team + _LOCK, team + _CONDITION)
