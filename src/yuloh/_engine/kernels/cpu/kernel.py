@@ -32,12 +32,12 @@ class Call:
         self.target = target
         self.begin, self.end = begin, end
         self.thread = thread  # counts from 0, for a kernel that needs memory of its own
-        self._words = words
+        self.words = words
         self._position = 0
 
     def size(self) -> Expr:
         self._position += 1
-        return lang.load(self._words + (self._position - 1))
+        return lang.load(self.words + (self._position - 1))
 
     def sizes(self, count: int) -> list[Expr]:
         return [self.size() for _ in range(count)]

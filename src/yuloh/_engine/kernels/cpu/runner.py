@@ -29,6 +29,7 @@ from .threads import OBJECT_WORDS, System, system_of, wait_while
 FUNCTION, ITEMS, CHUNKS, ARGUMENT_COUNT, PLACE_MASK, HEADER_WORDS = range(6)
 MAX_ARGUMENTS = 128  # only the first 63 may be places
 OFFSET_BITS = 42
+CONTEXT = (-1, -2)  # where, before its arguments, a kernel finds the addresses of its call and of the bases
 
 # A team is an array of words. Fields that different threads write lie a cache-line pair apart.
 _LINE = 16
@@ -67,35 +68,44 @@ def _read(word: Expr) -> Expr:
     return lang.atomic("load", word)
 
 
-def _resolve_arguments(call: Expr, bases: Expr, arguments: Expr) -> None:
+def _resolve_arguments(call: Expr, bases: Expr, own: Expr | None, arguments: Expr) -> None:
     mask = lang.Variable(lang.load(call + PLACE_MASK))
     for index in lang.loop(lang.load(call + ARGUMENT_COUNT)):
         word = lang.Variable(lang.load(call + HEADER_WORDS + index))
         with lang.when((mask.value & 1) != 0):
-            word.value = lang.load(bases + (word.value >> OFFSET_BITS)) + (
-                word.value & (1 << OFFSET_BITS) - 1
-            )
+            number = word.value >> OFFSET_BITS
+            base = lang.load((bases if own is None else lang.where(number < 0, own, bases)) + number)
+            word.value = base + (word.value & (1 << OFFSET_BITS) - 1)
         lang.store(arguments + index, word.value)
         mask.value >>= 1
 
 
-def _each_call(table: Expr, end: Expr, bases: Expr, run: Callable[[Expr, Expr], None]) -> None:
-    arguments = lang.local_array(INT64, MAX_ARGUMENTS)
+def _each_call(
+    table: Expr, end: Expr, bases: Expr, run: Callable[[Expr, Expr], None], own: Expr | None = None
+) -> None:
+    arguments = lang.local_array(INT64, len(CONTEXT) + MAX_ARGUMENTS) + len(CONTEXT)
     call = lang.Variable(table)
     with lang.while_(lambda: lang.address_of(call.value) < end):
-        _resolve_arguments(call.value, bases, arguments)
+        for word, pointer in zip(CONTEXT, (call.value, bases), strict=True):
+            lang.store(arguments + word, lang.address_of(pointer))
+        _resolve_arguments(call.value, bases, own, arguments)
         run(call.value, arguments)
         call.value += HEADER_WORDS + lang.load(call.value + ARGUMENT_COUNT)
 
 
 def _run_alone(table: Expr, end: Expr, bases: Expr) -> None:
     """Run the calls from `table` up to the address `end` on this thread."""
+    run_calls(table, end, bases, None)
+
+
+def run_calls(table: Expr, end: Expr, bases: Expr, own: Expr | None) -> None:
+    """As `_run_alone`. A place whose base has a negative number finds it at that index from `own`."""
 
     def run(call: Expr, arguments: Expr) -> None:
         zero = lang.constant(0, lang.INDEX)
         lang.call(lang.load(call + FUNCTION), lang.VOID, arguments, zero, lang.load(call + ITEMS), zero)
 
-    _each_call(table, end, bases, run)
+    _each_call(table, end, bases, run, own)
 
 
 def _walk(system: System, team: Expr, member: Expr) -> None:

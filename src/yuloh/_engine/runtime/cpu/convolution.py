@@ -132,7 +132,7 @@ def _patch_side(images: int, sizes: Sequence[int], channels: int, columns: int) 
 def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending: Ending) -> None:
     x, (columns, channels) = with_unit_stride(planner, x), filter.shape[:2]
     tile = gemm.choose_tile(planner.target, columns)
-    side = _patch_side(x.shape[0], window.out, channels, columns)
+    side = _patch_side(x.shape[0] * planner.repeats, window.out, channels, columns)
     patches, point_count = _patch_count(x.shape[0], window.out, side), (side + 2) ** 2
     if filter.data is None:
         taps = planner.reshape(planner.dense(filter.permuted([2, 3, 1, 0])), (9, channels * columns))

@@ -13,7 +13,8 @@ from ...base.addresses import address_of
 from ...base.dtypes import Array
 from ...kernels.cpu import pool, runner
 from ...kernels.cpu.kernel import load_together
-from ..planning.planner import HostStep, Nested
+from ...kernels.cpu.repeating import repeat
+from ..planning.planner import HostStep, Nested, Repeated
 from ..planning.views import Buffer, Sizes, View
 from .memory import Workspace, recycler
 from .planner import CpuPlanner, Launch
@@ -58,6 +59,8 @@ class CpuPlan:
                 self._steps.append(step)
             elif isinstance(step, Nested):
                 self._inline(*step)
+            elif isinstance(step, Repeated):
+                self._repeat(planner, step)
             else:
                 self._encode(planner, step)
         self._table_address = self._table.buffer_info()[0]
@@ -70,12 +73,12 @@ class CpuPlan:
 
     def _add_calls(self, start: int, end: int, cycles: float) -> None:
         last = self._steps[-1] if self._steps else None
-        if type(last) is Segment and last.cycles + cycles < _SEGMENT_CYCLES:
+        if type(last) is Segment and last.end == start and last.cycles + cycles < _SEGMENT_CYCLES:
             self._steps[-1] = Segment(last.start, end, last.cycles + cycles)
         else:
             self._steps.append(Segment(start, end, cycles))
 
-    def _encode(self, planner: CpuPlanner, launch: Launch) -> None:
+    def _encode(self, planner: CpuPlanner, launch: Launch, chunks: int = 0) -> None:
         words: list[Any] = [*launch.words]
         assert len(words) <= runner.MAX_ARGUMENTS
         start, mask = len(self._table), 0
@@ -83,7 +86,7 @@ class CpuPlan:
             mask |= 1 << position
             words[position] = self._place_of(words[position])
             self._places.append(start + runner.HEADER_WORDS + position)
-        chunks = chunk_count(launch.items, launch.cycles, self._threads)
+        chunks = chunks or chunk_count(launch.items, launch.cycles, self._threads)
         if (address := launch.kernel.loaded(planner.target, launch.variant)) is None:
             launches = [step for step in planner.steps if isinstance(step, Launch)]
             load_together(planner.target, [(step.kernel, step.variant) for step in launches])
@@ -104,16 +107,37 @@ class CpuPlan:
         moves = [
             (buffer.slot - slot << runner.OFFSET_BITS) + buffer.start for slot, buffer in enumerate(buffers)
         ]
-        moves.append(self._first_constant + len(self._constant_bases) - len(buffers) << runner.OFFSET_BITS)
-        start, (words, slots) = len(self._table), plan._slots_by_word
-        self._table.frombytes((words + np.array([*moves, 0])[slots]).tobytes())
-        self._constants.append(plan._constants)
-        self._constant_bases += plan._constant_bases
+        start = self._append_table(plan, moves)
         for step in plan._steps:
             if isinstance(step, Segment):
                 self._add_calls(8 * start + step.start, 8 * start + step.end, step.cycles)
             else:
                 self._steps.append(_moved(step, buffers))
+
+    def _append_table(self, plan: CpuPlan, moves: list[int]) -> int:
+        """`moves` has what to add to the places in each slot before the constants. Returns the first word."""
+        moves = [*moves, self._first_constant + len(self._constant_bases) - len(moves) << runner.OFFSET_BITS]
+        start, (words, slots) = len(self._table), plan._slots_by_word
+        self._table.frombytes((words + np.array([*moves, 0])[slots]).tobytes())
+        self._constants.append(plan._constants)
+        self._constant_bases += plan._constant_bases
+        return start
+
+    def _repeat(self, planner: CpuPlanner, step: Repeated) -> None:
+        """Append another plan's table outside any segment, and then the calls that run it."""
+        plan, slices, arenas, inputs, outputs = step
+        slots = range(1 + len(inputs) + len(outputs))
+        start = self._append_table(plan, [-1 - 2 * slot << runner.OFFSET_BITS for slot in slots])
+        cycles = sum(segment.cycles for segment in plan._steps)
+        at_once = max(int(_SEGMENT_CYCLES / cycles), 1) * self._threads
+        for first in range(0, slices, at_once):
+            words: list[View | int] = [len(self._table) - start, len(plan._table), len(slots)]
+            words += [arenas, 0, plan.arena_size]
+            for view in (*inputs, *outputs):
+                stride = view.shape[0] // slices * view.strides[0]
+                words += [view.restrided((), (), first * stride), stride * view.dtype.itemsize, 0]
+            count = min(at_once, slices - first)
+            self._encode(planner, Launch(repeat, {}, count, count * cycles, words), chunks=count)
 
     @functools.cached_property
     def _slots_by_word(self) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.dtypes import BOOL, FLOAT32, Array, DType
+from ...base.dtypes import BOOL, FLOAT32, UINT8, Array, DType
 from ...eager import evaluate
 from ...ir import Op, TensorType, known
 from ...kernels.cache import release
@@ -56,6 +56,16 @@ class Nested(NamedTuple):
     buffers: list[Buffer]
 
 
+class Repeated(NamedTuple):
+    """A finished plan, run once for each slice of its inputs and outputs along their first axis."""
+
+    plan: Any
+    slices: int
+    arenas: View  # one for each thread
+    inputs: Sequence[View]
+    outputs: Sequence[View]
+
+
 class Lowering(NamedTuple):
     """`function(planner, out, **args)` plans an op whose results have the types `out`, or returns None.
 
@@ -86,6 +96,8 @@ class Planner:
 
     lowerings: Lowerings
     epilogue_dtypes = frozenset({FLOAT32})  # that a kernel's epilogue may store
+    threads = 1
+    repeats = 1  # how many slices of the batch the plan will be run on
 
     def __init__(self, weights: dict[Hashable, Any]) -> None:
         self.steps: list[Any] = []
@@ -155,6 +167,10 @@ class Planner:
         buffers = [arena, *[view.buffer for view in inputs], *outputs]
         self.schedule(Nested(plan, buffers), inputs)
         return buffers
+
+    def repeat(self, plan: Any, slices: int, inputs: Sequence[View], outputs: Sequence[View]) -> None:
+        arenas = self.allocate((self.threads, plan.arena_size), UINT8)
+        self.schedule(Repeated(plan, slices, arenas, inputs, outputs), [arenas, *inputs, *outputs])
 
     def place(self) -> int:
         """Lay out the arena, and return its size."""

@@ -20,6 +20,7 @@ from ..interpreter import Interpreter, Step, node_step, variables
 from . import pieces
 from .cache import PlanCache
 from .planner import SHAPE_OPS, CannotPlan, Lowerings, Planner
+from .slices import slicer_for
 from .tasks import Views, plan_tasks, tasks_for
 from .views import Buffer, View, strides_of
 
@@ -175,7 +176,9 @@ class Region:
         self._by_value = [value in needed for value in self.reads]
         self._tasks, self._backend = tasks_for(nodes, heads), backend
         self._plans = PlanCache[Plan]()
-        self._replanner = None
+        self._replanner = self._slicer = None
+        if backend.compile_piece:
+            self._slicer = slicer_for(self._tasks, outputs, backend.planner, backend.compile_piece)
         if backend.compile_piece and len(self._tasks) >= pieces.MIN_TASKS:
             self._replanner = pieces.Replanner(self._tasks, outputs, backend.planner, backend.compile_piece)
 
@@ -219,7 +222,9 @@ class Region:
                 views[value] = planner.constant(item.copy())
             else:
                 views[value] = View(item.shape, item.dtype, Buffer(slot=slot), strides_of(item))
-        if self._replanner:
+        if self._slicer and (done := self._slicer.plan(planner, views)):
+            plan_tasks(planner, self._tasks[done:], views)
+        elif self._replanner:
             self._replanner.plan(planner, views)
         else:
             plan_tasks(planner, self._tasks, views)
