@@ -49,12 +49,14 @@ def main(options: Namespace) -> None:
 
 
 def _profile(run: Callable[[], object], threads: int, options: Namespace) -> None:
+    from .._engine.kernels.cpu import native
     from .._engine.profiling import chrome, events, plans, report, roofline
 
     best = report.BestTimes()
     recordings: list[Recording] = []
     for _ in range(1 + options.runs):
-        roofline.sample_peak(threads)
+        if native.is_in_use():
+            roofline.sample_peak(threads)
         with events.Recording(plans.PROBES) as recording:
             start = time.perf_counter_ns()
             run()
@@ -64,7 +66,9 @@ def _profile(run: Callable[[], object], threads: int, options: Namespace) -> Non
     if options.trace:
         chrome.write(options.trace, recordings[0].events, recordings[0].thread_names, {})
     if options.profile:
-        print(f"FMA peak   {roofline.peak_flops(threads) / 1e9:.1f} GFLOP/s\n\n{best.format()}")
+        if native.is_in_use():
+            print(f"FMA peak   {roofline.peak_flops(threads) / 1e9:.1f} GFLOP/s")
+        print(f"\n{best.format()}")
 
 
 def _duration(recording: Recording) -> int:

@@ -20,6 +20,7 @@ from ..formats import load_model, snapshot
 from ..formats.locating import between_saves
 from ..ir import Graph
 from ..kernels import cache
+from ..kernels.cpu import native
 from ..kernels.cpu.target import host
 from .cpu import CpuBackend
 from .session import Session, optimised
@@ -35,7 +36,7 @@ class _Fingerprint(NamedTuple):
 
 def open_model(model: Path, params: Path | None, threads: int) -> tuple[Session, Graph]:
     """Return a session, and a graph that has the model's ports."""
-    if params is None or settings.debug_flags():
+    if params is None or settings.debug_flags() or not native.available():
         graph = load_model(model, params)
         return Session(graph, threads), graph
     backend = CpuBackend(threads)

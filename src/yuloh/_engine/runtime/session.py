@@ -11,6 +11,7 @@ from typing import Any
 from ..base import settings
 from ..ir import Block, Graph
 from ..ir.printer import format_block
+from ..kernels.cpu import native
 from ..passes import optimize
 from .comparing import Comparison
 from .cpu import CpuBackend
@@ -44,6 +45,7 @@ class Session:
         self._workspace = self._backend.workspace()
         flags = settings.debug_flags()
         reference = reference or "reference" in flags
+        reference = reference or (isinstance(self._backend, CpuBackend) and not native.available())
         hits = Counter[str]()
         block = graph.body if reference or is_optimised else optimised(graph.body, self._backend, hits)
         if "ir" in flags:

@@ -12,7 +12,7 @@ from ..base.addresses import address_of
 from ..base.dtypes import FLOAT32, at_least_float32
 from ..eager import EagerTensor, overwrite, recording
 from ..ir import Builder, TensorType, Undecided, unknown
-from ..kernels.cpu import pool, update
+from ..kernels.cpu import native, pool, update
 from ..kernels.cpu.target import host
 from ..kernels.elements import formula_for
 from ..passes import simplify
@@ -83,7 +83,7 @@ class Update:
         pool.run_table(address_of(call), address_of(call) + call.nbytes, 0, compiled.threads)
 
     def _compile(self, is_tensor: tuple[bool, ...]) -> _Compiled | None:
-        if "reference" in settings.debug_flags():
+        if not native.is_in_use():
             return None
         builder, size = Builder(), unknown()
         try:
@@ -107,11 +107,14 @@ class Update:
             "is_tensor": is_tensor + (False,) * len(constants),
             "results": tuple(numbers[value] for value in block.results),
         }
-        return _Compiled(
-            update.update.address(host(), variant),
-            [float(np.asarray(value.data)) for value in constants],
-            settings.thread_count(),
-        )
+        threads = settings.thread_count()
+        try:
+            address = update.update.address(host(), variant)
+            pool.run_table(0, 0, 0, threads)  # loads the pool's code while the ops can still take over
+        except native.Unavailable:
+            native.available()
+            return None
+        return _Compiled(address, [float(np.asarray(value.data)) for value in constants], threads)
 
     def _run_by_ops(self, states: Sequence[EagerTensor], inputs: Sequence[EagerTensor | float]) -> None:
         dtype = at_least_float32(states[0].dtype)

@@ -19,17 +19,22 @@ def read_clock(call: Call, function: Size, clock: Size, out: Indices) -> None:
     lang.call(function, lang.Type(INT32), lang.cast(clock, INT32), out)
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.POINTER(ctypes.c_int64))  # type: ignore[untyped-decorator]
 def _python_clock(clock: int, out: Any) -> int:
     out[0], out[1] = divmod(time.perf_counter_ns(), 10**9)
     return 0
 
 
 @functools.cache
+def _callback() -> Any:
+    """Made on first use, as it takes executable memory."""
+    return ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.POINTER(ctypes.c_int64))(_python_clock)
+
+
+@functools.cache
 def source() -> tuple[int, int]:
     """Return a function like `clock_gettime`, and its first argument."""
-    function: Any = _python_clock
-    clock = 0
     if sys.platform == "linux":  # where `perf_counter` is known to be this clock
         function, clock = ctypes.CDLL(None).clock_gettime, time.CLOCK_MONOTONIC
+    else:
+        function, clock = _callback(), 0
     return ctypes.cast(function, ctypes.c_void_p).value or 0, clock

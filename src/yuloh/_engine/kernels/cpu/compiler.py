@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ...base import settings
 from .. import cache, lang
-from . import codegen, loader
+from . import codegen, loader, native
 from .target import Target
 
 _lock = threading.RLock()
@@ -42,7 +42,8 @@ def function_addresses(requests: Iterable[Request], target: Target) -> list[int]
     named = [(_symbol(request, target), request) for request in requests]
     with _lock:
         if missing := {symbol: request for symbol, request in named if symbol not in _addresses}:
-            _addresses.update(loader.load(_objects(missing, target)))
+            with native.blaming_llvm():
+                _addresses.update(loader.load(_objects(missing, target)))
         return [_addresses[symbol] for symbol, _ in named]
 
 

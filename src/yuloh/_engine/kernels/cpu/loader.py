@@ -15,7 +15,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from . import codegen
+from . import codegen, native
 from .target import host
 
 _HEADER = struct.Struct("<6s12xH20xQ12xH")  # magic, machine, where the sections are listed, and how many
@@ -62,10 +62,7 @@ def _load_directly(objects: Mapping[str, bytes]) -> dict[str, int]:
     for position in own_addresses:
         struct.pack_into("<q", image, position, base + struct.unpack_from("<q", image, position)[0])
     memory[:] = image
-    if _process().mprotect(
-        ctypes.c_void_p(base), ctypes.c_size_t(len(image)), mmap.PROT_READ | mmap.PROT_EXEC
-    ):
-        raise _NeedsLlvm
+    native.make_executable(base, len(image))
     _keep_for_ever(memory)
     return {name: base + start for name, start in starts.items()}
 
@@ -111,14 +108,9 @@ def _append(image: bytearray, own_addresses: list[int], function: str, code: byt
     return next(start for name, start in symbols if name == function and start is not None)
 
 
-@functools.cache
-def _process() -> Any:
-    return ctypes.CDLL(None)
-
-
 def _c_function(name: str) -> int:
     try:
-        return ctypes.cast(_process()[name], ctypes.c_void_p).value or 0
+        return ctypes.cast(native.c_library()[name], ctypes.c_void_p).value or 0
     except AttributeError:
         raise _NeedsLlvm from None
 
@@ -126,6 +118,7 @@ def _c_function(name: str) -> int:
 def _load_with_llvm(objects: Mapping[str, bytes]) -> dict[str, int]:
     import llvmlite.binding as llvm
 
+    native.require_executable_memory()
     engine = _engine()
     for code in objects.values():
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))

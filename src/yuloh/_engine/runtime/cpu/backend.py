@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...ir import Block, Op
+from ...kernels.cpu import native
 from ...kernels.cpu.target import Target, host
 from ...passes.fusion import fuse_reductions
 from ...passes.int8 import use_int8_layers
@@ -51,6 +52,8 @@ class CpuBackend:
         fuse_reductions(block, use_counts(block))
 
     def planner(self) -> CpuPlanner:
+        if self._target is None:
+            native.require()
         return CpuPlanner(self._packed_weights, self._target or host(), self.threads)
 
     def workspace(self) -> Workspace:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.addresses import address_of
 from ...base.dtypes import FLOAT32, INT64, Array
-from ...kernels.cpu import suppression
+from ...kernels.cpu import native, suppression
 from ...kernels.cpu.ordering import MAX_POSITION
 from ...kernels.cpu.target import host
 from ...ops import nms, overlaps
@@ -17,12 +17,15 @@ _FEW = 32  # boxes; for fewer, NumPy is done before the kernel could be loaded
 _FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 
-def _is_worth_it(boxes: Array, scores: Array) -> bool:
-    return (
-        boxes.dtype == scores.dtype == FLOAT32
-        and boxes.shape[-1] == 4
-        and _FEW <= scores.size <= MAX_POSITION
-    )
+def _is_worth_it(boxes: Array, scores: Array, plain: bool) -> bool:
+    fits = boxes.dtype == scores.dtype == FLOAT32 and boxes.shape[-1] == 4
+    if not (fits and _FEW <= scores.size <= MAX_POSITION and native.is_in_use()):
+        return False
+    try:
+        suppression.suppress.address(host(), {"plain": plain})
+    except native.Unavailable:
+        return native.available()
+    return True
 
 
 def _suppress(
@@ -59,7 +62,7 @@ def suppress_by_class(
     nms_eta: float,
     background_label: int,
 ) -> tuple[Array, Array] | None:
-    if not _is_worth_it(boxes, scores):
+    if not _is_worth_it(boxes, scores, plain=False):
         return None
     numbers = [score_threshold, nms_threshold, nms_eta, not normalized]
     found = _suppress(boxes, scores, numbers, background_label, nms_top_k, keep_top_k, plain=False)
@@ -72,6 +75,6 @@ def first_survivors(
     boxes: Array, count: int, threshold: float, eta: float, margin: int, plain: bool
 ) -> Array | None:
     scores = np.zeros((1, len(boxes)), FLOAT32)  # ties go to the earlier box
-    if not _is_worth_it(boxes, scores):
+    if not _is_worth_it(boxes, scores, plain):
         return None
     return _suppress(boxes[None], scores, [-1, threshold, eta, margin], -1, -1, count, plain)[:, 1].copy()

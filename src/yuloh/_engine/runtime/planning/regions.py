@@ -14,6 +14,7 @@ import numpy as np
 from ...eager.parts import tuned_parts
 from ...ir import ArrayType, Block, Node, Op, Value
 from ...ir.schema import Kind
+from ...kernels.cpu import native
 from ...passes import FUSED
 from ...passes.rewriter import use_counts
 from ..interpreter import Interpreter, Step, node_step, variables
@@ -203,13 +204,18 @@ class Region:
             return self.run_reference(data)
         data = [item if item.flags.aligned and min((0, *item.strides)) >= 0 else item.copy() for item in data]
         key = self._key(data)
-        if (plan := self._plans.get(key)) is None:
-            try:
-                plan = self._plan(data)
-            except CannotPlan:
-                return self.run_reference(data)
-            self._plans.put(key, plan, plan.size + _KEY_BYTES * len(data))
-        return plan.run(data, context)
+        if (plan := self._plans.get(key)) is not None:
+            return plan.run(data, context)
+        try:
+            plan = self._plan(data)
+            results = plan.run(data, context)  # its first run may still load the thread pool's code
+        except CannotPlan:
+            return self.run_reference(data)
+        except native.Unavailable:
+            native.available()
+            return self.run_reference(data)
+        self._plans.put(key, plan, plan.size + _KEY_BYTES * len(data))
+        return results
 
     def run_reference(self, data: list[Any]) -> Sequence[Any]:
         return Interpreter(Block(self.reads, self.nodes, self.writes)).run(data)
