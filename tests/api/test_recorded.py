@@ -1,5 +1,7 @@
 """The public API, against recorded Paddle."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,8 @@ import yuloh
 from tests.api.catalog import all_cases
 from tests.support.compare import assert_same
 from tests.support.records import read_records
+
+FORKING = ("data-streams", "data-workers_draw_the_same_numbers")
 
 
 def assert_equal(got, expected, tolerance, where):
@@ -29,6 +33,8 @@ def assert_equal(got, expected, tolerance, where):
 
 @pytest.mark.parametrize("case", all_cases(), ids=str)
 def test_api_matches_paddle(case):
+    if str(case) in FORKING and sys.platform != "linux":
+        pytest.skip("its datasets are closures, which only a forked worker can have")
     record = read_records(case.records_file).get(str(case))
     assert record and record["digest"] == case.digest, f"{case} has no current record: run `make record`"
     assert_equal(case.run(yuloh), record["value"], getattr(case.function, "tolerance", None), "result")

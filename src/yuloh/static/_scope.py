@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
-from .._engine.base.dtypes import BFLOAT16, UINT16, Array
+from .._engine.base.dtypes import BFLOAT16, UINT16, Array, array_of
 from .._engine.eager import EagerTensor
 from .._engine.ir import type_of
 from .._engine.ir.schema import tracing
@@ -54,7 +54,7 @@ class DenseTensor:
 
 
 def as_array(value: Any) -> Array:
-    array = np.asarray(value)
+    array = array_of(value)
     return array.view(BFLOAT16) if array.dtype == UINT16 else array
 
 

@@ -40,7 +40,7 @@ def constant(data: Any, dtype: DType | None = None) -> Tensor:
     if type(data) is Symbol:
         return wrap(capturing().size_as_tensor(data, dtype))
     with np.errstate(all="ignore"):
-        array = np.array(data, order="C")
+        array = np.array(dtypes.array_of(data), order="C")
         array = array.astype(dtypes.as_dtype(array.dtype) if dtype is None else dtype, copy=False)
     return wrap((special_mode(None) or EAGER).constant(array))
 

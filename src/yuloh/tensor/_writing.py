@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
+from .._engine.base.dtypes import array_of
 from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol, Undecided, same_shape
 from ..framework._dtypes import engine_dtype
@@ -54,7 +55,7 @@ def assign(x: Any, output: Tensor | None = None) -> Tensor:
     elif type(x) is Symbol:
         copy = to_tensor([x], "float64" if x.is_float else "int64")
     else:
-        copy = to_tensor(x if isinstance(x, np.ndarray) else np.array(x, ndmin=1))
+        copy = to_tensor(x if isinstance(x, np.ndarray) else np.atleast_1d(array_of(x)))
     if output is None:
         return copy
     old = output._value

@@ -130,7 +130,7 @@ def new_empty(var: Tensor, size: Any, *, dtype: Any = None) -> Tensor:
 def _bound(number: Any) -> Any:
     if type(number) is Symbol:
         return constant(number)
-    return number if isinstance(number, Tensor) else np.asarray(number)
+    return number if isinstance(number, Tensor) else dtypes.array_of(number)
 
 
 def _bounds(*numbers: Any) -> list[Any]:
@@ -202,7 +202,9 @@ def diagflat(x: Tensor, offset: int = 0, name: str | None = None) -> Tensor:
 @public()
 def diag_embed(input: Any, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
     """Put the last axis on a diagonal of the result's axes `dim1` and `dim2`."""
-    return C.diag_embed(input if isinstance(input, Tensor) else np.array(input), offset, dim1, dim2)
+    return C.diag_embed(
+        input if isinstance(input, Tensor) else dtypes.array_of(input).copy(), offset, dim1, dim2
+    )
 
 
 def _triangle(x: Tensor, diagonal: Any, op: Any, keeps: Any) -> Tensor:

@@ -221,7 +221,7 @@ def case_adaptive_softmax(paddle, make):
         result,
         gradients_of(tails),
         layer.log_prob(x),
-        layer.predict(x).numpy().astype(int),
+        layer.predict(x).numpy().astype("int64"),
     )
 
 

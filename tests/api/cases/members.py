@@ -134,7 +134,8 @@ def case_printing(paddle, make):
         [-1, 20, 300, 4000],
         [1j, -1.5 - 2j],
     ]
-    data += [[1e10, 1e20, 1e-10, np.nan, np.inf, -np.inf, -0.0, 123456.789], np.arange(2000), np.arange(40.0)]
+    data += [[1e10, 1e20, 1e-10, np.nan, np.inf, -np.inf, -0.0, 123456.789]]
+    data += [np.arange(2000, dtype="int64"), np.arange(40.0)]
     shapes = [[7], [2, 30], [2, 1, 2, 2], [40, 50], [7, 2, 100], [9, 9]]
     data += [make(shape, -20, 20) for shape in shapes] + [make.integers(shape, -99, 999) for shape in shapes]
     others = [to([1.1, 2, -3], dtype) for dtype in ("float16", "bfloat16")] + [to([1.0], stop_gradient=False)]

@@ -52,6 +52,20 @@ def as_dtype(spec: Any) -> DType:
     return dtype
 
 
+def array_of(data: Any) -> Array:
+    """Return `np.asarray(data)`, but with Python's integers as int64. NumPy 1 on Windows makes them int32."""
+    array = np.asarray(data)
+    if array.dtype == INT32 and type(_first_item(data)) is int:
+        return array.astype(INT64)
+    return array
+
+
+def _first_item(data: Any) -> Any:
+    while isinstance(data, list | tuple | range) and data:
+        data = data[0]
+    return data
+
+
 def promote(first: DType, second: DType) -> DType:
     """Return the dtype of a binary op's result. Unlike in NumPy, an integer never widens a float."""
     if first == second:

@@ -205,7 +205,7 @@ class Op:
         tensors = [args[name] for name in self.inputs if hasattr(args[name], "ndim")]
         dtype = next((item.dtype for item in tensors if item.dtype != dtypes.BOOL), None)
         if dtype is None or (isinstance(number, float) and dtype not in dtypes.INEXACT):
-            dtype = dtypes.FLOAT32 if isinstance(number, float) else np.asarray(number).dtype
+            dtype = dtypes.FLOAT32 if isinstance(number, float) else dtypes.array_of(number).dtype
         return np.asarray(number, dtype)
 
     def attribute_from_data(self, name: str, data: Any) -> Any:

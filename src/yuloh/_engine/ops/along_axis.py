@@ -166,7 +166,7 @@ def put_along_axis_grad(
     # Which of the old elements have a part in the result.
     kept = ones if include_self and reduce != "assign" else put(ones, every * 0)
     if reduce == "assign":
-        order = ops.reshape(np.arange(values.size), values.shape)
+        order = ops.reshape(np.arange(values.size, dtype=np.int64), values.shape)
         is_last = ops.equal(take(put(ops.full(arr.shape, 0, order.dtype), order)), order)
         arr_grad, values_grad = out_grad * kept, take(out_grad) * flag(is_last)
     elif reduce in ("mul", "multiply"):

@@ -34,7 +34,11 @@ def _out_type(op: Op, q: TensorType, k: TensorType, v: TensorType, rank: int = 4
 
 def _by_head(x: Tensor, heads: int) -> Tensor:
     x = ops.transpose(ops.cast(x, at_least_float32(x.dtype)), (0, 2, 1, 3))
-    return x if x.shape[1] == heads else ops.gather(x, np.arange(heads) // (heads // x.shape[1]), 1)
+    return (
+        x
+        if x.shape[1] == heads
+        else ops.gather(x, np.arange(heads, dtype=np.int64) // (heads // x.shape[1]), 1)
+    )
 
 
 def _masked_softmax(scores: Tensor, visible: Tensor | None) -> Tensor:
@@ -66,7 +70,9 @@ def _causal(queries: int, keys: int, offset: int) -> Tensor:
     if not known(queries, keys):
         rows, columns = (ops.arange(0, size, 1, np.int64) for size in (queries, keys))
         return columns <= ops.unsqueeze(rows + offset, 1)
-    return ops.less_equal(np.arange(keys), np.arange(queries)[:, None] + offset)
+    return ops.less_equal(
+        np.arange(keys, dtype=np.int64), np.arange(queries, dtype=np.int64)[:, None] + offset
+    )
 
 
 def _locate(count: int, bounds: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -122,7 +122,7 @@ def multiplex(inputs: list[Tensor], index: Tensor) -> Tensor:
     """Row i comes from `inputs[index[i]]`."""
     rows = index.shape[0]
     chosen = ops.wrap_index(ops.flatten(index, 0, 1), len(inputs), "multiplex", from_end=False)
-    return ops.gather(ops.concat(inputs), chosen * rows + np.arange(rows))
+    return ops.gather(ops.concat(inputs), chosen * rows + np.arange(rows, dtype=np.int64))
 
 
 @multiplex.samples

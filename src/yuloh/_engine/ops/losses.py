@@ -328,7 +328,9 @@ def hsigmoid_loss(
         raise ValueError("hsigmoid_loss: give both a table of paths and one of their codes, or neither.")
     if path is None or code is None:
         leaf = ops.reshape(check_labels(label, num_classes, None, "hsigmoid_loss")[0], [x.shape[0], 1])
-        nodes = ops.bitwise_right_shift(leaf + num_classes, np.arange((num_classes - 1).bit_length()))
+        nodes = ops.bitwise_right_shift(
+            leaf + num_classes, np.arange((num_classes - 1).bit_length(), dtype=np.int64)
+        )
         path, code = ops.floor_divide(nodes, 2) - 1, ops.remainder(nodes, 2)
     on_path = ops.cumsum(ops.cast(path < 0, INT32), 1) < 1
     rows = ops.flatten(ops.where(on_path, path, 0), 0, -1)

@@ -370,7 +370,7 @@ def data_norm(
         out = _affine(out, scale_w, bias, 1)
     if slot_dim > 0:
         # A slot's first feature counts how often it was shown. One that never was gives zeros.
-        shows = ops.gather(x, np.arange(x.shape[1]) // slot_dim * slot_dim, 1)
+        shows = ops.gather(x, np.arange(x.shape[1], dtype=np.int64) // slot_dim * slot_dim, 1)
         out = ops.where(ops.abs(shows) < 1e-7, ops.full_like(out, 0), out)
     return out, means, scales
 

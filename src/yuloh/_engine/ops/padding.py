@@ -91,7 +91,7 @@ def padded(x: Tensor, paddings: list[int], value: Any) -> Tensor:
 def _sources(size: int, before: int, after: int, mode: str) -> Any:
     """Return the place that each element of a padded axis is read from."""
     if known(size, before, after):
-        return np.pad(np.arange(size), (before, after), _NUMPY_MODES[mode])
+        return np.pad(np.arange(size, dtype=np.int64), (before, after), _NUMPY_MODES[mode])
     places = counting_to(before + size + after) - before
     if mode == "circular":
         return ops.remainder(places, size)

@@ -196,7 +196,7 @@ def pool_grad(
     x, grad = to_channels_first(x, data_format), to_channels_first(out_grad, data_format)
     if pooling_type == "max":
         places = _find_maxima(x, axes)[1]
-        channels = np.arange(math.prod(x.shape[:2])).reshape(*x.shape[:2], *[1] * len(axes))
+        channels = np.arange(math.prod(x.shape[:2]), dtype=np.int64).reshape(*x.shape[:2], *[1] * len(axes))
         flat = (channels * math.prod(x.shape[2:]) + places)[places >= 0]
         return from_channels_first(np.bincount(flat, grad[places >= 0], x.size).reshape(x.shape), data_format)
     for axis, cells in enumerate(axes, 2):

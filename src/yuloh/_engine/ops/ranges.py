@@ -150,7 +150,7 @@ def eye_samples(make: Make) -> Samples:
 def _triangle_type(op: Op, rows: int, cols: int, offset: int, dtype: DType) -> TensorType:
     """The type of the positions on and below a diagonal."""
     require_shape(op, (rows, cols))
-    return TensorType((2, int(np.clip(np.arange(rows) + offset + 1, 0, cols).sum())), dtype)
+    return TensorType((2, int(np.clip(np.arange(rows, dtype=np.int64) + offset + 1, 0, cols).sum())), dtype)
 
 
 @op(infer=_triangle_type)

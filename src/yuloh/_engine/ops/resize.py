@@ -74,7 +74,9 @@ def resize_taps(
     sizes = split_shape(x.shape, data_format)[2]
     out, scales = resize_target(x, data_format=data_format, interp_method=interp_method, **args)
     if out == sizes:
-        return [Taps(np.arange(size)[:, None], np.ones((size, 1), np.float32)) for size in sizes]
+        return [
+            Taps(np.arange(size, dtype=np.int64)[:, None], np.ones((size, 1), np.float32)) for size in sizes
+        ]
     centered = not align_corners and (interp_method == "bicubic" or align_mode == 0)
     half = np.float32(0.5)
     axes = []

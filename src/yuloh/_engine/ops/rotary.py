@@ -52,7 +52,7 @@ def fused_rotary_position_embedding(
     In Paddle, the "neox" style pairs neighbours, and the other pairs the two halves.
     """
     size, wide = int(q.shape[3]), at_least_float32(q.dtype)
-    features = np.arange(size)
+    features = np.arange(size, dtype=np.int64)
     tables: tuple[Any, Any] = sin, cos
     if sin is None:
         length, rates = q.shape[0 if time_major else 1], rotary_emb_base ** -(features // 2 * 2 / size)

@@ -32,7 +32,7 @@ def _frame_type(op: Op, x: TensorType, frame_length: int, hop_length: int, axis:
 
 
 def _positions(count: int, frame_length: int, hop_length: int) -> Array:
-    return np.arange(count)[:, None] * hop_length + np.arange(frame_length)
+    return np.arange(count, dtype=np.int64)[:, None] * hop_length + np.arange(frame_length)
 
 
 @op(infer=_frame_type)

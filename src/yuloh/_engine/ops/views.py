@@ -136,7 +136,7 @@ def tensor_unfold(input: Array, axis: int, size: int, step: int) -> Array:
 
 @tensor_unfold.gradient("input")
 def tensor_unfold_grad(out_grad: Tensor, input_type: TensorType, axis: int, size: int, step: int) -> Tensor:
-    flat = np.arange(input_type.size).reshape(input_type.shape)
+    flat = np.arange(input_type.size, dtype=np.int64).reshape(input_type.shape)
     return _sum_into_sources(out_grad, ops.tensor_unfold(flat, axis, size, step), input_type)
 
 

@@ -245,7 +245,7 @@ def pool_cells(
     sizes = split_shape(x.shape, data_format)[2]
     axes = []
     for size, taps, stride, _, before, _, out in zip(sizes, *window, strict=True):
-        cell = np.arange(out)
+        cell = np.arange(out, dtype=np.int64)
         if adaptive:
             first, last = cell * size // max(out, 1), -((-1 - cell) * size // max(out, 1))
         else:

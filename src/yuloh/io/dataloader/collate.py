@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._engine.base.dtypes import array_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
 
@@ -26,7 +27,7 @@ def default_collate_fn(batch: Sequence[Any]) -> Any:
     if isinstance(first, Tensor):
         return C.stack(list(batch), 0)
     if isinstance(first, numbers.Number | np.bool_):
-        return np.array(batch)
+        return array_of(list(batch))
     if isinstance(first, str | bytes):
         return batch
     if isinstance(first, Mapping):

@@ -54,7 +54,7 @@ def _fractional(
         places = (places[:, None, :, None] * length + cells[:, None]).reshape(len(places) * count, -1)
     flat, table = C.flatten(x, 2, -1), from_numpy(places.ravel())
     best = C.argmax(C.reshape(C.index_select(C.share_data(flat), table, 2), [-1, *places.shape]), -1)
-    firsts = from_numpy(np.arange(0, places.size, places.shape[1]))
+    firsts = from_numpy(np.arange(0, places.size, places.shape[1], dtype=np.int64))
     mask = C.reshape(C.gather(table, C.flatten(C.add(best, firsts), 0, -1)), [batch, channels, len(places)])
     out = C.reshape(C.take_along_axis(flat, mask, 2), [batch, channels, *counts])
     return (out, C.cast(C.reshape(mask, shape_of(out)), dtypes.INT32)) if return_mask else out

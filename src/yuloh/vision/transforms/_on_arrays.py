@@ -63,7 +63,9 @@ def resize(img: Array, size: tuple[int, int], interpolation: str) -> Array:
     if cv2 := _opencv_for(img):
         return _like(img, cv2.resize(img, size[::-1], interpolation=getattr(cv2, flag)))
     if interpolation == "nearest":
-        rows, columns = (np.arange(new) * old // new for new, old in zip(size, img.shape, strict=False))
+        rows, columns = (
+            np.arange(new, dtype=np.int64) * old // new for new, old in zip(size, img.shape, strict=False)
+        )
         return img[rows][:, columns]
     if interpolation == "lanczos":
         planes = [_on_pil.resize(Image.fromarray(plane), size, "lanczos") for plane in _planes(img)]

@@ -65,7 +65,7 @@ def _shape(call: Call) -> Any:
     if axis == 0 and call.type.startswith("fill") and call.has_lod("Input"):
         size = ops.count_sequences(like, call.lod("Input"))
     else:
-        size = ops.gather(ops.shape(like), np.array([axis]))
+        size = ops.gather(ops.shape(like), np.array([axis], np.int64))
     shape[call.attr("output_dim_idx", 0)] = size
     return shape
 

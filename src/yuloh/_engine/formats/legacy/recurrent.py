@@ -40,7 +40,7 @@ def recurrent(call: Call) -> list[Value]:
     steps = ops.cast(ops.slice(ops.shape(sequences[0]), (0,), (0,), (1,), (), (0,)), dtypes.INT64)
 
     def body(step: Value, *values: Value) -> list[Value]:
-        following = ops.add(step, np.array(1))
+        following = ops.add(step, np.array(1, np.int64))
         time = ops.subtract(steps, following) if backwards else step
         scope = Scope(block, call.scope)
         for name, sequence in zip(call.input_names["inputs"], sequences, strict=True):
@@ -56,7 +56,7 @@ def recurrent(call: Call) -> list[Value]:
 
     if len(call.attr("states", ())) != len(states):
         call.refuse("more or fewer states than initial states")
-    first = call.constant(np.array(0))
+    first = call.constant(np.array(0, np.int64))
     start = [first, *states, *(ops.create_array() for _ in outputs)]
     arrays = call.builder.loop(ops.less_than(first, steps), start, body)[1 + len(states) :]
     return [ops.array_to_tensor(array, 0, True)[0] for array in arrays]

@@ -104,7 +104,7 @@ def rnn(
         name: value * directions if name == "activations" else value for name, value in attributes.items()
     }
     attributes |= {"hidden_size": size, "direction": "bidirectional" if directions == 2 else "forward"}
-    rows = np.concatenate([np.arange(size) + gate * size for gate in gates])
+    rows = np.concatenate([np.arange(size, dtype=np.int64) + gate * size for gate in gates])
     lengths = None
     if sequence_length is not None:
         lengths = as_dtype(ops.clip(sequence_length, 0, x.shape[0]), INT32)

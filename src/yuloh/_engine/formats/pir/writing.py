@@ -106,7 +106,7 @@ class _Writer:
             return self.program.literal(np.array([item], dtype), for_attribute=True)
         slot = self.slot(item)
         if item.ndim != 1:
-            shape = self.program.literal(np.array([1]), for_attribute=True)
+            shape = self.program.literal(np.array([1], np.int64), for_attribute=True)
             slot = self.program.simple("reshape", [slot, shape], TensorType((1,), item.dtype))
         return slot if item.dtype == dtype else self.program.cast(slot, TensorType((1,), dtype))
 

@@ -104,11 +104,11 @@ def _dense(planner: CpuPlanner, x: View, grad: View, window: Window, groups: int
         x.strides[0],
         *(stride * step for stride, step in zip(x.strides[1:-1], window.stride, strict=True)),
     ]
-    offsets = sum(index * step for index, step in zip(np.indices(block, sparse=True), steps, strict=True))
+    offsets = sum(index * step for index, step in zip(np.indices(block, np.int64, True), steps, strict=True))
     tap_strides = [
         stride * dilation for stride, dilation in zip(x.strides[1:-1], window.dilation, strict=True)
     ]
-    left = Left(x, [*window.size, channels], [*tap_strides, 1], 1, np.ravel(offsets).astype(np.int64))
+    left = Left(x, [*window.size, channels], [*tap_strides, 1], 1, np.ravel(offsets))
 
     blocks, rows = images // together * line_blocks, math.prod(left.row_sizes)
     right = unpacked(planner, planner.reshape(grad, (blocks, math.prod(block), groups, filters)).moved(2, 1))
