@@ -102,6 +102,9 @@ def _build() -> argparse.ArgumentParser:
         help="an input's shape in place of the declared one; -1 leaves a size open",
     )
 
+    sdk = command("sdk", "write a C and C++ library that runs any model, by embedding this Python")
+    sdk.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to write")
+
     usage = "yuloh exec (SCRIPT | -m MODULE | -c CODE) [ARGS ...]"
     execute = command("exec", "run a Python program in which `import paddle` gives yuloh", usage=usage)
     execute.add_argument("program", nargs="+", metavar="SCRIPT", help="the program and its arguments")

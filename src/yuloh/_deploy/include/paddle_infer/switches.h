@@ -1,0 +1,172 @@
+// The part of Config that changes nothing. These switches tune Paddle's passes, libraries, logs and caches.
+// yuloh has one optimised path, so it accepts them and, where Paddle has a getter, remembers them.
+#ifndef YULOH_PADDLE_INFER_SWITCHES_H
+#define YULOH_PADDLE_INFER_SWITCHES_H
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "calls.h"
+
+namespace paddle_infer {
+
+// A list of pass names that can be edited. It starts empty, and none of them is run.
+class PassBuilder {
+ public:
+  const std::vector<std::string> &AllPasses() const { return passes_; }
+  void SetPasses(const std::vector<std::string> &passes) { passes_ = passes; }
+  void ClearPasses() { passes_.clear(); }
+  void AppendPass(const std::string &name) { passes_.push_back(name); }
+  // Positions count Paddle's own passes, which are not here, so any position is accepted.
+  void InsertPass(size_t index, const std::string &name) {
+    passes_.insert(index < passes_.size() ? At(index) : passes_.end(), name);
+  }
+  void DeletePass(size_t index) {
+    if (index < passes_.size()) passes_.erase(At(index));
+  }
+  void DeletePass(const std::string &name) {
+    passes_.erase(std::remove(passes_.begin(), passes_.end(), std::string(name)), passes_.end());
+  }
+  // Returns size_t(-1) for a name that is not in the list.
+  size_t GetPassIndex(const std::string &name) const {
+    auto found = std::find(passes_.begin(), passes_.end(), name);
+    return static_cast<size_t>(found == passes_.end() ? -1 : found - passes_.begin());
+  }
+  std::vector<std::string> AnalysisPasses() const { return analysis_passes_; }
+  void AppendAnalysisPass(const std::string &name) { analysis_passes_.push_back(name); }
+  std::string DebugString() const {
+    std::string text;
+    for (const std::string &name : passes_) text += name + "\n";
+    return text;
+  }
+  void TurnOnDebug() {}
+
+ private:
+  std::vector<std::string>::iterator At(size_t index) { return passes_.begin() + static_cast<ptrdiff_t>(index); }
+
+  std::vector<std::string> passes_, analysis_passes_;
+};
+
+namespace detail {
+
+class Switches {
+  using Names = std::vector<std::string>;
+  using NameSet = std::unordered_set<std::string>;
+  using Shapes = std::map<std::string, std::vector<int>>;
+
+ public:
+  // Passes and executors
+  void SwitchIrOptim(int on = true) { ir_optim_ = on != 0; }
+  bool ir_optim() const { return ir_optim_; }
+  void EnableMemoryOptim(bool on = true) { memory_optim_ = on; }
+  bool enable_memory_optim() const { return memory_optim_; }
+  void EnableNewIR(bool on = true) { new_ir_ = on; }
+  bool new_ir_enabled() const { return new_ir_; }
+  void EnableNewExecutor(bool on = true) { new_executor_ = on; }
+  bool new_executor_enabled() const { return new_executor_; }
+  void SwitchSpecifyInputNames(bool on = true) { specify_input_names_ = on; }
+  bool specify_input_name() const { return specify_input_names_; }
+  void SwitchUseFeedFetchOps(int = true) {}
+  bool use_feed_fetch_ops_enabled() const { return false; }
+  void DisableFCPadding() { fc_padding_ = false; }
+  bool use_fc_padding() const { return fc_padding_; }
+  void EnableCINN() { cinn_ = true; }
+  bool cinn_enabled() const { return cinn_; }
+  void SetOptimizationLevel(int) {}
+  void EnableCustomPasses(const Names &, bool = false) {}
+  PassBuilder *pass_builder() const { return &pass_builder_; }
+  void DeletePass(const std::string &name) { pass_builder_.DeletePass(name); }
+
+  // Logs, dumps and caches
+  void DisableGlogInfo() { glog_disabled_ = true; }
+  bool glog_info_disabled() const { return glog_disabled_; }
+  void SwitchIrDebug(int = true, const Names & = {}) {}
+  void SetOptimCacheDir(const std::string &) {}
+  void EnableSaveOptimModel(bool) {}
+  void UseOptimizedModel(bool = true) {}
+
+  // oneDNN, under both of its names
+  void EnableONEDNN() { onednn_ = true; }
+  void EnableMKLDNN() { onednn_ = true; }
+  void DisableONEDNN() { onednn_ = false; }
+  void DisableMKLDNN() { onednn_ = false; }
+  bool onednn_enabled() const { return onednn_; }
+  bool mkldnn_enabled() const { return onednn_; }
+  void SetOnednnCacheCapacity(int) {}
+  void SetMkldnnCacheCapacity(int) {}
+  void SetONEDNNOp(const NameSet &) {}
+  void SetMKLDNNOp(const NameSet &) {}
+  void DisableOnednnFcPasses() { fc_passes_disabled_ = true; }
+  void DisableMkldnnFcPasses() { fc_passes_disabled_ = true; }
+  bool onednn_fc_passes_disabled() const { return fc_passes_disabled_; }
+  bool mkldnn_fc_passes_disabled() const { return fc_passes_disabled_; }
+
+  // ONNX Runtime
+  void EnableONNXRuntime() {}
+  void DisableONNXRuntime() {}
+  void EnableORTOptimization() {}
+  bool use_onnxruntime() const { return false; }
+  bool ort_optimization_enabled() const { return false; }
+
+  // GPU libraries
+  void EnableCUDNN() { cudnn_ = true; }
+  bool cudnn_enabled() const { return cudnn_; }
+  void EnableGpuMultiStream() { multi_stream_ = true; }
+  bool thread_local_stream_enabled() const { return multi_stream_; }
+  void Exp_EnableUseCutlass() {}
+
+  // Details of modes that are refused. Programs often set them whether or not they use the mode.
+  void SetBfloat16Op(const NameSet &) {}
+  void Exp_EnableMixedPrecisionOps(const NameSet &) {}
+  void Exp_DisableMixedPrecisionOps(const NameSet &) {}
+  void SetXpuDeviceId(int device_id = 0) { xpu_device_id_ = device_id; }
+  int xpu_device_id() const { return xpu_device_id_; }
+  void SetIpuConfig(bool = false, int = 1, float = 1.0f, bool = false, bool = false) {}
+  void SetTRTDynamicShapeInfo(const Shapes &least, const Shapes &, const Shapes &, bool = false) {
+    trt_dynamic_shape_ = !least.empty();
+  }
+  bool tensorrt_dynamic_shape_enabled() const { return trt_dynamic_shape_; }
+  void EnableTunedTensorRtDynamicShape(const std::string &path = "", bool allow_build_at_runtime = true) {
+    trt_tuned_shape_ = true;
+    trt_build_at_runtime_ = allow_build_at_runtime;
+    shape_range_path_ = path;
+  }
+  bool tuned_tensorrt_dynamic_shape() const { return trt_tuned_shape_; }
+  bool trt_allow_build_at_runtime() const { return trt_build_at_runtime_; }
+  const std::string &shape_range_info_path() const { return shape_range_path_; }
+  void SetTensorRtOptimizationLevel(int level) { trt_level_ = level; }
+  int tensorrt_optimization_level() const { return trt_level_; }
+  void EnableTensorRtDLA(int = 0) { trt_dla_ = true; }
+  bool tensorrt_dla_enabled() const { return trt_dla_; }
+  void EnableTensorRtInspector(bool = false) { trt_inspector_ = true; }
+  bool tensorrt_inspector_enabled() const { return trt_inspector_; }
+  void EnableVarseqlen() { trt_varseqlen_ = true; }
+  bool tensorrt_varseqlen_enabled() const { return trt_varseqlen_; }
+  void EnableTensorRtExplicitQuantization() { trt_explicit_quantization_ = true; }
+  bool tensorrt_explicit_quantization_enabled() const { return trt_explicit_quantization_; }
+  void EnableTensorRTMemoryOptim(bool = true, int = 0) {}
+  void MarkTrtEngineOutputs(const Names & = {}) {}
+  void Exp_DisableTensorRtOPs(const Names &) {}
+  void Exp_DisableTensorRtSubgraph(const Names &) {}
+  void Exp_DisableTensorRTDynamicShapeOPs(bool) {}
+
+ protected:
+  std::string shape_range_path_;
+
+ private:
+  mutable PassBuilder pass_builder_;
+  bool ir_optim_ = true, onednn_ = true, fc_padding_ = true;
+  bool memory_optim_ = false, new_ir_ = false, new_executor_ = false, specify_input_names_ = false;
+  bool cinn_ = false, glog_disabled_ = false, fc_passes_disabled_ = false, cudnn_ = false, multi_stream_ = false;
+  bool trt_dynamic_shape_ = false, trt_tuned_shape_ = false, trt_build_at_runtime_ = false, trt_dla_ = false;
+  bool trt_inspector_ = false, trt_varseqlen_ = false, trt_explicit_quantization_ = false;
+  int trt_level_ = 3, xpu_device_id_ = 0;
+};
+
+}  // namespace detail
+}  // namespace paddle_infer
+
+#endif

@@ -1,0 +1,1 @@
+"""The library that runs any model, by embedding this Python environment."""

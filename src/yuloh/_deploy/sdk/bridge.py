@@ -1,0 +1,169 @@
+"""The Python side of the library: what `engine.c` calls, done by a `Predictor`.
+
+Written libraries import this module by name and call `connect`, so neither may be renamed.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ... import inference
+from ..._engine import ir
+from ..._engine.base import dtypes
+from ..._engine.base.addresses import address_of
+from ..._engine.base.dtypes import Array
+from . import structures as c
+
+_DTYPES = [dtypes.as_dtype(name) for name in c.DTYPE_NAMES]
+_CODES: dict[object, int] = {dtype: code for code, dtype in enumerate(_DTYPES)}
+_VALUE_BYTES = ctypes.sizeof(c.Value)
+
+
+class _Memory:
+    """Bytes that C owns. Unlike a ctypes array, it makes no new type for each size."""
+
+    def __init__(self, address: int, size: int) -> None:
+        self.__array_interface__ = {
+            "data": (address, False),
+            "shape": (size,),
+            "typestr": "|u1",
+            "version": 3,
+        }
+
+
+class _Engine:
+    def __init__(self, predictor: inference.Predictor) -> None:
+        self.predictor = predictor
+        self._inputs = [*map(predictor.get_input_handle, predictor.get_input_names())]
+        self._outputs = [*map(predictor.get_output_handle, predictor.get_output_names())]
+        inputs, outputs = _ports(predictor._input_ports), _ports(predictor._output_ports)
+        self.model = c.Model(len(inputs), inputs, len(outputs), outputs)
+        self._lent: list[object] = []  # what C reads in place until the next run
+
+    def run(self, inputs: int, outputs: int) -> None:
+        self._lent.clear()
+        for index, handle in enumerate(self._inputs):
+            _feed(handle, c.Value.from_address(inputs + index * _VALUE_BYTES))
+        self.predictor.run()
+        for index, handle in enumerate(self._outputs):
+            self._lend(handle, c.Value.from_address(outputs + index * _VALUE_BYTES))
+
+    def clear(self) -> None:
+        self._lent.clear()
+        self.predictor.clear_intermediate_tensor()
+
+    def _lend(self, handle: inference.Tensor, value: c.Value) -> None:
+        data = np.asarray(handle._data, order="C")
+        if data.dtype not in _CODES:
+            raise NotImplementedError(f"{handle._label} holds {data.dtype.name}, which PD_DataType lacks.")
+        value.dtype, value.rank, value.data = _CODES[data.dtype], data.ndim, address_of(data)
+        value.shape = (ctypes.c_int64 * data.ndim)(*data.shape)
+        if lod := handle.lod():
+            levels = [c.Level(len(level), (ctypes.c_size_t * len(level))(*level)) for level in lod]
+            value.level_count, value.levels = len(lod), (c.Level * len(lod))(*levels)
+        self._lent += data, value  # `value` keeps alive the arrays that were assigned to it
+
+
+def _feed(handle: inference.Tensor, value: c.Value) -> None:
+    dtype, shape = _DTYPES[value.dtype], value.shape[: value.rank]
+    handle.share_external_data(np.ndarray(shape, dtype, _view(value.data, math.prod(shape) * dtype.itemsize)))
+    levels = value.levels[: value.level_count] if value.level_count else ()
+    handle.set_lod([level.offsets[: level.count] for level in levels])
+
+
+def _view(address: int, size: int) -> Array:
+    return np.asarray(_Memory(address, size))
+
+
+def _ports(ports: Sequence[ir.Port]) -> ctypes.Array[c.Port]:
+    described = (c.Port * len(ports))()
+    for entry, port in zip(described, ports, strict=True):
+        entry.name, entry.dtype, entry.rank = port.name.encode(), _CODES.get(port.dtype, -1), -1
+        if port.shape is not None:
+            entry.rank, entry.shape = len(port.shape), (ctypes.c_int64 * len(port.shape))(*port.shape)
+    return described
+
+
+def _config(options: c.Options) -> inference.Config:
+    config = inference.Config()
+    if options.prog_buffer:
+        program = _view(options.prog_buffer, options.prog_size).data
+        params = _view(options.params_buffer, options.params_size).data
+        config.set_model_buffer(program, len(program), params, len(params))
+    elif options.prog_file and options.params_file:
+        config.set_model(os.fsdecode(options.prog_file), os.fsdecode(options.params_file))
+    elif options.model_dir or options.prog_file:
+        config.set_model(os.fsdecode(options.model_dir or options.prog_file))
+        config.set_params_file(os.fsdecode(options.params_file or b""))
+    else:
+        raise TypeError("The config names no model. Give it one with SetModel or SetModelBuffer.")
+    if options.threads:
+        config.set_cpu_math_library_num_threads(options.threads)
+    if options.gpu >= 0:
+        try:
+            config.enable_use_gpu(0, options.gpu)
+        except (RuntimeError, ValueError) as error:
+            raise NotImplementedError(str(error)) from error
+    if options.profile:
+        config.enable_profile()
+    return config
+
+
+_engines: dict[int, _Engine] = {}
+
+
+def _register(predictor: inference.Predictor) -> int:
+    engine = _Engine(predictor)
+    _engines[address := ctypes.addressof(engine.model)] = engine
+    return address
+
+
+def _destroy(engine: int) -> None:
+    del _engines[engine]
+    if sys.stdout is not None and not sys.stdout.closed:
+        sys.stdout.flush()  # A profile is printed now, and nothing will flush it at exit.
+
+
+_METHODS: dict[str, Callable[[int, int, int], Any]] = {
+    "create": lambda _, options, __: _register(inference.Predictor(_config(c.Options.from_address(options)))),
+    "clone": lambda engine, *_: _register(_engines[engine].predictor.clone()),
+    "destroy": lambda engine, *_: _destroy(engine),
+    "run": lambda engine, inputs, outputs: _engines[engine].run(inputs, outputs),
+    "clear": lambda engine, *_: _engines[engine].clear(),
+    "shrink": lambda engine, *_: _engines[engine].predictor.try_shrink_memory(),
+    "default_threads": lambda *_: inference.Config().cpu_math_library_num_threads(),
+}
+
+
+def _status(method: str, error: BaseException) -> int:
+    if isinstance(error, MemoryError):
+        return c.OUT_OF_MEMORY
+    if isinstance(error, NotImplementedError):
+        return c.UNSUPPORTED
+    if method == "create" and isinstance(error, ValueError | OSError):
+        return c.BAD_MODEL
+    return c.INVALID_ARGUMENT if isinstance(error, ValueError | IndexError | TypeError) else c.INTERNAL
+
+
+def _serve(address: int, method: str, engine: int, first: int, second: int) -> None:
+    reply = c.Reply.from_address(address)
+    try:
+        reply.result, reply.status = _METHODS[method](engine, first, second) or 0, c.OK
+    except BaseException as error:  # Nothing may be raised into C.
+        reply.status = _status(method, error)
+        text = str(error) if reply.status != c.INTERNAL and str(error) else repr(error)
+        reply.message = text.encode(errors="backslashreplace")[: c.MESSAGE_BYTES - 1]
+
+
+def connect(protocol: int) -> Callable[[int, str, int, int, int], None]:
+    """Return the function that a library of this protocol calls."""
+    if protocol != c.PROTOCOL:
+        raise ImportError("a later release of yuloh wrote this library")
+    return _serve
