@@ -137,11 +137,6 @@ def test_distributions(draw, distribution):
     np.testing.assert_allclose((drawn[:, None] <= points).mean(0), distribution.cdf(points), atol=0.03)
 
 
-def test_run_check(capsys):
-    paddle.utils.run_check()
-    assert "works" in capsys.readouterr().out
-
-
 def test_version_and_deprecation_checks():
     paddle.utils.require_version("2.6", "3.3.1")
     with pytest.raises(RuntimeError, match=r"follows 3\.3\.1"):

@@ -1,49 +1,25 @@
 """Kernels compile with the vendors' own compilers, for old GPUs and new ones."""
 
-import contextlib
-import os
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 from tests.gpu.devices import MODE
-from tests.gpu.nvrtc import compile_source
-from tests.ops import test_table as table
 from tests.support.programs import trace
+from yuloh._cli import main
+from yuloh._doctor import gpu_sources
+from yuloh._doctor.gpu_compilers import Hipcc, find_nvrtc
+from yuloh._engine.kernels.gpu.kernel import Kernel
 from yuloh._engine.kernels.gpu.target import Target
 from yuloh._engine.ops import ops
 from yuloh._engine.runtime import Session
-from yuloh._engine.runtime.gpu.backend import GpuBackend
-from yuloh._engine.runtime.gpu.planner import Launch
 
 pytestmark = pytest.mark.skipif(MODE == "device", reason="the device's own runs compile every kernel")
-TOOLCHAINS = [(12, "sm_75"), (13, "sm_90"), *[(12, "sm_90"), (13, "sm_75")] * (MODE == "shim")]
 
 
-class Planned(Exception):
-    pass
-
-
-class Planning(GpuBackend):
-    """Collects the source of what the first plan would launch, and runs nothing."""
-
-    def __init__(self, warp):
-        super().__init__(self)
-        self.target, self.sources = Target("none", warp, 132), {}
-
-    def queue(self):
-        return None
-
-    def note_host_op(self, op):
-        pass
-
-    def compile(self, planner, input_count, outputs):
-        for step in planner.steps:
-            if isinstance(step, Launch) and (key := (step.kernel, *step.variant.items())) not in self.sources:
-                self.sources[key] = step.kernel.source(self.target.warp, step.variant)
-        raise Planned
+def nvrtc(major):
+    return find_nvrtc(major) or pytest.skip(f'no NVRTC {major}: pip install "yuloh[nvrtc]"')
 
 
 def every_kind_of_kernel(x, ids):
@@ -53,45 +29,64 @@ def every_kind_of_kernel(x, ids):
     return ops.argmax(ops.max(ops.gather(x, ids), [2]), 1) + 1
 
 
-def plan_every_kind(warp):
-    backend, inputs = Planning(warp), (np.ones((1, 512, 6, 6), np.float32), np.zeros(2, np.int64))
-    with pytest.raises(Planned):
-        Session(trace(every_kind_of_kernel, *inputs), backend=backend).run(inputs)
-    assert len({kernel for kernel, *_ in backend.sources}) == 12
-    return backend
+def sources_of_every_kind(warp):
+    collector = gpu_sources.SourceCollector(Target("none", warp, 132))
+    inputs = np.ones((1, 512, 6, 6), np.float32), np.zeros(2, np.int64)
+    Session(trace(every_kind_of_kernel, *inputs), backend=collector).run(inputs)
+    assert len({name for name, *_ in collector.sources}) == 12
+    return collector.sources.values()
 
 
-@pytest.fixture(scope="module")
-def sources():
-    backend = plan_every_kind(32)
-    for case in table.VALID * (MODE == "shim"):
-        with contextlib.suppress(Planned):
-            table.run_as_graph(case, constant_weights=False, backend=backend)
-    return backend.sources.values()
-
-
-@pytest.mark.parametrize(("major", "architecture"), TOOLCHAINS)
-def test_kernels_compile_with_nvrtc(sources, major, architecture):
-    for source in sources:
-        assert compile_source(major, architecture, source)[0].startswith(b"\x7fELF")
+@pytest.mark.parametrize(("major", "architecture"), [(12, "sm_75"), (13, "sm_90")])
+def test_kernels_compile_with_nvrtc(major, architecture):
+    for source in sources_of_every_kind(32):
+        assert nvrtc(major).compile(source, architecture).startswith(b"\x7fELF")
 
 
 @pytest.mark.skipif(MODE != "shim" or not shutil.which("hipcc"), reason="needs hipcc and `make test-shim`")
-def test_kernels_compile_with_hipcc(tmp_path):
-    file, code = tmp_path / "kernel.hip", tmp_path / "kernel.co"
-    command = [
-        "hipcc",
-        "--genco",
-        "--offload-arch=gfx906",
-        "--std=c++17",
-        "-ffp-contract=off",
-        "-o",
-        code,
-        file,
-    ]
-    for source in plan_every_kind(64).sources.values():
-        file.write_text(source)
-        done = subprocess.run(
-            command, env=os.environ | {"HIP_PLATFORM": "amd"}, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
+def test_kernels_compile_with_hipcc():
+    for source in sources_of_every_kind(64):
+        assert b"\x7fELF" in Hipcc().compile(source, "gfx906")
+
+
+@pytest.mark.skipif(MODE != "shim", reason="`make compile-gpu` does the other two pairs")
+@pytest.mark.parametrize(("major", "architecture"), [(12, "sm_90"), (13, "sm_75")])
+def test_the_whole_op_table_compiles(capsys, major, architecture):
+    nvrtc(major)
+    assert main(["doctor", "--compile", architecture, "--cuda", str(major)]) == 0
+    assert int(capsys.readouterr().out.split()[-2]) > 500
+
+
+@pytest.fixture
+def two_samples(monkeypatch):
+    nvrtc(13)
+    samples = {op.name: (op, sample) for op, sample in reversed(gpu_sources.all_samples())}
+    monkeypatch.setattr(gpu_sources, "all_samples", lambda: [samples["sqrt"], samples["tanh"]] * 2)
+
+
+def test_doctor_counts_each_kernel_once(two_samples, capsys):
+    assert main(["doctor", "--compile", "sm_90"]) == 0
+    assert capsys.readouterr().out.splitlines()[-1] == "compiled 2 kernels"
+
+
+def test_doctor_names_the_sample_whose_kernel_does_not_compile(two_samples, monkeypatch, capsys):
+    monkeypatch.setattr(Kernel, "source", lambda *args: "nonsense;")
+    assert main(["doctor", "--compile", "sm_90"]) == 1
+    printed = capsys.readouterr()
+    assert "A kernel of sqrt (" in printed.err and "nonsense" in printed.err
+    assert "compiled" not in printed.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--compile hopper", "not a GPU architecture"),
+        ("--compile sm_50 --cuda 13", "NVRTC 13."),
+        ("--compile gfx906 --cuda 12", "AMD's"),
+        ("--cuda 12", "goes with --compile"),
+    ],
+)
+def test_doctor_refuses_what_it_cannot_compile_for(capsys, arguments, message):
+    nvrtc(13)
+    assert main(["doctor", *arguments.split()]) == 1
+    assert message in capsys.readouterr().err

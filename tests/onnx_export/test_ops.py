@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from tests.onnx_export.running import opset_of, sample_graph, session_of
-from tests.ops.cases import all_cases, declared_ops
+from tests.ops.cases import all_cases
 from tests.support.compare import TOLERANCES, assert_same
 from yuloh._engine.base import dtypes
 from yuloh._engine.base.errors import ExportError
 from yuloh._engine.formats.onnx import encode_onnx
+from yuloh._engine.ops._table import declared_ops
 
 CASES = defaultdict(list)
 for case in all_cases():

@@ -8,7 +8,7 @@ import numpy as np
 from tests.support.records import digest
 from yuloh._engine.base import dtypes
 from yuloh._engine.ir import Op
-from yuloh._engine.ops import registry
+from yuloh._engine.ops._table import all_samples
 from yuloh._engine.ops.sampling import Make, Sample
 
 RECORDS = Path(__file__).parent / "records"
@@ -16,10 +16,6 @@ RECORDS = Path(__file__).parent / "records"
 
 def family_of(op):
     return op.function.__module__.removeprefix("yuloh._engine.ops.")
-
-
-def declared_ops():
-    return [op for op in registry.values() if op.function.__module__.startswith("yuloh._engine.ops.")]
 
 
 @dataclass
@@ -59,4 +55,4 @@ def output_grad(position, shape, dtype):
 
 
 def all_cases():
-    return [Case(op, sample) for op in declared_ops() if op.sampler for sample in op.sampler(Make(op.name))]
+    return [Case(op, sample) for op, sample in all_samples()]

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from tests.ops.cases import all_cases, declared_ops, is_differentiable, output_grad
+from tests.ops.cases import all_cases, is_differentiable, output_grad
 from tests.support.compare import assert_same
 from tests.support.records import read_records
 from yuloh._engine.eager import EagerTensor, evaluate, gradients
-from yuloh._engine.ir import Builder, Graph, TensorType, Undecided, known, type_of, unknown
+from yuloh._engine.ir import Builder, TensorType, Undecided, known, type_of, unknown
 from yuloh._engine.ir.builder import infer_types
+from yuloh._engine.ops._table import declared_ops, graph_of_call
 from yuloh._engine.runtime import Session
 
 CASES = all_cases()
@@ -37,18 +38,9 @@ def run_reference(case):
 
 
 def run_as_graph(case, *, constant_weights, backend=None):
-    """Run a one-node graph on the tuned path. Inputs after the first may be constants, as weights are."""
-    builder, feeds = Builder(), []
-
-    def operand(data):
-        if constant_weights and feeds and isinstance(data, np.ndarray):
-            return builder.constant(read_only(data))
-        feeds.append(read_only(data))
-        return builder.argument(type_of(data))
-
-    results = case.op.pack(builder.apply(case.op, case.op.map_inputs(operand, case.args)))
-    builder.block.results = case.op.flat_results(results)
-    outputs = iter(Session(Graph(builder.block, [], []), backend=backend).run(feeds))
+    args = case.op.map_inputs(read_only, case.args)
+    graph, feeds, results = graph_of_call(case.op, args, constant_weights=constant_weights)
+    outputs = iter(Session(graph, backend=backend).run(feeds))
     return case.op.map_results(lambda _: next(outputs), results)
 
 

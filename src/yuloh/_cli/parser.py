@@ -111,6 +111,19 @@ def _build() -> argparse.ArgumentParser:
 
     alias = command("alias", "make `import paddle` give yuloh throughout this Python environment")
     alias.add_argument("state", choices=("on", "off"))
+
+    doctor = command("doctor", "check this installation, and say how to get what is missing")
+    task = doctor.add_mutually_exclusive_group()
+    task.add_argument("--json", action="store_true", help="print the findings as JSON")
+    task.add_argument(
+        "--compile", metavar="ARCH", help="instead, compile the GPU kernels for one such as sm_90 or gfx906"
+    )
+    doctor.add_argument(
+        "--cuda",
+        type=int,
+        choices=(12, 13),
+        help="with --compile, whose NVRTC (default: the newest that can)",
+    )
     return parser
 
 

@@ -41,21 +41,33 @@ def cpu_amp() -> bool:
 
 def thread_count() -> int:
     """Return how many threads kernels use when the program does not say."""
+    return thread_setting()[0]
+
+
+def thread_setting() -> tuple[int, str]:
+    """Return that count, and what set it."""
     if text := os.environ.get("YULOH_NUM_THREADS", "").strip():
         if not text.isdecimal() or int(text) < 1:
             raise ValueError(f"YULOH_NUM_THREADS is {text!r}. It must be a whole number, 1 or more.")
-        return int(text)
+        return int(text), "YULOH_NUM_THREADS"
     # OpenMP allows a list, one count per nesting level. The variable is not ours, so junk is not an error.
     text = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     if text.isdecimal() and int(text) >= 1:
-        return int(text)
-    return usable_cores()
+        return int(text), "OMP_NUM_THREADS"
+    return _core_limit()
 
 
 def usable_cores() -> int:
     """Return how many cores this process's affinity mask and cgroup quota allow."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([cores, *_cgroup_quotas()])
+    return _core_limit()[0]
+
+
+def _core_limit() -> tuple[int, str]:
+    limits = [(os.cpu_count() or 1, "the number of cores")]
+    if hasattr(os, "sched_getaffinity") and (cores := len(os.sched_getaffinity(0))) != limits[0][0]:
+        limits = [(cores, "the affinity mask")]
+    limits += [(quota, "the cgroup quota") for quota in _cgroup_quotas()]
+    return min(limits, key=lambda limit: limit[0])
 
 
 def _cgroup_quotas(root: Path = Path("/sys/fs/cgroup")) -> list[int]:

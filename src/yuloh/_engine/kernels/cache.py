@@ -142,6 +142,14 @@ def _listing(folder: str) -> Iterator[tuple[float, int, str]]:
                     yield item.stat().st_mtime, item.stat().st_size, item.path
 
 
+def usage(folder: str) -> list[int]:
+    """Return the size of each entry in one of the folders of LIMITS."""
+    try:
+        return [size for _, size, _ in _listing(os.path.join(settings.cache_dir(), folder))]
+    except OSError:
+        return []
+
+
 def _is_ours(name: str) -> bool:
     """The user may have pointed the cache at a folder that holds other things."""
     return re.fullmatch(r"\w+-[0-9a-f]{24}\.(bin|(bin\.)?\d+-\d+\.tmp)", name) is not None

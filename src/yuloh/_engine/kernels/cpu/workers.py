@@ -51,11 +51,14 @@ def compile_all(sources: Sequence[Callable[[], str]], processor: codegen.Process
     return [codes.get(index) or codegen.object_code(text, processor) for index, text in enumerate(texts)]
 
 
-def _worker_count(kernels: int) -> int:
-    # In a frozen or embedded interpreter, `sys.executable` may be the application itself.
+def can_start_python() -> bool:
+    """In a frozen or embedded interpreter, `sys.executable` may be the application itself."""
     name = os.path.basename(sys.executable or "").lower()
-    is_plain = name.startswith("python") and not hasattr(sys, "frozen") and os.path.isfile(codegen.__file__)
-    if not is_plain or kernels < _KERNELS_PER_WORKER:
+    return name.startswith("python") and not hasattr(sys, "frozen") and os.path.isfile(codegen.__file__)
+
+
+def _worker_count(kernels: int) -> int:
+    if not can_start_python() or kernels < _KERNELS_PER_WORKER:
         return 0
     return min(kernels // _KERNELS_PER_WORKER, settings.usable_cores() - 1, _MAX_WORKERS)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...base.dtypes import Array
-from ...kernels.gpu.target import Target
+from ...kernels.gpu.target import CUDA_OPTIONS, HIP_OPTIONS, Target
 from . import overlap
 from .device import Address, Command, Memory
 from .discovery import find_cupy, require_device
@@ -29,11 +29,10 @@ class CupyDevice:
         self._pool = cuda.MemoryPool()
         properties = cuda.runtime.getDeviceProperties(index)
         self.name = properties["name"].decode()
-        # Kernels say where a multiply and an add are fused, so the compiler must not.
         if cuda.runtime.is_hip:
-            architecture, self._options = properties["gcnArchName"].decode(), ("-ffp-contract=off",)
+            architecture, self._options = properties["gcnArchName"].decode(), HIP_OPTIONS
         else:
-            architecture, self._options = f"sm_{properties['major']}{properties['minor']}", ("--fmad=false",)
+            architecture, self._options = f"sm_{properties['major']}{properties['minor']}", CUDA_OPTIONS
         self.overlaps_launches = (
             not cuda.runtime.is_hip
             and properties["major"] >= 9
@@ -47,8 +46,7 @@ class CupyDevice:
 
     def compile(self, source: str) -> bytes:
         with self.current():
-            options = ("--std=c++17", *self._options)
-            return self.cuda.compiler.compile_using_nvrtc(source, options, cache_in_memory=True)[0]
+            return self.cuda.compiler.compile_using_nvrtc(source, self._options, cache_in_memory=True)[0]
 
     def load(self, code: bytes, name: str) -> Any:
         with self.current():

@@ -1,0 +1,51 @@
+"""`yuloh doctor`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+
+from .. import _doctor
+from .._doctor.gpu_compilers import compiler_for
+from .._doctor.gpu_sources import sample_sources
+from .._engine.base import settings
+
+
+def main(options: Namespace) -> int:
+    if options.compile is not None:
+        _compile(options.compile, options.cuda)
+        return 0
+    if options.cuda:
+        raise ValueError("--cuda goes with --compile.")
+    findings = []
+    for finding in _doctor.examine():
+        findings.append(finding)
+        if not options.json:
+            print(finding, flush=True)
+    failed = [finding.name for finding in findings if finding.status == "failed"]
+    if options.json:
+        checks = [finding._asdict() | {"details": finding.details or {}} for finding in findings]
+        print(json.dumps({"ok": not failed, "checks": checks}, indent=2))
+    elif not failed:
+        print("\nyuloh works here.")
+    if failed:
+        print(f"yuloh doctor: These checks failed: {', '.join(failed)}.", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def _compile(architecture: str, cuda: int | None) -> None:
+    compiler, target = compiler_for(architecture, cuda)
+    print(f"compiling the op samples' kernels for {architecture} with {compiler.name}", flush=True)
+    users = sample_sources(target)
+
+    def compile_one(source: str) -> None:
+        try:
+            compiler.compile(source, architecture)
+        except RuntimeError as error:
+            raise RuntimeError(f"A kernel of {users[source]} does not compile. {error}") from None
+
+    with ThreadPoolExecutor(settings.thread_count()) as pool:
+        count = len(list(pool.map(compile_one, users)))
+    print(f"compiled {count} kernels")

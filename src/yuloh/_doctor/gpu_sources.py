@@ -1,0 +1,63 @@
+"""Finds the GPU kernels that graphs need, with no GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NoReturn
+
+from .._engine.base import settings
+from .._engine.ir import Op
+from .._engine.kernels.gpu.target import Target
+from .._engine.ops._table import all_samples, graph_of_call
+from .._engine.runtime import Session
+from .._engine.runtime.gpu.backend import GpuBackend
+from .._engine.runtime.gpu.planner import GpuPlanner, Launch
+from .._engine.runtime.planning.planner import CannotPlan
+from .._engine.runtime.planning.views import View
+
+
+class _NoDevice:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+
+    def queue(self) -> None:
+        pass
+
+
+class SourceCollector(GpuBackend):
+    """Keeps the source of what each plan would launch, and leaves the running to the reference kernels."""
+
+    def __init__(self, target: Target) -> None:
+        if flags := settings.debug_flags() & {"reference", "compare"}:
+            raise ValueError(f"GPU kernels cannot be listed under YULOH_DEBUG={min(flags)}. Unset it.")
+        device: Any = _NoDevice(target)
+        super().__init__(device)
+        self.sources: dict[tuple[Hashable, ...], str] = {}  # by the kernel's name and its variant
+
+    def note_host_op(self, op: Op) -> None:
+        pass
+
+    def compile(self, planner: GpuPlanner, input_count: int, outputs: Sequence[View]) -> NoReturn:
+        for step in planner.steps:
+            if (
+                isinstance(step, Launch)
+                and (key := (step.kernel.name, *step.variant.items())) not in self.sources
+            ):
+                self.sources[key] = step.kernel.source(planner.target.warp, step.variant)
+        raise CannotPlan
+
+
+def sample_sources(target: Target) -> dict[str, str]:
+    """Return the source of each kernel that the op samples need, with the first sample that needs it."""
+    collector = SourceCollector(target)
+    users: dict[str, str] = {}
+    for op, sample in all_samples():
+        if sample.error:
+            continue
+        for constant_weights in (False, True):
+            args = op.bind(sample.positional, sample.named)
+            graph, feeds, _ = graph_of_call(op, args, constant_weights=constant_weights)
+            Session(graph, backend=collector).run(feeds)
+        for source in collector.sources.values():
+            users.setdefault(source, f"{op.name} ({sample.label})")
+    return users
