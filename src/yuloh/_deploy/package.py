@@ -87,6 +87,7 @@ def _link_flags(compiler: Compiler, stage: Path) -> list[str]:
         *("-shared", "-fPIC", "-pthread", f"-Wl,-soname,lib{NAME}.so"),
         *("-Xlinker", f"--version-script={script}"),
         "-Wl,-z,defs,-z,nodelete,-z,noexecstack",
+        "-Wl,-Bsymbolic",  # A process may load several of these libraries, and each must call its own code.
     ]
 
 
