@@ -63,7 +63,9 @@ def tour(folder):
         assert not command_line([str(word) for word in words])
     with np.load(folder / "int8.npz") as outputs:
         results["int8"] = outputs["probabilities"]
-    with paddle.profiler.Profiler() as profiler:
+    with paddle.profiler.Profiler(
+        on_trace_ready=paddle.profiler.export_chrome_tracing(str(folder))
+    ) as profiler:
         results["profiled"] = predict()
     profiler.summary()
     np.savez(folder / "results.npz", **results)
