@@ -91,15 +91,22 @@ def _build() -> argparse.ArgumentParser:
     export.add_argument(
         "--params", metavar="FILE", help="the parameter file, if not the one beside the model"
     )
-    export.add_argument("--to", required=True, choices=("onnx",), help="the format")
-    export.add_argument("-o", "--output", required=True, metavar="FILE", help="the file to write")
+    export.add_argument("--to", required=True, choices=("onnx", "c"), help="ONNX, or a compiled C library")
+    export.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or for c a folder")
     export.add_argument("--opset", type=_count, metavar="N", help="the ONNX opset (default: 17)")
     export.add_argument(
         "--shape",
         action="append",
         default=[],
         metavar="NAME=-1,3,224,224",
-        help="an input's shape in place of the declared one; -1 leaves a size open",
+        help="an input's shape in place of the declared one. For onnx, -1 leaves a size open; "
+        "for c, repeat it for more shapes",
+    )
+    export.add_argument(
+        "--target",
+        metavar="NAME",
+        help="with --to c: native (the default), x86-64, x86-64-v2, -v3, -v4, aarch64, aarch64-dotprod, "
+        "windows, or windows- and an x86-64 level",
     )
 
     sdk = command("sdk", "write a C and C++ library that runs any model, by embedding this Python")

@@ -45,10 +45,23 @@ def load_model_from_memory(program: bytes, params: bytes) -> Graph:
 def load_program_alone(program: bytes) -> Graph:
     """Load a program whose parameters will come later. Until then they are zeros."""
 
-    def zeros(declared: weights.Declared) -> dict[str, Array]:
-        return {name: np.zeros(*type) if type else np.zeros(0, np.float32) for name, type in declared.items()}
+    return _load(bytes(program), "The model buffer", _zeros)
 
-    return _load(bytes(program), "The model buffer", zeros)
+
+def parameter_names(program: bytes) -> list[str]:
+    """Return the names that a program declares, in the order of a combined params file."""
+    names: list[str] = []
+
+    def note(declared: weights.Declared) -> dict[str, Array]:
+        names.extend(declared)
+        return _zeros(declared)
+
+    _load(program, "The model buffer", note)
+    return sorted(names)
+
+
+def _zeros(declared: weights.Declared) -> dict[str, Array]:
+    return {name: np.zeros(*type) if type else np.zeros(0, np.float32) for name, type in declared.items()}
 
 
 def _load(program: bytes, label: str, load_weights: weights.LoadWeights) -> Graph:

@@ -229,6 +229,12 @@ def _target_shape(
     return tuple(size for part in parts for size in part)
 
 
+def selected_part(shape: Shape, **index: Any) -> tuple[list[slice], Shape]:
+    """Return a slice for each axis of what `set_value_with_tensor` writes to, and that part's shape."""
+    op, names = set_value_with_tensor, ("axes", "starts", "ends", "steps", "decrease_axes")
+    return _slices(op, len(shape), *(index[name] for name in names)), _target_shape(op, shape, **index)
+
+
 def _set_value_type(op: Op, x: TensorType, values: TensorType, **index: Any) -> TensorType:
     target = _target_shape(op, x.shape, **index)
     covered = broadcast_shapes(op, target, values.shape)

@@ -7,7 +7,8 @@ import os
 import sys
 from typing import IO, Any
 
-Processor = tuple[str, str, str]  # triple, name and features
+Processor = tuple[str, ...]  # triple, name and features, and then LINKED if the code is not for the JIT
+LINKED = "linked"
 
 
 def object_code(source: str, processor: Processor) -> bytes:
@@ -35,13 +36,17 @@ def _optimised(source: str, processor: Processor) -> Any:
 def new_machine(processor: Processor) -> Any:
     import llvmlite.binding as llvm
 
-    triple, name, features = processor
+    triple, name, features, *purpose = processor
     if triple == llvm.get_process_triple():
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
     else:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
+    if LINKED in purpose:
+        return llvm.Target.from_triple(triple).create_target_machine(
+            name, features, opt=2, reloc="pic", codemodel="small"
+        )
     # The JIT may map an object's sections far apart, which only its default, large code model allows.
     reloc = "static" if triple.startswith("x86") else "default"
     return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=2, reloc=reloc, jit=True)
@@ -63,10 +68,9 @@ def receive(stream: IO[bytes]) -> bytes:
     return message
 
 
-def _serve(llvmlite_folder: str, triple: str, name: str, features: str) -> None:
+def _serve(llvmlite_folder: str, *processor: str) -> None:
     """Say when ready, then answer each source with its code. The input ends when the parent does."""
     sys.path.append(llvmlite_folder)
-    processor = triple, name, features
     # Whatever LLVM may print must not get among the answers.
     with open(os.dup(1), "wb") as answers:
         os.dup2(2, 1)

@@ -47,6 +47,14 @@ def function_addresses(requests: Iterable[Request], target: Target) -> list[int]
         return [_addresses[symbol] for symbol, _ in named]
 
 
+def linkable_objects(requests: Iterable[Request], target: Target) -> list[tuple[str, bytes]]:
+    """Return each function's symbol, and a position-independent object file that defines it."""
+    named = [(f"linked_{_symbol(request, target)}", request) for request in requests]
+    with _lock:
+        objects = _objects(dict(named), target, codegen.LINKED)
+    return [(symbol, objects[symbol]) for symbol, _ in named]
+
+
 def _symbol(request: Request, target: Target) -> str:
     import llvmlite
 
@@ -54,20 +62,22 @@ def _symbol(request: Request, target: Target) -> str:
     return f"{request.name}_{hashlib.sha256(key.encode()).hexdigest()[:32]}"
 
 
-def _objects(requests: dict[str, Request], target: Target) -> dict[str, bytes]:
+def _objects(requests: dict[str, Request], target: Target, *purpose: str) -> dict[str, bytes]:
+    processor = (*target.processor, *purpose)
+
     def source(symbol: str) -> str:
         return _source(lang.define(symbol, requests[symbol].types, requests[symbol].build), target)
 
     if "asm" in settings.debug_flags():
         for symbol, request in requests.items():
-            text = codegen.assembly(source(symbol), target.processor)
+            text = codegen.assembly(source(symbol), processor)
             print(f"# {request.name} {request.variant}\n{text}", file=sys.stderr)
     entries = {symbol: cache.kernel_entry(request.name, symbol) for symbol, request in requests.items()}
     objects = {symbol: code for symbol, entry in entries.items() if (code := entry.read())}
     if absent := [symbol for symbol in requests if symbol not in objects]:
         from .workers import compile_all
 
-        codes = compile_all([functools.partial(source, symbol) for symbol in absent], target.processor)
+        codes = compile_all([functools.partial(source, symbol) for symbol in absent], processor)
         for symbol, code in zip(absent, codes, strict=True):
             entries[symbol].write([code])
             objects[symbol] = code

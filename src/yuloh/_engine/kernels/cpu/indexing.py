@@ -90,7 +90,7 @@ def wrap_indices(
 ) -> None:
     """Count a block of indices from the front, and note its first one outside [low, size), or else 0.
 
-    The further word is the indices.
+    Those outside become 0, so that later kernels are safe to run. The further word is the indices.
     """
     indices = call.pointer(dtype)
     for item in call.items():
@@ -98,7 +98,18 @@ def wrap_indices(
         stop = lang.minimum(first + CHECK_BLOCK, count)
         for at in lang.loop(first, stop):
             index = lang.cast(lang.load(indices + at), INT64)
-            lang.store(out + at, index + (index >> 63 & size))
-            with lang.when(~lang.within(index - low, size - low) & (stray.value == 0)):
+            fits = lang.within(index - low, size - low)
+            lang.store(out + at, lang.where(fits, index + (index >> 63 & size), 0))
+            with lang.when(~fits & (stray.value == 0)):
                 stray.value = index
         lang.store(strays + item, stray.value)
+
+
+@Kernel
+def note_fault(call: Call, faults: Indices, status: Indices, count: Size, number: Size) -> None:
+    """Unless the status is set already, set it to `number` and the first of `faults` that is not 0."""
+    for at in lang.loop(count):
+        fault = lang.load(faults + at)
+        with lang.when((fault != 0) & (lang.load(status) == 0)):
+            lang.store(status, number)
+            lang.store(status + 1, fault)

@@ -134,17 +134,21 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
     tile = gemm.choose_tile(planner.target, columns)
     side = _patch_side(x.shape[0] * planner.repeats, window.out, channels, columns)
     patches, point_count = _patch_count(x.shape[0], window.out, side), (side + 2) ** 2
-    if filter.data is None:
+
+    def transform_by_kernels(planner: CpuPlanner, filter: View) -> View:
         taps = planner.reshape(planner.dense(filter.permuted([2, 3, 1, 0])), (9, channels * columns))
         points = ops.matmul(planner.weight(_FILTER_TRANSFORMS[side]), taps)
-        weights = packed(planner, planner.reshape(points, (point_count * channels, columns)))
+        return packed(planner, planner.reshape(points, (point_count * channels, columns)))
+
+    if filter.data is None:
+        weights = transform_by_kernels(planner, filter)
     else:
 
         def transform(data: Array) -> Array:
             points = winograd.FILTER_TRANSFORMS[side] @ data.T.swapaxes(0, 1).reshape(9, -1)
             return gemm.pack(points.astype(np.float32).reshape(-1, columns), tile)
 
-        weights = planner.derived(filter, ("winograd", side, tile), transform)
+        weights = planner.enlarged(filter, ("winograd", side, tile), transform, transform_by_kernels)
     tiles, panels = -(-patches // tile.rows), tile.panels(columns)
     most_tiles = min(max(_WINOGRAD_BYTES // (4 * point_count * channels), 24), 48) // tile.rows
     block = -(-tiles // -(-tiles // most_tiles)) * tile.rows

@@ -29,7 +29,14 @@ def wrap_index(
     """A kernel looks through many indices, so that the host step has only one from each block to check."""
     if index.size < indexing.CHECK_BLOCK or size < 1:
         return None
-    result, size = planner.allocate(*out), int(size)
+    result, strays = wrap_by_kernel(planner, index, int(size), from_end)
+    ops.wrap_index(strays, size, op_name, from_end)
+    return result
+
+
+def wrap_by_kernel(planner: CpuPlanner, index: View, size: int, from_end: bool) -> tuple[View, View]:
+    """Return the indices counted from the front, and for each block of them a bad one or else 0."""
+    result = planner.allocate(index.shape, INT64)
     strays = planner.allocate((-(-index.size // indexing.CHECK_BLOCK),), INT64)
     words: list[View | int] = [
         result,
@@ -40,8 +47,7 @@ def wrap_index(
         planner.dense(index),
     ]
     planner.launch(indexing.wrap_indices, strays.size, 2 * index.size, words, dtype=index.dtype)
-    ops.wrap_index(strays, size, op_name, from_end)
-    return result
+    return result, strays
 
 
 def _take(planner: CpuPlanner, out: TensorType, x: View, index: View, axis: int, blank: int = -1) -> View:
@@ -79,6 +85,10 @@ def gather(planner: CpuPlanner, out: TensorType, x: View, index: View, axis: int
         return None
     if not x.is_dense() and x.size > _MOST_COPIED * out.size:
         return None
+    return gather_by_kernel(planner, out, x, index, axis)
+
+
+def gather_by_kernel(planner: CpuPlanner, out: TensorType, x: View, index: View, axis: int) -> View:
     axis = int(axis) % x.ndim
     index, columns = _checked(planner, index, x.shape[axis], "gather"), math.prod(x.shape[axis + 1 :])
     if out.dtype == FLOAT32 and columns >= planner.target.lanes:

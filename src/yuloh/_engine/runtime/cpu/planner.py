@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
-from ...base.dtypes import FLOAT32, INT8, INT16, UINT8
+from ...base.dtypes import FLOAT32, INT8, INT16, UINT8, Array
 from ...kernels.cpu import elementwise, transpose
 from ...kernels.cpu.kernel import Kernel
 from ...kernels.cpu.target import Target
@@ -45,6 +45,19 @@ class CpuPlanner(Planner):
             self.schedule(
                 Launch(kernel, variant, items, cycles, words), [word for word in words if type(word) is View]
             )
+
+    def enlarged(
+        self,
+        source: View,
+        key: Hashable,
+        derive: Callable[[Array], Array],
+        by_kernels: Callable[[CpuPlanner, View], View],
+    ) -> View:
+        """Like `derived`, for a result much larger than its source. Its `data` may be None.
+
+        `by_kernels` plans the same result, so that an exported library can store just the source.
+        """
+        return self.derived(source, key, derive)
 
     def launch_formula(self, formula: Formula, inputs: Sequence[View], out: View) -> None:
         operands = [*inputs, out]

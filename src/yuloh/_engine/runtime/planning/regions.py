@@ -183,6 +183,10 @@ class Region:
         if backend.compile_piece and len(self._tasks) >= pieces.MIN_TASKS:
             self._replanner = pieces.Replanner(self._tasks, outputs, backend.planner, backend.compile_piece)
 
+    def plan_into(self, planner: Planner, views: Views) -> None:
+        """Schedule the nodes as part of a larger plan, and add their results to `views`."""
+        plan_tasks(planner, self._tasks, views)
+
     def on(self, backend: Backend) -> Region:
         """Return the same region for another back end, with no plans yet."""
         needed = {value for value, by_value in zip(self.reads, self._by_value, strict=True) if by_value}
