@@ -10,8 +10,7 @@ import numpy as np
 from ..._engine.base.dtypes import Array, DType
 from ..._engine.ir import Graph, Port, TensorType
 from ..._engine.kernels.cpu import runner
-from ..._engine.runtime.frozen import Program, Table
-from ..._engine.runtime.frozen.program import Constants
+from ..._engine.runtime.frozen import Constants, Program, Table
 from .identity import Fingerprint, Identity
 from .toolchains import FEATURES, Toolchain
 
@@ -33,8 +32,6 @@ def write_description(
     stored, sources = writer.constants(program.stored), writer.constants(program.sources)
     plans = []
     for plan in program.plans:
-        first = writer.table(plan.tables[0], None)
-        tables = [first, *(writer.table(table, plan.tables[0]) for table in plan.tables[1:])]
         inputs = [writer.tensor(port, type, 0) for port, type in zip(graph.inputs, plan.inputs, strict=True)]
         outputs = [writer.tensor(port, *item) for port, item in zip(graph.outputs, plan.outputs, strict=True)]
         plans.append(
@@ -42,7 +39,7 @@ def write_description(
                 inputs=writer.array("yl_tensor", inputs),
                 outputs=writer.array("yl_tensor", outputs),
                 outputs_size=plan.outputs_size,
-                tables=writer.array("yl_table", tables),
+                tables=writer.array("yl_table", writer.tables(plan.tables)),
             )
         )
     example = program.plans[0]
@@ -66,7 +63,7 @@ def write_description(
         stored=stored,
         sources=sources,
         made_size=program.made_size,
-        setup=writer.table(program.setup, None),
+        **writer.counted("setup", "yl_table", writer.tables(program.setup)),
         target=_text(toolchain.name),
         **writer.counted("feature", "yl_feature", needs),
         name=_text(identity.name),
@@ -125,13 +122,20 @@ class _Writer:
             self._blob.write(memory.data)
         return _struct(start=start, size=constants.size)
 
-    def table(self, table: Table, base: Table | None) -> str:
-        changes = table.words.view(np.uint64).copy()
-        if base is not None:
-            common = min(changes.size, base.words.size)
-            changes[:common] ^= base.words[:common].view(np.uint64)
-        patch = _struct(start=self._blob.tell(), size=self._blob.write(_patch(changes)))
-        return _struct(patch=patch, words=table.words.size, arena_size=table.arena_size)
+    def tables(self, tables: Sequence[Table]) -> list[str]:
+        """Store each table as its differences from the one before, which are few."""
+        structs, previous = [], np.zeros(0, np.uint64)
+        for words, segments, arena_size in tables:
+            current = np.append(words, np.array(segments, np.int64)).view(np.uint64)
+            changes = np.zeros(max(previous.size, current.size), np.uint64)
+            changes[: previous.size] = previous
+            changes[: current.size] ^= current
+            patch = _struct(start=self._blob.tell(), size=self._blob.write(_patch(changes)))
+            structs.append(
+                _struct(patch=patch, words=words.size, segments=len(segments), arena_size=arena_size)
+            )
+            previous = current
+        return structs
 
 
 def _patch(changes: Array) -> bytes:

@@ -143,7 +143,7 @@ PD_Status yl_engine_run(yl_engine *engine, const yl_value *inputs, yl_value *out
     if (++number == yl_compiled.plan_count) return refuse_shapes(inputs);
   const yl_plan *plan = yl_compiled.plans + number;
   const yl_table *table = plan->tables + engine->team_index;
-  if (!engine->tables[number] && !(engine->tables[number] = yl_table_load(table, plan->tables)))
+  if (!engine->tables[number] && !(engine->tables[number] = yl_table_load(plan->tables, engine->team_index)))
     return PD_STATUS_OUT_OF_MEMORY;
   if (yl_block_reserve(&engine->arena, table->arena_size) || yl_block_reserve(&engine->outputs, plan->outputs_size) ||
       gather_team(engine))
@@ -154,7 +154,7 @@ PD_Status yl_engine_run(yl_engine *engine, const yl_value *inputs, yl_value *out
   engine->bases[YL_SLOT_STATUS] = (intptr_t)status;
   engine->bases[YL_SLOT_OUTPUTS] = (intptr_t)engine->outputs.data;
   engine->has_run = 1;
-  yl_table_run(engine->tables[number], table->words, engine->bases, engine->team);
+  yl_table_run(table, engine->tables[number], engine->bases, engine->team);
   if (status[0]) return report(yl_compiled.checks + (status[0] - 1), status[1]);
   for (size_t index = 0; index < model->output_count; index++) {
     const yl_tensor *tensor = plan->outputs + index;

@@ -12,10 +12,11 @@ typedef struct {
   size_t start, size;
 } yl_span;
 
-/* Kernel calls. The patch turns zeros into a plan's first table, and that into each of its others. */
+/* Words of kernel calls, and then the start and end of each segment of them that is to be run.
+ * Tables come in lists. The patch turns the table before, or for the first one zeros, into this one. */
 typedef struct {
   yl_span patch;
-  size_t words, arena_size;
+  size_t words, segments, arena_size;
 } yl_table;
 
 typedef struct {
@@ -66,10 +67,11 @@ typedef struct {
     yl_function run_alone, start, lead, stop, walk, work;
   } runner;
 
-  /* Kernels read `stored` as it is. `setup` runs once, and makes further weights from `sources`. */
+  /* Kernels read `stored` as it is. The setups run once, and make further weights from `sources`. */
   yl_span stored, sources;
   size_t made_size;
-  yl_table setup;
+  size_t setup_count;
+  const yl_table *setups;
 
   const char *target;
   size_t feature_count;
@@ -108,10 +110,10 @@ void yl_blob_release(size_t start, size_t size);
 
 /* tables.c */
 
-/* Return a table's words, to pass to free. `first` is its plan's first table, or else the table itself. */
-int64_t *yl_table_load(const yl_table *table, const yl_table *first);
+/* Return the words of one table in a list, to pass to free. */
+int64_t *yl_table_load(const yl_table *list, size_t index);
 /* Without a team, this thread runs it alone. */
-void yl_table_run(const int64_t *words, size_t count, const int64_t *bases, int64_t *team);
+void yl_table_run(const yl_table *table, const int64_t *words, const int64_t *bases, int64_t *team);
 
 /* weights.c: every engine in a process shares one copy. */
 

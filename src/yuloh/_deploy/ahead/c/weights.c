@@ -35,21 +35,22 @@ static size_t copied_size(void) {
   return yl_compiled.stored.size < WORTH_COPYING ? 0 : yl_compiled.stored.size;
 }
 
-static PD_Status run_setup(char *made) {
-  const yl_table *setup = &yl_compiled.setup;
+static PD_Status run_setups(char *made) {
+  PD_Status status = PD_STATUS_OK;
   yl_block arena = {0};
-  int64_t *words = yl_table_load(setup, setup);
-  PD_Status status = words ? yl_block_reserve(&arena, setup->arena_size) : PD_STATUS_OUT_OF_MEMORY;
-  if (!status) {
-    int64_t bases[YL_SLOT_INPUTS] = {0};
+  int64_t bases[YL_SLOT_INPUTS] = {0};
+  bases[YL_SLOT_STORED] = (intptr_t)(yl_blob + yl_compiled.sources.start);
+  bases[YL_SLOT_MADE] = (intptr_t)made;
+  for (size_t index = 0; !status && index < yl_compiled.setup_count; index++) {
+    const yl_table *table = yl_compiled.setups + index;
+    int64_t *words = yl_table_load(yl_compiled.setups, index);
+    status = words ? yl_block_reserve(&arena, table->arena_size) : PD_STATUS_OUT_OF_MEMORY;
     bases[YL_SLOT_ARENA] = (intptr_t)arena.data;
-    bases[YL_SLOT_STORED] = (intptr_t)(yl_blob + yl_compiled.sources.start);
-    bases[YL_SLOT_MADE] = (intptr_t)made;
-    yl_table_run(words, setup->words, bases, NULL);
-    yl_blob_release(yl_compiled.sources.start, yl_compiled.sources.size);
+    if (!status) yl_table_run(table, words, bases, NULL);
+    free(words);
   }
   yl_block_free(&arena);
-  free(words);
+  yl_blob_release(yl_compiled.sources.start, yl_compiled.sources.size);
   return status;
 }
 
@@ -61,7 +62,7 @@ static PD_Status load(void) {
     memcpy(block.data + done, yl_blob + yl_compiled.stored.start + done, step);
     yl_blob_release(yl_compiled.stored.start + done, step);
   }
-  if (!status && yl_compiled.made_size) status = run_setup(block.data + copied);
+  if (!status) status = run_setups(block.data + copied);
   if (status) yl_block_free(&block);
   return status;
 }

@@ -87,12 +87,16 @@ class CpuPlan:
             words[position] = self._place_of(words[position])
             self._places.append(start + runner.HEADER_WORDS + position)
         chunks = chunks or chunk_count(launch.items, launch.cycles, self._threads)
+        function = self._function_of(planner, launch)
+        self._table.fromlist([function, launch.items, chunks, len(words), mask, *words])
+        self._add_calls(8 * start, 8 * len(self._table), launch.cycles)
+
+    def _function_of(self, planner: CpuPlanner, launch: Launch) -> int:
         if (address := launch.kernel.loaded(planner.target, launch.variant)) is None:
             launches = [step for step in planner.steps if isinstance(step, Launch)]
             load_together(planner.target, [(step.kernel, step.variant) for step in launches])
             address = launch.kernel.address(planner.target, launch.variant)
-        self._table.fromlist([address, launch.items, chunks, len(words), mask, *words])
-        self._add_calls(8 * start, 8 * len(self._table), launch.cycles)
+        return address
 
     def _place_of(self, view: View) -> int:
         buffer, offset = view.buffer, view.offset * view.dtype.itemsize

@@ -1,5 +1,6 @@
 """Plans a whole model for fixed shapes, as tables of kernel calls that need no Python to run."""
 
-from .program import Program, Table, freeze
+from .program import Program, freeze
+from .tables import Constants, Table
 
-__all__ = ["Program", "Table", "freeze"]
+__all__ = ["Constants", "Program", "Table", "freeze"]

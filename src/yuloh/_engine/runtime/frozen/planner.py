@@ -28,6 +28,12 @@ STAND_INS = Lowerings()
 BY_TENSORS: dict[str, Callable[..., View]] = {}
 
 
+class ModelBuffer(Buffer):
+    """Its slot is one of those above even in a nested plan, which numbers its other slots for itself."""
+
+    __slots__ = ()
+
+
 class Check(NamedTuple):
     """The message of a failed check. Unless `after` is None, the value at fault goes between the two."""
 
@@ -67,7 +73,7 @@ class FrozenPlanner(CpuPlanner):
         super().__init__(shared.weights, shared.target, threads)
         self.lowerings = Lowerings(LOWERINGS | {"wrap_index": Lowering(_wrap_index)})
         self.shared = shared
-        self._status = View((2,), INT64, Buffer(2 * INT64.itemsize, slot=STATUS), (1,))
+        self._status = View((2,), INT64, ModelBuffer(2 * INT64.itemsize, slot=STATUS), (1,))
         self._applying: list[str] = []
 
     def check(self, faults: View, check: Check) -> None:
@@ -110,7 +116,7 @@ class FrozenPlanner(CpuPlanner):
             if shared.enlargement <= _MOST_ENLARGEMENT:
                 result = self.derived(source, key, derive)
             else:
-                buffer = Buffer(slot=MADE)
+                buffer = ModelBuffer(slot=MADE)
                 buffer.start, shared.made_size = shared.made_size, maker.move(result, MADE, shared.made_size)
                 result = View(result.shape, result.dtype, buffer, dense_strides(result.shape))
                 shared.makers.append(maker)

@@ -4,39 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import hashlib
-from collections.abc import Hashable, Sequence
+import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...base.addresses import address_of
-from ...base.dtypes import Array
 from ...base.errors import ExportError
 from ...ir import Graph, TensorType
-from ...kernels.cpu import runner
 from ...kernels.cpu.kernel import Kernel
 from ...kernels.cpu.target import Target
 from ..cpu import CpuBackend
-from ..cpu.plan import chunk_count
+from ..planning.pieces import CompilePiece
 from ..planning.planner import CannotPlan
 from ..planning.views import Buffer, View, dense_strides
 from ..session import optimised
 from . import arithmetic, lines, moving  # noqa: F401  (they register the stand-ins)
-from .planner import INPUTS, OUTPUTS, STORED, Check, FrozenPlanner, Shared
+from .planner import INPUTS, OUTPUTS, Check, FrozenPlanner, Shared
+from .tables import Constants, FrozenPlan, Kernels, Table
 from .unrolling import Unroller
 
 # A plan has scratch memory for so many threads, and cuts its work for them. Fewer may run it, but not more.
 THREAD_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 256)
-
-_LINE = 64
-
-
-class Table(NamedTuple):
-    """Calls in the runner's form, but with each kernel's number where its address belongs."""
-
-    words: Array
-    arena_size: int
 
 
 class ShapePlan(NamedTuple):
@@ -44,39 +31,6 @@ class ShapePlan(NamedTuple):
     outputs: list[tuple[TensorType, int]]  # each with its start in the slot OUTPUTS
     outputs_size: int
     tables: list[Table]  # one for each thread count
-
-
-class Constants:
-    """Lays arrays' memory end to end. Equal contents are kept once."""
-
-    def __init__(self, shared: Shared) -> None:
-        self.pieces: list[tuple[int, Array]] = []  # where each starts, and its bytes
-        self.size = 0
-        self._shared = shared
-        self._by_digest: dict[bytes, int] = {}
-        self._by_weight: dict[int, int] = {}
-
-    def offset_of(self, data: Array) -> int:
-        """Return where the first element of `data` lies."""
-        if (offset := self._by_weight.get(id(data))) is None:
-            offset = self._add(data) if data.size else 0
-            if id(data) in self._shared.weights:  # which keeps it alive
-                self._by_weight[id(data)] = offset
-        return offset
-
-    def _add(self, data: Array) -> int:
-        lowest = data[(*(slice(None, None, -1 if stride < 0 else 1) for stride in data.strides), None)]
-        span = sum((size - 1) * stride for size, stride in zip(lowest.shape, lowest.strides, strict=True))
-        elements = np.lib.stride_tricks.as_strided(
-            lowest.view(f"V{data.itemsize}"), (span // data.itemsize + 1,), (data.itemsize,)
-        )
-        memory = elements.view(np.uint8)
-        digest = hashlib.sha256(memory.data).digest()
-        if digest not in self._by_digest:
-            self._by_digest[digest] = self.size
-            self.pieces.append((self.size, memory))
-            self.size += memory.size + -memory.size % _LINE
-        return self._by_digest[digest] + address_of(data) - address_of(lowest)
 
 
 @dataclasses.dataclass
@@ -88,7 +42,7 @@ class Program:
     kernels: list[tuple[Kernel, dict[str, Any]]]
     plans: list[ShapePlan]
     stored: Constants
-    setup: Table
+    setup: list[Table]
     sources: Constants
     made_size: int
     checks: list[Check]  # a status of 1 names the first
@@ -101,9 +55,10 @@ def freeze(
     thread_counts: Sequence[int] = THREAD_COUNTS,
 ) -> Program:
     """Plan the graph for each set of its inputs' types. ExportError names the ops that stand in the way."""
-    backend, shared, encoder = CpuBackend(1, target), Shared(target), _Encoder()
-    unroller = Unroller(optimised(graph.body, backend), backend)
+    shared, kernels = Shared(target), Kernels()
     stored, sources, plans = Constants(shared), Constants(shared), []
+    backend = _Backend(shared, functools.partial(FrozenPlan, kernels, stored))
+    unroller = Unroller(optimised(graph.body, backend), backend)
     for inputs in input_sets:
         tables = []
         for threads in thread_counts:
@@ -112,13 +67,13 @@ def freeze(
                 outputs, size = _plan(graph, unroller, planner, inputs)
             if shared.refused:
                 raise ExportError("a compiled library", shared.refused)
-            tables.append(encoder.table([planner], stored))
+            tables.append(FrozenPlan(kernels, stored, planner, INPUTS - 1 + len(inputs), []).table())
         plans.append(ShapePlan(inputs, outputs, size, tables))
-    setup = encoder.table(shared.makers, sources)
+    setup = [FrozenPlan(kernels, sources, maker, INPUTS - 1, []).table() for maker in shared.makers]
     return Program(
         target,
         thread_counts,
-        encoder.kernels,
+        kernels.listed,
         plans,
         stored,
         setup,
@@ -126,6 +81,15 @@ def freeze(
         shared.made_size,
         [*shared.checks],
     )
+
+
+class _Backend(CpuBackend):
+    def __init__(self, shared: Shared, compile_piece: CompilePiece) -> None:
+        super().__init__(1, shared.target)
+        self._shared, self.compile_piece = shared, compile_piece
+
+    def planner(self) -> FrozenPlanner:
+        return FrozenPlanner(self._shared, 1)
 
 
 def _plan(
@@ -152,30 +116,3 @@ def _plan(
         outputs.append((view.type, size))
         size = planner.move(view, OUTPUTS, size)
     return outputs, size
-
-
-class _Encoder:
-    def __init__(self) -> None:
-        self.kernels: list[tuple[Kernel, dict[str, Any]]] = []
-        self._numbers: dict[Hashable, int] = {}
-
-    def table(self, planners: Sequence[FrozenPlanner], constants: Constants) -> Table:
-        """Join finished plans, which take turns in the arena."""
-        words: list[int] = []
-        arena_size = max((planner.place() for planner in planners), default=0)
-        for planner in planners:
-            for kernel, variant, items, cycles, arguments in planner.steps:
-                number = self._numbers.setdefault((kernel, *variant.items()), len(self.kernels))
-                if number == len(self.kernels):
-                    self.kernels.append((kernel, variant))
-                mask = sum(1 << position for position, word in enumerate(arguments) if type(word) is View)
-                words += [number, items, chunk_count(items, cycles, planner.threads), len(arguments), mask]
-                words += [_place(word, constants) if type(word) is View else word for word in arguments]
-        return Table(np.array(words, np.int64), arena_size)
-
-
-def _place(view: View, constants: Constants) -> int:
-    buffer, offset = view.buffer, view.offset * view.dtype.itemsize
-    if buffer.constant is None:
-        return buffer.slot << runner.OFFSET_BITS | buffer.start + offset
-    return STORED << runner.OFFSET_BITS | constants.offset_of(buffer.constant) + offset

@@ -185,7 +185,8 @@ class Region:
 
     def plan_into(self, planner: Planner, views: Views) -> None:
         """Schedule the nodes as part of a larger plan, and add their results to `views`."""
-        plan_tasks(planner, self._tasks, views)
+        done = self._slicer.plan(planner, views) if self._slicer else 0
+        plan_tasks(planner, self._tasks[done:], views)
 
     def on(self, backend: Backend) -> Region:
         """Return the same region for another back end, with no plans yet."""
