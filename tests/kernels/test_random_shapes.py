@@ -191,6 +191,22 @@ def test_matmul(draw):
         draw.check(lambda x, y: ops.matmul(x, y, *flips), x, y, axis=-1)
 
 
+def test_matmul_of_a_few_rows_with_weights(draw):
+    rows, depth, columns = draw.size(1, 4), draw.size(260, 700), draw.size(260, 500)
+    weights = draw.tensor(depth, columns)
+    draw.check(lambda x: ops.matmul(x, weights), draw.tensor(rows, depth), axis=-1)
+
+
+def test_matmul_of_a_tall_transposed_matrix(draw):
+    batch, depth, rows = (
+        draw.sizes(draw.size(0, 1), 1, 3),
+        draw.size(2, 300),
+        draw.pick(48, draw.size(40, 1200)),
+    )
+    x, y = draw.tensor(*batch, depth, rows), draw.tensor(*draw.pick(batch, ()), depth, draw.size(1, 300))
+    draw.check(lambda x, y: ops.matmul(x, y, True, False), x, y, axis=-1)
+
+
 def test_pooling(draw):
     rank = draw.pick(2, 2, 3)
     x, data_format, axis = image(draw, draw.size(1, 40), draw.sizes(rank, 4, 20 if rank == 2 else 6))

@@ -7,6 +7,7 @@ dimension, and after the last piece leaves through the epilogue.
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -22,15 +23,21 @@ from .kernel import LINE_FLOATS, Call, Floats, Indices, Kernel, Size, split_inde
 from .target import Target
 from .transpose import transposed
 
-MAX_BLOCK_ROWS = 240
+MAX_BLOCK_ROWS = 240  # of windows
 # Rounding error grows with the length of a running sum, so a longer one is summed in pieces.
 MAX_PIECE = 128
 
-# Where the elements of a left row lie: all together, in runs that a table lists, or each where a table says.
-TOGETHER, RUNS, SCATTERED = "together", "runs", "scattered"
+# Where the elements of a left row lie: all together, in runs that a table lists, each where a table says, or
+# a stride apart, with the rows adjacent.
+TOGETHER, RUNS, SCATTERED, APART = "together", "runs", "scattered", "apart"
 # How the right matrix lies: as `pack` leaves it, or with each row or each column together.
 PACKED, BY_ROW, BY_COLUMN = "packed", "by row", "by column"
 _ROWS_AHEAD = 16
+_UNROLLED = 4  # terms in each turn of the inner loop, a power of two
+BAND_ROWS = 48  # of a left matrix that lies by column, copied together
+
+# Loops over offsets in a left row, given how many to take in each turn.
+Positions = Callable[[int], Iterator[Expr]]
 
 
 class Tile(NamedTuple):
@@ -115,13 +122,15 @@ def gemm(
 
     Further words: the outer and inner batch steps of left, right, output row and output column; the sizes of
     the `window_rank` axes that rows are spread over, after the first; the left strides of all those axes;
-    and the epilogue's. Without a window there is one axis, whose stride is the row stride.
+    and the epilogue's. Without a window there is one axis, whose stride is the row stride. If a row's
+    elements lie apart, it is theirs instead, and there are at least BAND_ROWS rows.
     """
     batch_steps = [call.sizes(2) for _ in range(4)]
     row_sizes, row_strides = call.sizes(window_rank), call.sizes(window_rank + 1)
     output = Output(call, epilogue)
     depth, width = runs * run_length, tile.width
     row_offsets = lang.local_array(INT64, MAX_BLOCK_ROWS) if window_rank else None
+    band = lang.local_array(FLOAT32, (MAX_PIECE + 1) * BAND_ROWS) if reading == APART else None
     packing = scratch + call.thread * scratch_stride
     earlier = packing + group * width * MAX_PIECE
 
@@ -156,22 +165,30 @@ def gemm(
                         columns,
                         tile,
                     )
+                band_top = lang.Variable(-BAND_ROWS)
                 for number, height, tile_rows in row_tiles(first_row, stop_row, tile):
-                    lines = [
-                        left
-                        + left_start
-                        + (
-                            row * row_strides[0]
-                            if row_offsets is None
-                            else lang.load(row_offsets + (row - first_row))
-                        )
-                        for row in tile_rows
-                    ]
+                    if band is not None:
+                        with lang.when(tile_rows[0] + height > band_top.value + BAND_ROWS):
+                            band_top.value = lang.minimum(tile_rows[0], rows - BAND_ROWS)
+                            _copy_band(call, left + left_start + band_top.value, row_strides[0], piece, band)
+                        # Spare rows are read from whatever follows, so that one register finds them all.
+                        lines = [band + (tile_rows[0] - band_top.value) + row for row in range(tile.rows)]
+                    elif row_offsets is None:
+                        lines = [left + left_start + row * row_strides[0] for row in tile_rows]
+                    else:
+                        lines = [
+                            left + left_start + lang.load(row_offsets + (row - first_row))
+                            for row in tile_rows
+                        ]
                     out_rows = [out_row + row for row in tile_rows]
                     for column in lang.loop(first_column, stop_column, width):
                         panel = panels + (column - first_column) * step
                         for line in lang.loop(lines_ahead) if source == PACKED else ():
                             lang.prefetch(panel + ahead + (number * lines_ahead + line) * LINE_FLOATS)
+                        if reading == TOGETHER and row_offsets is None:  # a line of each of the next rows
+                            skip = ((column - first_column) // width & 7) * LINE_FLOATS
+                            for line in lines:
+                                lang.prefetch(line + tile.rows * row_strides[0] + piece.start + skip)
                         with lang.when(is_last):
                             output.prefetch_tile(out_rows, out_column + column, width)
                         sums = multiply_rows(lines, height, piece.positions, panel, tile)
@@ -214,19 +231,28 @@ def row_tiles(first: Expr, stop: Expr, tile: Tile) -> Iterator[tuple[Expr, Expr,
 
 
 def multiply_rows(
-    lines: Sequence[Expr], height: Expr, positions: Callable[[], Iterator[Expr]], panel: Expr, tile: Tile
+    lines: Sequence[Expr], height: Expr, positions: Positions, panel: Expr, tile: Tile
 ) -> list[list[lang.Variable]]:
     """As `multiply`, for a tile of `row_tiles`. The sums of spare rows mean nothing."""
     zero = lang.constant(0, lang.Type(FLOAT32, tile.lanes))
     sums = [[lang.Variable(zero) for _ in lines] for _ in range(tile.vectors)]
     with lang.when(height > tile.short_rows):
-        _accumulate(sums, lines, positions(), panel, tile)
+        _accumulate(sums, lines, positions(_UNROLLED), panel, tile)
     with lang.otherwise():
         with lang.when(height > 1):
-            _accumulate(sums, lines[: tile.short_rows], positions(), panel, tile)
+            _accumulate(sums, lines[: tile.short_rows], positions(1), panel, tile)
         with lang.otherwise():  # bound by memory, where fewer instructions keep more loads in flight
-            _accumulate(sums, lines[:1], positions(), panel, tile)
+            _accumulate(sums, lines[:1], positions(1), panel, tile)
     return sums
+
+
+def unrolled(start: Expr | int, stop: Expr, turns: int) -> Iterator[Expr]:
+    """As `lang.loop`, with the body built `turns` times over, and once more for the rest."""
+    whole = stop - (stop - start & turns - 1)
+    for position in lang.loop(start, whole, turns):
+        yield from (position + turn for turn in range(turns))
+    if turns > 1:
+        yield from lang.loop(whole, stop)
 
 
 def vector_columns(column: Expr, columns: Expr, tile: Tile) -> list[Expr]:
@@ -241,7 +267,7 @@ class _Piece(NamedTuple):
 
     start: Expr
     stop: Expr
-    positions: Callable[[], Iterator[Expr]]
+    positions: Positions
 
 
 def _pieces(
@@ -250,7 +276,14 @@ def _pieces(
     if reading == TOGETHER:
         for start in lang.loop(0, run_length, piece_length):
             stop = lang.minimum(start + piece_length, run_length)
-            yield _Piece(start, stop, lambda: lang.loop(start, stop))
+            yield _Piece(start, stop, functools.partial(unrolled, start, stop))
+        return
+    if reading == APART:  # offsets in a band
+        for start in lang.loop(0, run_length, piece_length):
+            stop = lang.minimum(start + piece_length, run_length)
+            yield _Piece(
+                start, stop, lambda turns: (at * BAND_ROWS for at in unrolled(0, stop - start, turns))
+            )
         return
     for first_run in lang.loop(0, runs, piece_runs):
         stop_run = lang.minimum(first_run + piece_runs, runs)
@@ -259,15 +292,26 @@ def _pieces(
             return (lang.load(offsets + run) for run in lang.loop(first_run, stop_run))
 
         if reading == SCATTERED:
-            yield _Piece(first_run, stop_run, starts)
+            yield _Piece(first_run, stop_run, lambda turns: starts())
             continue
         for start in lang.loop(0, run_length, piece_length):
             stop = lang.minimum(start + piece_length, run_length)
             yield _Piece(
                 first_run * run_length + start,
                 (stop_run - 1) * run_length + stop,
-                lambda: (position for run in starts() for position in lang.loop(run + start, run + stop)),
+                lambda turns: (run + at for run in starts() for at in unrolled(start, stop, turns)),
             )
+
+
+def _copy_band(call: Call, corner: Expr, stride: Expr, piece: _Piece, band: Expr) -> None:
+    """Where they lie, a tile's elements would push each other out of the cache if the stride is round."""
+    lanes = call.target.lanes
+    for at in lang.loop(piece.stop - piece.start):
+        line = corner + (piece.start + at) * stride
+        for row in range(0, BAND_ROWS, LINE_FLOATS):
+            lang.prefetch(line + _ROWS_AHEAD * stride + row)
+        for row in range(0, BAND_ROWS, lanes):
+            lang.store(band + at * BAND_ROWS + row, lang.load(line + row, lanes))
 
 
 def _pack_piece(

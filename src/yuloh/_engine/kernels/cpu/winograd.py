@@ -7,6 +7,7 @@ and ±2 it would be over twice as large again.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -19,7 +20,7 @@ from .. import lang
 from ..elements import Epilogue
 from ..lang import Expr
 from .epilogue import Output
-from .gemm import Tile, multiply, multiply_rows, row_tiles
+from .gemm import Tile, multiply, multiply_rows, row_tiles, unrolled
 from .kernel import LINE_FLOATS, Call, Floats, Kernel, Size, split_index, vector_starts
 
 _A, _B = 0.625, 1.5
@@ -195,7 +196,9 @@ def winograd(
                         for line in lang.loop(lines_ahead):
                             lang.prefetch(upcoming + line * LINE_FLOATS)
                         lines = [inputs + point * input_step + row * channels for row in rows]
-                        results = multiply_rows(lines, used, lambda: lang.loop(start, stop), right, tile)
+                        results = multiply_rows(
+                            lines, used, functools.partial(unrolled, start, stop), right, tile
+                        )
                         # Spare rows land on the last real one, and are overwritten.
                         slots = [
                             (total, sums + point * sum_step + row * tile.width + vector * tile.lanes)

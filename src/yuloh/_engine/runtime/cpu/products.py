@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 
 from ...base.dtypes import FLOAT32, Array
 from ...ir import TensorType
-from ...kernels.cpu import gemm
+from ...kernels.cpu import gemm, thin_gemm
 from ...kernels.cpu.kernel import LINE_FLOATS
 from ..planning.ending import Ending
 from ..planning.movement import with_unit_stride
@@ -21,6 +22,8 @@ from .planner import LOWERINGS, CpuPlanner
 
 # A piece of the right matrix and the block's sums, at these sizes, fill about half the second-level cache.
 _BLOCK_ROWS, _GROUP_COLUMNS = 144, 256
+_UNPACKED_BLOCK_ROWS = 1056  # each block packs the right matrix again
+_THIN_FLOATS = 1 << 16  # a smaller right matrix does not repay compiling a kernel of its own
 
 
 class Left(NamedTuple):
@@ -31,6 +34,7 @@ class Left(NamedTuple):
     row_strides: Sequence[int]
     run_length: int
     run_offsets: Array | None = None  # None for a single run
+    lies_apart: bool = False  # then the rows are adjacent, and the one stride is that of their elements
 
 
 def packed(planner: CpuPlanner, right: View) -> View:
@@ -75,25 +79,35 @@ def launch_gemm(
     outer, inner = [Batch(), Batch(), *batches][-2:]
     rows, products = math.prod(left.row_sizes), outer.size * inner.size
     offsets: View | int = 0
-    reading, runs = gemm.TOGETHER, 1
+    reading, runs = gemm.APART if left.lies_apart else gemm.TOGETHER, 1
     if left.run_offsets is not None:
         reading = gemm.SCATTERED if left.run_length == 1 else gemm.RUNS
         offsets, runs = planner.constant(left.run_offsets), len(left.run_offsets)
     depth, panels, tiles = runs * left.run_length, tile.panels(columns), -(-rows // tile.rows)
 
-    row_blocks = -(-tiles // (_BLOCK_ROWS // tile.rows))
-    block_rows = -(-tiles // row_blocks) * tile.rows
-    row_blocks = -(-rows // block_rows)
-    # Cut the columns only if the rows alone would leave threads short of work.
-    wanted = 1 if planner.threads == 1 else 8 * planner.threads
-    block_panels = max(panels // -(-wanted // (products * row_blocks)), 1)
-    column_blocks = -(-panels // block_panels)
+    is_packed, window_rank = right.source == gemm.PACKED, len(left.row_sizes) - 1
+    is_thin = is_packed and products == 1 and reading == gemm.TOGETHER and depth * columns >= _THIN_FLOATS
+    if is_thin and not window_rank and 2 <= (streams := thin_gemm.streams_for(tile, rows)) <= panels:
+        words = [left.view, right.view, *left.row_strides, depth, gemm.piece_length_for(depth), columns]
+        variant = {"rows": rows, "tile": tile, "epilogue": ending.epilogue}
+        planner.launch(
+            thin_gemm.thin_gemm, -(-panels // streams), depth * columns / 2, words + ending.words, **variant
+        )
+        return
+
+    most_rows = _BLOCK_ROWS if is_packed or window_rank else _UNPACKED_BLOCK_ROWS
+    block_tiles, block_panels = _block(products, tiles, panels, tile, most_rows, is_packed, planner.threads)
+    block_rows, row_blocks, column_blocks = (
+        block_tiles * tile.rows,
+        -(-tiles // block_tiles),
+        -(-panels // block_panels),
+    )
     group = _even_part(block_panels, _GROUP_COLUMNS // tile.width)
 
     piece_length = gemm.piece_length_for(left.run_length)
     piece_runs = _even_part(runs, max(gemm.MAX_PIECE // left.run_length, 1))
     lines_ahead = -(-piece_runs * piece_length * tile.width // (LINE_FLOATS * block_rows // tile.rows))
-    if tiles == 1 and right.source == gemm.PACKED:
+    if tiles == 1 and is_packed:
         # Nothing is used twice, and the processor fetches one unbroken stream faster than we can.
         group, lines_ahead = 1, 0
     share = gemm.scratch_floats(tile, block_rows, group)
@@ -109,9 +123,42 @@ def launch_gemm(
         tile=tile,
         reading=reading,
         source=right.source,
-        window_rank=len(left.row_sizes) - 1,
+        window_rank=window_rank,
         epilogue=ending.epilogue,
     )
+
+
+@functools.lru_cache(maxsize=1024)
+def _block(
+    products: int, tiles: int, panels: int, tile: gemm.Tile, most_rows: int, is_packed: bool, threads: int
+) -> tuple[int, int]:
+    """Return a block's tiles and panels. Large blocks read less twice, and small ones share out evenly."""
+    fewest = -(-tiles // (most_rows // tile.rows))
+    if threads == 1:
+        return -(-tiles // fewest), panels
+
+    def time(block: tuple[int, int]) -> float:
+        # Fetching a block's part of each matrix costs as much as some more of the other's rows or columns.
+        height, width = block
+        rereading = (3 if is_packed else 12) / (height * tile.rows) + 6 / (width * tile.width)
+        turns = -(-products * -(-tiles // height) * -(-panels // width) // threads)
+        return height * width * (1 + rereading) * (turns + 0.15)  # threads never start quite together
+
+    even = fewest + -fewest % threads
+    heights = {-(-tiles // count) for count in (fewest, even, 2 * even, 4 * even)}
+    widths = {-(-panels // count) for count in (1, 2, threads, 2 * threads, 4 * threads, 8 * threads)}
+    return min(((height, width) for height in heights for width in widths), key=time)
+
+
+def _left(x: View) -> Left:
+    rows = x.shape[-2]
+    if _lies_by_column(x):
+        return Left(x, [rows], [x.strides[-1]], x.shape[-1], lies_apart=True)
+    return Left(x, [rows], [x.strides[-2]], x.shape[-1])
+
+
+def _lies_by_column(x: View) -> bool:
+    return x.strides[-2] == 1 != x.strides[-1] and x.shape[-2] >= gemm.BAND_ROWS and x.shape[-1] > 1
 
 
 def _even_part(count: int, most: int) -> int:
@@ -133,9 +180,9 @@ def matmul(
         return None
     if x.ndim == 1 or y.ndim == 1:
         return planner.finish(vector_product(planner, out, x, y, transpose_x, transpose_y), tail)
-    rows, columns = out.shape[-2:]
-    x = with_unit_stride(planner, x.moved(-1, -2) if transpose_x else x)
-    depth = x.shape[-1]
+    columns = out.shape[-1]
+    x = x.moved(-1, -2) if transpose_x else x
+    x, depth = x if _lies_by_column(x) else with_unit_stride(planner, x), x.shape[-1]
     if y.data is not None:
         tile = gemm.choose_tile(planner.target, columns)
         y = planner.derived(
@@ -148,7 +195,7 @@ def matmul(
         right = unpacked(planner, y.moved(-1, -2) if transpose_y else y)
 
     ending = Ending(planner, out.shape, -1, tail)
-    if math.prod(right.view.shape[:-2]) == 1:
+    if math.prod(right.view.shape[:-2]) == 1 and not _lies_by_column(x):
         # One right matrix serves the whole batch, so the batch is just more rows.
         x = x if merged_stride(x.shape[:-1], x.strides[:-1]) is not None else planner.dense(x)
         left = Left(x, [x.size // depth], [merged_stride(x.shape[:-1], x.strides[:-1]) or 0], depth)
@@ -156,5 +203,5 @@ def matmul(
         return ending.result()
     x, y, batches = batched(planner, out.shape, x, right.view)
     right = Right(y) if right.source == gemm.PACKED else unpacked(planner, y)
-    launch_gemm(planner, Left(x, [rows], [x.strides[-2]], depth), right, columns, batches, ending)
+    launch_gemm(planner, _left(x), right, columns, batches, ending)
     return ending.result()
