@@ -91,4 +91,4 @@ def assembly(function: lang.Function, target: Target) -> str:
 def _source(function: lang.Function, target: Target) -> str:
     from .render import render
 
-    return render(function, target.triple)
+    return render(function, target.triple, target.can_round)

@@ -34,7 +34,8 @@ _COMPARISONS = {
     "==": ("fcmp oeq", "icmp eq", "icmp eq"),
     "!=": ("fcmp une", "icmp ne", "icmp ne"),
 }
-_INTRINSICS = {"fabs", "sqrt", "floor", "ceil", "trunc", "rint", "round", "copysign"}
+_ROUNDINGS = {"floor", "ceil", "trunc", "rint", "round"}
+_INTRINSICS = {"fabs", "sqrt", "copysign", *_ROUNDINGS}
 
 
 class _Value(NamedTuple):
@@ -97,15 +98,16 @@ def _listed(values: Sequence[_Value]) -> str:
     return ", ".join(map(str, values))
 
 
-def render(function: Function, triple: str) -> str:
-    return _Renderer(triple).module(function)
+def render(function: Function, triple: str, can_round: bool = True) -> str:
+    """`can_round` says whether the processor has an instruction that rounds floats to whole ones."""
+    return _Renderer(triple, can_round).module(function)
 
 
 class _Renderer:
     """Has a method for each opcode, which takes the expression and its rendered operands."""
 
-    def __init__(self, triple: str) -> None:
-        self.triple = triple
+    def __init__(self, triple: str, can_round: bool) -> None:
+        self.triple, self.can_round = triple, can_round
         self.numbers = itertools.count()
         self.values: dict[Expr, Any] = {}
         self.declarations: dict[str, str] = {}
@@ -190,6 +192,8 @@ class _Renderer:
         return self.external(f"llvm.fmuladd.{_suffix(expr.type)}", _llvm_type(expr.type), operands)
 
     def on_math(self, expr: Expr, *operands: _Value) -> _Value:
+        if expr.detail in _ROUNDINGS and not self.can_round:
+            return self.rounded(expr.detail, expr.type, operands[0])
         if expr.detail in _INTRINSICS:
             return self.external(f"llvm.{expr.detail}.{_suffix(expr.type)}", _llvm_type(expr.type), operands)
         name, scalar = expr.detail + "f" * (expr.dtype.itemsize == 4), _llvm_type(Type(expr.dtype))
@@ -200,6 +204,31 @@ class _Renderer:
             for lane in range(expr.type.lanes)
         ]
         return self.on_vector(expr, *[self.external(name, scalar, arguments) for arguments in lanes])
+
+    def rounded(self, kind: str, type: Type, x: _Value) -> _Value:
+        """Round by adding a number so large that no fraction is left. LLVM would call C for each lane."""
+        flags, one = _llvm_type(type.of(BOOL)), _constant(1.0, type)
+        large = _constant(2.0 ** {4: 23, 8: 52}[type.dtype.itemsize], type)
+
+        def apply(instruction: str, left: _Value, right: _Value) -> _Value:
+            return self.emit(flags if "cmp" in instruction else x.type, f"{instruction} {left}, {right.name}")
+
+        def where(condition: _Value, first: _Value, second: _Value) -> _Value:
+            return self.emit(x.type, f"select {condition}, {first}, {second}")
+
+        def signed(value: _Value) -> _Value:
+            return self.external(f"llvm.copysign.{_suffix(type)}", x.type, [value, x])
+
+        size = self.external(f"llvm.fabs.{_suffix(type)}", x.type, [x])
+        result = apply("fsub", apply("fadd", size, large), large)
+        if kind == "round":  # a tie that went to the even number below must go up
+            is_tie = apply("fcmp oeq", apply("fsub", size, result), _constant(0.5, type))
+            result = where(is_tie, apply("fadd", result, one), result)
+        elif kind != "rint":
+            result, exact = (result, size) if kind == "trunc" else (signed(result), x)
+            comparison, step = ("fcmp olt", "fadd") if kind == "ceil" else ("fcmp ogt", "fsub")
+            result = where(apply(comparison, result, exact), apply(step, result, one), result)
+        return where(apply("fcmp olt", size, large), signed(result), x)
 
     def on_vector(self, expr: Expr, *scalars: _Value) -> _Value:
         vector = _Value(_llvm_type(expr.type), "poison")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import itertools
 import sys
@@ -34,6 +35,10 @@ class Target(NamedTuple):
         return min(self.lanes, 1 << max(count, 1).bit_length() - 1)
 
     @property
+    def can_round(self) -> bool:
+        return not self.triple.startswith("x86") or self.has("sse4.1") or self.has("avx")
+
+    @property
     def processor(self) -> tuple[str, str, str]:
         return self.triple, self.cpu, self.features
 
@@ -51,6 +56,7 @@ def describe(triple: str, cpu: str, features: str) -> Target:
 
 
 _IDENTIFYING = ("vendor_id", "cpu family", "model", "stepping", "flags")  # fields of /proc/cpuinfo
+_GLIBC_LEAVES = 8
 
 
 @functools.cache
@@ -58,7 +64,11 @@ def host() -> Target:
     """Describe this processor. LLVM's answer is cached, so that cached kernels can run without loading it."""
     fingerprint = _fingerprint()
     answer = cache.fetch("host", fingerprint, _ask_llvm) if fingerprint else _ask_llvm()
-    return describe(*answer.decode().split("\n"))
+    triple, cpu, features = answer.decode().split("\n")
+    # LLVM leaves this Arm extension out of its list, though the processor has it.
+    if _seen_by_numpy().get("ASIMDDP") and "+dotprod" not in features:
+        features = f"{features},+dotprod".lstrip(",")
+    return describe(triple, cpu, features)
 
 
 def _ask_llvm() -> bytes:
@@ -74,7 +84,7 @@ def _ask_llvm() -> bytes:
 def _fingerprint() -> str | None:
     """Return text that differs wherever LLVM's answer would, on x86 Linux.
 
-    Under an emulator the kernel describes the real processor, but NumPy has asked the emulated one.
+    Under an emulator the kernel describes the real processor, but NumPy and glibc ask the emulated one.
     """
     import llvmlite
 
@@ -82,9 +92,22 @@ def _fingerprint() -> str | None:
         with open("/proc/cpuinfo") as stream:
             lines = itertools.takewhile(str.strip, stream)
             facts = [line for line in lines if line.partition(":")[0].strip() in _IDENTIFYING]
-        core = sys.modules.get("numpy._core._multiarray_umath") or sys.modules["numpy.core._multiarray_umath"]
-        detected = core.__cpu_features__
-    except (OSError, ValueError, KeyError, AttributeError):
+    except (OSError, ValueError):
         return None
-    is_complete = len(facts) == len(_IDENTIFYING)
-    return repr((facts, detected, llvmlite.__version__, llvmlite.__file__)) if is_complete else None
+    if len(facts) != len(_IDENTIFYING) or not (detected := _seen_by_numpy()):
+        return None
+    return repr((facts, detected, _seen_by_glibc(), llvmlite.__version__, llvmlite.__file__))
+
+
+def _seen_by_numpy() -> dict[str, bool]:
+    core = sys.modules.get("numpy._core._multiarray_umath") or sys.modules.get("numpy.core._multiarray_umath")
+    return getattr(core, "__cpu_features__", {})
+
+
+def _seen_by_glibc() -> list[bytes]:
+    """Return the usable x86 features, from glibc 2.33 on. Unlike NumPy's, they tell Haswell from Zen."""
+    if (leaf := getattr(ctypes.CDLL(None), "__x86_get_cpu_feature_leaf", None)) is None:
+        return []
+    leaf.restype = ctypes.c_void_p
+    # Each is four words from CPUID, which differ between cores, and then their usable bits.
+    return [ctypes.string_at(leaf(index) + 16, 16) for index in range(_GLIBC_LEAVES)]
