@@ -137,7 +137,7 @@ BAD_PARAMS = {
         encode_params({**WEIGHTS, "Z": WEIGHTS["Z"].T}),
         r"float32\[3, 2\] where the model declares float32\[2, 3\]",
     ),
-    "other_dtype": (encode_params({**WEIGHTS, "w_2": np.arange(3)}), r"w_2. It holds int64\[3\]"),
+    "other_dtype": (encode_params({**WEIGHTS, "w_2": np.int64([0, 1, 2])}), r"w_2. It holds int64\[3\]"),
     "program": (PROGRAM, "swapped"),
     "json_program": (b'{"base_code": {}}', "swapped"),
     "pdparams": (pickle.dumps(WEIGHTS, protocol=4), "is a pickle, such as the .pdparams"),

@@ -139,3 +139,21 @@ def test_the_other_format_goes_and_other_files_stay(tmp_path):
     save_model(model(3), prefix, 2)
     assert number_in(prefix) == number_in(tmp_path) == 3
     assert (tmp_path / "net.json").read_text() == '{"labels": []}'
+
+
+def test_a_save_waits_for_a_program_that_has_a_file_open(tmp_path):
+    """On Windows an open file cannot be removed."""
+    save_model(model(1), tmp_path / "net", 2)
+    with (tmp_path / "net.pdiparams").open("rb") as stream:
+        threading.Timer(0.3, stream.close).start()
+        save_model(model(2), tmp_path / "net", 2)
+    assert number_in(tmp_path / "net") == 2
+
+
+def test_read_only_files_are_replaced_and_stay_so(tmp_path):
+    save_model(model(1), tmp_path / "net", 2)
+    for path in (before := sorted(tmp_path.iterdir())):
+        path.chmod(0o444)
+    save_model(model(2), tmp_path / "net", 2)
+    assert number_in(tmp_path / "net") == 2 and sorted(tmp_path.iterdir()) == before
+    assert not any(path.stat().st_mode & 0o222 for path in before)

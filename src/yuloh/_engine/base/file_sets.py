@@ -8,14 +8,14 @@ knows nothing of this finds the two mixed.
 
 from __future__ import annotations
 
-import errno
 import os
 import re
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+
+from .files import move, remove, remove_folder
+from .locks import locked
 
 _DRAFT, _COMMITTED, _LOCK = ".yuloh-draft", ".yuloh-save", ".yuloh-lock"
 _STEP = re.compile(r"\d+([-+])(.+)")
@@ -26,20 +26,18 @@ def replace_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
 
     The first file is the first to go and the last to arrive. So while it is there, the set is whole.
     """
-    import shutil  # slow to import, and every load needs this module
-
     for name in contents:
         if (folder / name).is_dir():
             raise IsADirectoryError(f"cannot write {folder / name}: it is a folder.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder):
+        with locked(folder / _LOCK):
             _resume(folder)
             try:
                 _write_draft(folder, contents)
-                (folder / _DRAFT).rename(folder / _COMMITTED)
+                move(folder / _DRAFT, folder / _COMMITTED)
             finally:
-                shutil.rmtree(folder / _DRAFT, ignore_errors=True)
+                _discard_draft(folder)
             _carry_out(folder)
     except OSError as error:
         raise OSError(f"cannot write {folder / next(iter(contents))}: {error.strerror or error}.") from error
@@ -49,21 +47,13 @@ def finish_saving(folder: Path) -> bool:
     """Wait for a save that is moving its files into a folder, or finish it. Tell whether there was one."""
     if not os.path.lexists(folder / _COMMITTED):
         return False
-    with _locked(folder):
+    with locked(folder / _LOCK):
         _resume(folder)
     return True
 
 
-def still_names(path: Path, stream: BinaryIO) -> bool:
-    """Tell whether a file has been neither removed nor replaced since it was opened."""
-    try:
-        return os.path.samestat(path.stat(), os.fstat(stream.fileno()))
-    except FileNotFoundError:
-        return False
-
-
 def _write_draft(folder: Path, contents: Mapping[str, bytes | None]) -> None:
-    import shutil
+    import shutil  # slow to import, and every load needs this module
 
     draft = folder / _DRAFT
     draft.mkdir()
@@ -85,11 +75,14 @@ def _steps(folder: Path) -> list[tuple[Path, str, Path]]:
     return [(folder / _COMMITTED / match[0], match[1], folder / match[2]) for match in matches]
 
 
-def _resume(folder: Path) -> None:
-    import shutil
+def _discard_draft(folder: Path) -> None:
+    with suppress(OSError):
+        remove_folder(folder / _DRAFT)
 
+
+def _resume(folder: Path) -> None:
     committed = folder / _COMMITTED
-    shutil.rmtree(folder / _DRAFT, ignore_errors=True)  # left by a saver that was killed
+    _discard_draft(folder)  # left by a saver that was killed
     if committed.is_symlink() or committed.is_file():
         committed.unlink()
     if not committed.is_dir():
@@ -97,15 +90,13 @@ def _resume(folder: Path) -> None:
     steps = _steps(folder)
     if steps and steps[0][1] == "+" and os.path.lexists(steps[-1][2]):
         # Another program has saved here since, and the rest of these files would spoil its set.
-        committed.rename(folder / _DRAFT)
-        shutil.rmtree(folder / _DRAFT)
+        move(committed, folder / _DRAFT)
+        remove_folder(folder / _DRAFT)
     else:
         _carry_out(folder)
 
 
 def _carry_out(folder: Path) -> None:
-    import shutil
-
     previous = None
     for step, sign, target in _steps(folder):
         if sign != previous:
@@ -113,13 +104,13 @@ def _carry_out(folder: Path) -> None:
             _sync(folder)
             _sync(step.parent)
         if sign == "+":
-            step.replace(target)
+            move(step, target)
         else:
-            target.unlink(missing_ok=True)
-            step.unlink()
+            remove(target)
+            remove(step)
         previous = sign
     _sync(folder)
-    shutil.rmtree(folder / _COMMITTED)
+    remove_folder(folder / _COMMITTED)
 
 
 def _sync(folder: Path) -> None:
@@ -130,42 +121,3 @@ def _sync(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep other savers out. The system releases the lock when its holder dies."""
-    path = folder / _LOCK
-    while True:
-        with path.open("ab") as stream, _holding(stream.fileno()):
-            # The holder before may have removed the file that this one waited on.
-            if still_names(path, stream):
-                try:
-                    yield
-                finally:
-                    with suppress(OSError):
-                        path.unlink()
-                return
-
-
-@contextmanager
-def _holding(descriptor: int) -> Iterator[None]:
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
-        yield
-        return
-    import fcntl
-
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-    except OSError as error:
-        # Some cluster file systems have no locks. One saver at a time is still safe on them.
-        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
-            raise
-    try:
-        yield
-    finally:
-        with suppress(OSError):  # closing is not enough, if a child was forked meanwhile
-            fcntl.flock(descriptor, fcntl.LOCK_UN)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.dtypes import Array
 from ..base.errors import ModelError
-from ..base.file_sets import still_names
+from ..base.files import still_names
 from ..ir import Graph
 from . import weights
 from .content import Content, identify, open_file
