@@ -18,9 +18,7 @@ from yuloh._engine.kernels.cpu import codegen, loader, target, workers
 from yuloh._engine.kernels.cpu.render import render
 
 NAMES = [f"wave_{number}" for number in range(8)]
-on_x86_linux = pytest.mark.skipif(
-    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="LLVM loads code elsewhere"
-)
+SYSTEM = sys.platform, platform.machine()
 
 
 def source(name):
@@ -125,7 +123,7 @@ def codes():
     return [codegen.object_code(make(), target.host().processor) for make in SOURCES]
 
 
-@on_x86_linux
+@pytest.mark.skipif(SYSTEM not in [("linux", "x86_64"), ("win32", "AMD64")], reason="LLVM loads code here")
 def test_code_loads_without_llvm(codes):
     check(codes, loader._load_directly)
 
@@ -137,7 +135,7 @@ def test_llvm_loads_code_with_other_relocations(codes, monkeypatch):
     check(codes)
 
 
-@on_x86_linux
+@pytest.mark.skipif(SYSTEM != ("linux", "x86_64"), reason="the description is not cached here")
 def test_the_cached_processor_is_not_taken_for_another(monkeypatch, tmp_path):
     monkeypatch.setenv("YULOH_CACHE_DIR", str(tmp_path))
     real = target.host.__wrapped__()

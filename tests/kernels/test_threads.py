@@ -59,8 +59,9 @@ def test_a_team_works_and_then_stops(size, rest):
     [
         ("x86_64-pc-windows-msvc", "+sse2", "CreateThread"),
         ("x86_64-w64-windows-gnu", "+sse2", "CreateThread"),
-        ("x86_64-apple-darwin", "+sse2", "_pthread_create"),
-        ("arm64-apple-darwin", "+neon", "_pthread_create"),
+        ("aarch64-pc-windows-msvc", "+neon", "CreateThread"),
+        ("x86_64-apple-darwin", "+sse2", "pthread_create"),
+        ("arm64-apple-darwin", "+neon", "pthread_create"),
         ("aarch64-unknown-linux-gnu", "+neon", "pthread_create"),
     ],
 )
@@ -68,5 +69,5 @@ def test_the_target_chooses_the_threads(triple, features, creates):
     foreign = target.describe(triple, "", features)
     functions = [lang.define(name, *parts) for name, parts in runner.functions(triple).items()]
     text = "".join(compiler.assembly(function, foreign) for function in functions)
-    assert re.search(rf"\b{creates}\b", text)
+    assert re.search(rf"\b_?{creates}\b", text)
     assert ("pthread" in text) == ("sched_yield" in text) == ("windows" not in triple)

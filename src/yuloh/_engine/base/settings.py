@@ -64,10 +64,22 @@ def usable_cores() -> int:
 
 def _core_limit() -> tuple[int, str]:
     limits = [(os.cpu_count() or 1, "the number of cores")]
-    if hasattr(os, "sched_getaffinity") and (cores := len(os.sched_getaffinity(0))) != limits[0][0]:
+    if (cores := _cores_in_mask()) and cores != limits[0][0]:
         limits = [(cores, "the affinity mask")]
     limits += [(quota, "the cgroup quota") for quota in _cgroup_quotas()]
     return min(limits, key=lambda limit: limit[0])
+
+
+def _cores_in_mask() -> int | None:
+    if sys.platform == "win32":
+        import ctypes
+
+        own, every = ctypes.c_size_t(), ctypes.c_size_t()
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.GetProcessAffinityMask(this_process, ctypes.byref(own), ctypes.byref(every))
+        # A mask covers one group of 64 cores at most, so a full one sets no limit.
+        return own.value.bit_count() if own.value != every.value else None
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
 
 
 def _cgroup_quotas(root: Path = Path("/sys/fs/cgroup")) -> list[int]:
@@ -86,6 +98,6 @@ def _cgroup_quotas(root: Path = Path("/sys/fs/cgroup")) -> list[int]:
 
 def _words(file: Path) -> list[str]:
     try:
-        return file.read_text().split()
+        return file.read_text(errors="replace").split()
     except OSError:
         return []

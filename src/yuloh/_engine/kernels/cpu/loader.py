@@ -1,12 +1,14 @@
 """Puts object code into executable memory.
 
 LLVM's library takes 50 MB and a tenth of a second to load, and a kernel needs next to none of a linker: on
-x86-64 Linux, just its constants' and C functions' addresses filled in. So that case is done here, and LLVM
-gets every other.
+x86-64 Linux, just its constants' and C functions' addresses filled in. So that case is done here. So is
+x86-64 Windows, where llvmlite also writes ELF, and LLVM would take `sin` from whichever C library was loaded
+first. LLVM gets every other case.
 """
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import mmap
@@ -27,6 +29,8 @@ _PROGRAM, _SYMBOLS, _RELOCATIONS = 1, 2, 4  # kinds of section
 _WRITABLE, _ALLOCATED = 1, 2
 _ABSOLUTE_64 = 1
 _CACHE_LINE = 64
+_RESERVE_AND_COMMIT, _READ_WRITE = 0x3000, 0x04
+_WINDOWS_LIBRARIES = ("ucrtbase", "kernel32", "ntdll")  # mathematics, threads, and the stack probe
 
 
 class _NeedsLlvm(Exception):
@@ -52,19 +56,30 @@ def load(objects: Mapping[str, bytes]) -> dict[str, int]:
 
 
 def _load_directly(objects: Mapping[str, bytes]) -> dict[str, int]:
-    if sys.platform != "linux":
+    if sys.platform not in ("linux", "win32"):
         raise _NeedsLlvm
     image = bytearray()
     own_addresses: list[int] = []
     starts = {name: _append(image, own_addresses, name, code) for name, code in objects.items()}
-    memory = mmap.mmap(-1, len(image), mmap.MAP_PRIVATE)
-    base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    base = _new_pages(len(image))
     for position in own_addresses:
         struct.pack_into("<q", image, position, base + struct.unpack_from("<q", image, position)[0])
-    memory[:] = image
+    ctypes.memmove(base, bytes(image), len(image))
     native.make_executable(base, len(image))
-    _keep_for_ever(memory)
     return {name: base + start for name, start in starts.items()}
+
+
+def _new_pages(size: int) -> int:
+    """Return the address of writable memory that is never freed."""
+    if sys.platform == "win32":
+        allocate = native.windows_library("kernel32").VirtualAlloc
+        allocate.restype = ctypes.c_void_p
+        if not (address := allocate(None, ctypes.c_size_t(size), _RESERVE_AND_COMMIT, _READ_WRITE)):
+            raise MemoryError(f"There is no memory for {size} bytes of kernels.")
+        return address
+    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    _keep_for_ever(memory)
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory))
 
 
 def _append(image: bytearray, own_addresses: list[int], function: str, code: bytes) -> int:
@@ -109,10 +124,11 @@ def _append(image: bytearray, own_addresses: list[int], function: str, code: byt
 
 
 def _c_function(name: str) -> int:
-    try:
-        return ctypes.cast(native.c_library()[name], ctypes.c_void_p).value or 0
-    except AttributeError:
-        raise _NeedsLlvm from None
+    on_windows = sys.platform == "win32"
+    for library in map(native.windows_library, _WINDOWS_LIBRARIES) if on_windows else [native.c_library()]:
+        with contextlib.suppress(AttributeError):
+            return ctypes.cast(library[name], ctypes.c_void_p).value or 0
+    raise _NeedsLlvm
 
 
 def _load_with_llvm(objects: Mapping[str, bytes]) -> dict[str, int]:

@@ -25,6 +25,7 @@ from .target import host
 _OLDEST_LLVMLITE = (0, 49)
 _ARCHITECTURES = ("x86_64", "amd64", "aarch64", "arm64")  # LLVM's loader may abort on the others
 _INSTALL = 'Install it with: pip install --only-binary :all: --force-reinstall "llvmlite>=0.49,<0.51"'
+_EXECUTE_READ = 0x20
 _NO_FIX = "Kernels are generated only for 64-bit Python on x86-64 and Arm."
 
 
@@ -137,6 +138,11 @@ def require_executable_memory() -> None:
 
 
 def make_executable(address: int, size: int) -> None:
+    if sys.platform == "win32":
+        protect, old = windows_library("kernel32").VirtualProtect, ctypes.byref(ctypes.c_ulong())
+        if not protect(ctypes.c_void_p(address), ctypes.c_size_t(size), _EXECUTE_READ, old):
+            _forbidden(ctypes.FormatError(ctypes.get_last_error()).rstrip("."))
+        return
     protection = mmap.PROT_READ | mmap.PROT_EXEC
     if c_library().mprotect(ctypes.c_void_p(address), ctypes.c_size_t(size), protection):
         _forbidden(os.strerror(ctypes.get_errno()))
@@ -153,3 +159,8 @@ def _forbidden(answer: str) -> NoReturn:
 @functools.cache
 def c_library() -> Any:
     return ctypes.CDLL(None, use_errno=True)
+
+
+@functools.cache
+def windows_library(name: str) -> Any:
+    return ctypes.CDLL(name, use_last_error=True)

@@ -78,7 +78,10 @@ def _ask_llvm() -> bytes:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list them on some systems
         features = ""
-    return "\n".join([llvm.get_process_triple(), llvm.get_host_cpu_name(), features]).encode()
+    triple = llvm.get_process_triple()
+    if not features and triple.startswith(("arm64-apple", "aarch64-apple")):
+        features = "+neon,+dotprod"  # as every Apple silicon Mac has
+    return "\n".join([triple, llvm.get_host_cpu_name(), features]).encode()
 
 
 def _fingerprint() -> str | None:
