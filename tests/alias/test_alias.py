@@ -156,3 +156,17 @@ def test_alias_on_and_off(environment):
         assert "is off" in environment.output("-m", "yuloh", "alias", "off")
     assert environment.output("-c", WHICH) == "paddle"
     assert sorted(environment.packages.iterdir()) == before
+
+
+@pytest.mark.skipif(os.name != "nt", reason="elsewhere a status has eight bits")
+def test_exec_passes_on_the_status_of_a_crash(environment):
+    done = environment.run(*EXEC, "-c", "import ctypes; ctypes.windll.kernel32.ExitProcess(0xC0000005)")
+    assert done.returncode == 0xC0000005
+
+
+def test_killing_exec_ends_the_program(environment):
+    command = [environment.python, *EXEC, "-c", "import time; print('begun', flush=True); time.sleep(600)"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "begun\n"
+        process.kill()
+        assert process.communicate(timeout=60)[0] == ""  # the pipe closes when its last writer ends

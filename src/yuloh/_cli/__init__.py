@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,9 @@ _USER_ERRORS = (OSError, ValueError, TypeError, IndexError, RuntimeError, Memory
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        # A pipe on Windows has the local code page, which may lack the letters of a file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parse(sys.argv[1:] if argv is None else argv)
     try:
         status: int | None = importlib.import_module(f"{__name__}.{options.command}").main(options)

@@ -109,7 +109,7 @@ class Workers:
     def _receive(self, number: int, timeout: float) -> Any:
         connection = self._connections[number]
         deadline = time.monotonic() + (timeout or float("inf"))
-        while not connection.poll(max(0.0, min(_POLL_SECONDS, deadline - time.monotonic()))):
+        while not _has_news(connection, max(0.0, min(_POLL_SECONDS, deadline - time.monotonic()))):
             for other, process in enumerate(self._processes):
                 if not process.is_alive():
                     raise self._death(other)
@@ -140,6 +140,14 @@ class Workers:
             if self._method != "fork":
                 what += " Workers import the main script, which needs `if __name__ == '__main__':`."
         return RuntimeError(f"DataLoader worker {number} (pid {process.pid}) {what}")
+
+
+def _has_news(connection: Any, seconds: float) -> bool:
+    """Wait for a message, or for the other end to close."""
+    try:
+        return connection.poll(seconds)
+    except OSError:  # as Windows reports the second
+        return True
 
 
 def _stop(owner: int, processes: list[Any], connections: list[Any]) -> None:
