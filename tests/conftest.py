@@ -14,7 +14,8 @@ def pytest_configure(config):
         return
     patch = pytest.MonkeyPatch()
     config.add_cleanup(patch.undo)
-    cache = tempfile.TemporaryDirectory(prefix="yuloh-test-cache-")
+    # Windows cannot remove an entry that is still mapped.
+    cache = tempfile.TemporaryDirectory(prefix="yuloh-test-cache-", ignore_cleanup_errors=True)
     config.add_cleanup(cache.cleanup)
     patch.setenv("YULOH_CACHE_DIR", cache.name)
     rapidocr = importlib.util.find_spec("rapidocr_paddle")

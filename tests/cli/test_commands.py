@@ -94,7 +94,7 @@ def test_run_takes_a_lod(yuloh, tmp_path):
         ("linear -i pickled.npy", "pickled.npy cannot be read"),
         ("linear -i double.npy", "'x' has dtype float64"),
         ("linear -i x.npy --params x.npy", "x.npy"),
-        ("linear -i x.npy -o absent/out.npz", "cannot write absent/out.npz"),
+        ("linear -i x.npy -o absent/out.npz", f"cannot write absent{os.sep}out.npz"),
         ("linear -i x.npy -o linear", "cannot write linear"),
     ],
 )

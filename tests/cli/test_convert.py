@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ def result_of(path):
 )
 def test_converted_model_gives_the_same(flags, program, capsys):
     assert main(["convert", "linear", *flags.split()]) == 0
-    assert capsys.readouterr().out.splitlines()[0] == program
+    assert capsys.readouterr().out.splitlines()[0] == os.path.normpath(program)
     assert Path("out/__params__").exists() == (flags == "--to 1 -o out")
     np.testing.assert_allclose(result_of("out"), result_of("linear"))
 

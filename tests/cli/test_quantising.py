@@ -82,7 +82,7 @@ def test_a_loud_channel_does_not_drown_the_others(capsys):
     ("sample", "flags", "message"),
     [
         (None, "--int8 --samples samples", "holds no .npy or .npz"),
-        (None, "--int8 --samples nowhere", "nowhere: No such file"),
+        (None, "--int8 --samples nowhere", "convert: nowhere: "),
         (X, "--samples samples", "--samples needs --int8"),
         (X, "--int8 --max-noise 0.1", "--max-noise needs"),
         (X, "--int8 --samples samples --max-noise 0.0001", "stays within --max-noise"),

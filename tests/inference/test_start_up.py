@@ -1,5 +1,6 @@
 """The cache of optimised graphs, and what a start with a warm cache leaves unloaded."""
 
+import gc
 import os
 import platform
 import subprocess
@@ -74,6 +75,7 @@ def test_a_damaged_graph_is_rebuilt_and_replaced(model, loads, keep):
     result(model)
     (file,) = entries(model)
     data = file.read_bytes()
+    gc.collect()  # Windows cannot remove a file that is still mapped
     file.unlink()
     file.write_bytes(data[keep] if keep else data.replace(np.float32(1).tobytes(), bytes(4)))
     assert [result(model), result(model), len(loads)] == [4, 4, 2]

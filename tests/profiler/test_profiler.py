@@ -201,7 +201,7 @@ def test_enable_profile_reports_when_the_last_clone_goes(capsys):
     gc.collect()
     lines = capsys.readouterr().out.splitlines()
     assert lines[1].startswith("2 runs")
-    assert next(line for line in lines if "conv2d" in line).split()[0] == "2"
+    assert next(line for line in lines if "gemm: conv2d" in line).split()[0] == "2"
 
 
 def test_refusals():
