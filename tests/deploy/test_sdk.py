@@ -11,6 +11,7 @@ import pytest
 from tests.deploy.interface import DTYPES, UNSUPPORTED, CallError, Interface
 from tests.deploy.packages import EXAMPLES, PROGRAMS, WARNINGS, Package, run, run_bare
 from tests.inference import models
+from tests.models.cases import model_files
 from yuloh._cli import main
 from yuloh._deploy.sdk import build
 from yuloh._engine.formats.program_writer import Operation, Variable
@@ -102,6 +103,14 @@ def test_a_host_keeps_its_signals_locale_and_environment_and_may_fork(sdk, tmp_p
     (tmp_path / "numpy.py").write_text("raise SystemExit('PYTHONPATH was read')")
     files = models.linear(tmp_path / "模型")
     assert run_bare(tmp_path / "host", sdk.library, *files, **misleading) == "done\n"
+
+
+def test_a_host_may_exit_while_another_thread_compiles(sdk, tmp_path):
+    try:
+        files = model_files("ppocr_v4_cls")
+    except FileNotFoundError as error:
+        pytest.skip(str(error))
+    assert run_bare(sdk.build(PROGRAMS / "impatient.c"), *files, YULOH_CACHE_DIR=str(tmp_path)) == ""
 
 
 def test_a_python_that_lacks_yuloh_borrows_it(sdk, linear_files):

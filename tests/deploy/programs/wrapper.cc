@@ -77,6 +77,15 @@ static void Surface(Config config) {
   predictor->Run();
   CHECK(output->data<float>(&place, &count)[0] == 9 && output->name() == "y");
 
+  PD_Config *plain = PD_ConfigCreate();
+  PD_ConfigEnableMemoryOptim(plain);
+  PD_ConfigEnableUseGpu(plain, 100, 1);
+  CHECK(PD_ConfigMemoryOptimEnabled(plain) && PD_ConfigGpuDeviceId(plain) == 1);
+  PD_ConfigEnableMemoryOptim(plain, FALSE);
+  PD_ConfigEnableUseGpu(plain, 100, 2, PD_PRECISION_FLOAT32);
+  CHECK(!PD_ConfigMemoryOptimEnabled(plain) && PD_ConfigGpuDeviceId(plain) == 2);
+  PD_ConfigDestroy(plain);
+
   paddle::AnalysisConfig old_config(config);
   std::unique_ptr<paddle::PaddlePredictor> old = paddle::CreatePaddlePredictor(old_config);
   std::unique_ptr<paddle::ZeroCopyTensor> old_input = old->GetInputTensor("x");

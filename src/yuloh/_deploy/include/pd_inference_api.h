@@ -298,6 +298,16 @@ PD_API void *PD_TensorData(PD_Tensor *tensor, PD_DataType dtype, PD_PlaceType *p
 PD_API void PD_TensorShareExternalData(PD_Tensor *tensor, PD_DataType dtype, const void *data, size_t rank,
                                        const int32_t *shape, PD_PlaceType place);
 
+/* Older releases of Paddle lack the last argument of these two, and their programs still compile. */
+#ifndef PD_BUILDING_LIBRARY
+#define PD_FIRST_2_(a, b, ...) (a, b)
+#define PD_FIRST_4_(a, b, c, d, ...) (a, b, c, d)
+#define PD_APPLY_(function, arguments) function arguments
+#define PD_ConfigEnableMemoryOptim(...) (PD_ConfigEnableMemoryOptim) PD_APPLY_(PD_FIRST_2_, (__VA_ARGS__, TRUE, 0))
+#define PD_ConfigEnableUseGpu(...) \
+  (PD_ConfigEnableUseGpu) PD_APPLY_(PD_FIRST_4_, (__VA_ARGS__, PD_PRECISION_FLOAT32, 0))
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -9,6 +9,8 @@ import ctypes
 import math
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,6 +25,7 @@ from . import structures as c
 
 _DTYPES = [dtypes.as_dtype(name) for name in c.DTYPE_NAMES]
 _CODES: dict[object, int] = {dtype: code for code, dtype in enumerate(_DTYPES)}
+_EXIT_SECONDS = 10
 _VALUE_BYTES = ctypes.sizeof(c.Value)
 
 
@@ -131,6 +134,24 @@ def _destroy(engine: int) -> None:
         sys.stdout.flush()  # A profile is printed now, and nothing will flush it at exit.
 
 
+def _pause_compiling() -> None:
+    """Wait for the kernel that is being compiled, and start no other while the process exits.
+
+    The pause ends, because a destructor of the host may be waiting for a thread that needs a kernel.
+    """
+    from ..._engine.kernels.cpu import compiler
+
+    is_paused = threading.Event()
+
+    def hold() -> None:
+        with compiler._lock:
+            is_paused.set()
+            time.sleep(_EXIT_SECONDS)
+
+    threading.Thread(target=hold, daemon=True).start()
+    is_paused.wait()
+
+
 _METHODS: dict[str, Callable[[int, int, int], Any]] = {
     "create": lambda _, options, __: _register(inference.Predictor(_config(c.Options.from_address(options)))),
     "clone": lambda engine, *_: _register(_engines[engine].predictor.clone()),
@@ -138,6 +159,7 @@ _METHODS: dict[str, Callable[[int, int, int], Any]] = {
     "run": lambda engine, inputs, outputs: _engines[engine].run(inputs, outputs),
     "clear": lambda engine, *_: _engines[engine].clear(),
     "shrink": lambda engine, *_: _engines[engine].predictor.try_shrink_memory(),
+    "pause_compiling": lambda *_: _pause_compiling(),
     "default_threads": lambda *_: inference.Config().cpu_math_library_num_threads(),
 }
 

@@ -13,6 +13,10 @@
 #ifndef _WIN32
 #include <dlfcn.h>
 #endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
 #ifdef __APPLE__
 #include <xlocale.h>
 #endif
@@ -210,7 +214,8 @@ static PD_Status import_bridge(void) {
   PyErr_Clear();
   object *function = names ? PyDict_GetItemString(names, "serve") : NULL;
   if (function) {
-    Py_IncRef(serve = function);
+    Py_IncRef(function);
+    __atomic_store_n(&serve, function, __ATOMIC_RELEASE);
   } else {
     object *failure = names ? PyDict_GetItemString(names, "failure") : NULL;
     yl_fail(PD_STATUS_INTERNAL, "Python cannot load yuloh: %s. %s",
@@ -248,3 +253,22 @@ uint64_t yl_python_call(const char *method, uint64_t engine, const void *first, 
   PyGILState_Release(gil);
   return reply.status ? 0 : reply.result;
 }
+
+/* ---- Exit ---- */
+
+#ifdef __linux__
+
+static void before_exit(void *unused) {
+  (void)unused;
+  if (__atomic_load_n(&serve, __ATOMIC_ACQUIRE) && is_ours) yl_python_call("pause_compiling", 0, NULL, NULL);
+}
+
+/* exit runs LLVM's destructors, which must not happen while another thread compiles a kernel. LLVM adds more
+ * of them as it works, so atexit would be too late. Only the exiting thread's own destructors run earlier. */
+__attribute__((constructor)) static void watch_for_exit(void) {
+  int (*at_thread_exit)(void (*)(void *), void *, void *);
+  *(void **)&at_thread_exit = dlsym(RTLD_DEFAULT, "__cxa_thread_atexit_impl");
+  if (at_thread_exit && syscall(SYS_gettid) == getpid()) at_thread_exit(before_exit, NULL, &serve);
+}
+
+#endif
