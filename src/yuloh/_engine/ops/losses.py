@@ -153,30 +153,41 @@ def _mean_cross_entropy_type(op: Op, input: TensorType, label: TensorType) -> Te
     return TensorType((), input.dtype)
 
 
-def _counted_rows(input: Array, label: Array, ignore_index: int) -> tuple[Array, tuple[Array, Array], Any]:
-    """Return the logits less each row's largest, where the counted labels are, and the sums of the powers."""
+def _counted_rows(input: Array, label: Array, ignore_index: int) -> tuple[Array, Array]:
+    """Return the rows whose labels count, and those labels."""
+    classes, unsigned = input.shape[1], f"u{label.itemsize}"
+    if not 0 <= ignore_index < classes and np.maximum.reduce(label.view(unsigned), initial=0) < classes:
+        return np.arange(len(label)), label
     rows = (label != ignore_index).nonzero()[0]
     ids = label[rows]
-    if ids.size and ids.view(f"u{ids.itemsize}").max() >= input.shape[1]:
-        check_labels.function(label, input.shape[1], ignore_index, "cross_entropy")
-    shifted = input - input.max(1, keepdims=True, initial=-np.inf)
-    return shifted, (rows, ids), np.exp(shifted).sum(1)
+    if ids.size and ids.view(unsigned).max() >= classes:
+        check_labels.function(label, classes, ignore_index, "cross_entropy")
+    return rows, ids
+
+
+def _shifted(input: Array) -> Array:
+    """Return the logits less each row's largest, laid out so that NumPy's inner loops are the long ones."""
+    input = np.asfortranarray(input) if input.shape[1] < min(len(input), 32) else input
+    return input - np.maximum.reduce(input, 1, keepdims=True, initial=-np.inf)
 
 
 @op(infer=_mean_cross_entropy_type, dtypes=FLOATS)
 def mean_cross_entropy(input: Array, label: Array, ignore_index: int = -100) -> Array:
     """The usual classification loss as one op, which is not Paddle's. It is 0 if every label is ignored."""
-    shifted, (rows, ids), totals = _counted_rows(input, label, ignore_index)
-    return (np.log(totals[rows]) - shifted[rows, ids]).sum() / max(len(rows), 1)
+    (rows, ids), shifted = _counted_rows(input, label, ignore_index), _shifted(input)
+    totals = np.add.reduce(np.exp(shifted), 1)
+    losses = np.log(totals if ids is label else totals[rows]) - shifted[rows, ids]
+    return np.add.reduce(losses) / max(len(rows), 1)
 
 
 @op(infer=same_as("input"), dtypes=FLOATS, outputs=["result"])
 def mean_cross_entropy_grad(input: Array, label: Array, out_grad: Array, ignore_index: int) -> Array:
-    shifted, (rows, ids), totals = _counted_rows(input, label, ignore_index)
-    slopes = np.exp(shifted) / totals[:, None]
+    (rows, ids), slopes = _counted_rows(input, label, ignore_index), np.exp(_shifted(input))
+    slopes /= np.add.reduce(slopes, 1, keepdims=True)
     slopes[rows, ids] -= 1
-    slopes *= out_grad / max(len(rows), 1)
-    slopes[label == ignore_index] = 0
+    slopes = np.multiply(slopes, float(out_grad) / max(len(rows), 1), order="C")
+    if ids is not label:
+        slopes[label == ignore_index] = 0
     return slopes
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,7 +26,8 @@ Group: TypeAlias = tuple[Sequence[EagerTensor], Sequence[EagerTensor | float]]
 
 class _Compiled(NamedTuple):
     address: int
-    constants: list[float]  # the rule's own, which follow each group's numbers
+    row_words: int  # a size, and the address of each tensor
+    constants: tuple[float, ...]  # the rule's own, which follow each group's numbers
     threads: int
 
 
@@ -38,49 +40,34 @@ class Update:
 
     def __init__(self, rule: Callable[..., Sequence[Any]]) -> None:
         self._rule = rule
-        self._compiled: dict[tuple[bool, ...], _Compiled | None] = {}
+        self._compiled: dict[tuple[Any, ...], _Compiled | None] = {}
 
     def run(self, groups: Sequence[Group]) -> None:
         """Apply the rule to each (states, inputs) pair, and write the results into the states.
 
         As in Paddle, a backward pass that saved one of them goes ahead with its new values.
         """
-        tables: dict[tuple[bool, ...], tuple[list[int], list[float]]] = {}
+        tables: dict[_Compiled, tuple[list[int], list[float]]] = {}
         for states, inputs in groups:
-            is_tensor = (True,) * len(states) + tuple([type(item) is EagerTensor for item in inputs])
-            if is_tensor not in self._compiled:
-                self._compiled[is_tensor] = self._compile(is_tensor)
-            compiled, shape = self._compiled[is_tensor], states[0].shape
-            arrays = [item.data for item in (*states, *inputs) if isinstance(item, EagerTensor)]
-            if compiled is None or not all(
-                array.shape == shape and array.dtype == FLOAT32 and array.flags.carray for array in arrays
-            ):
+            row, numbers, shape = [states[0].data.size], list[Any](), states[0].data.shape
+            for item in (*states, *inputs):
+                if type(item) is not EagerTensor:
+                    numbers.append(item)
+                elif (data := item.data).shape == shape and data.dtype == FLOAT32 and data.flags.carray:
+                    row.append(address_of(data))
+            kinds = (len(states), *map(type, inputs))
+            if kinds not in self._compiled:
+                is_tensor = (True,) * len(states) + tuple(kind is EagerTensor for kind in kinds[1:])
+                self._compiled[kinds] = self._compile(is_tensor)
+            if (compiled := self._compiled[kinds]) is None or len(row) != compiled.row_words:
                 self._run_by_ops(states, inputs)
                 continue
-            table, numbers = tables.setdefault(is_tensor, ([], []))
-            table += [arrays[0].size, *map(address_of, arrays)]
-            numbers += [item for item in inputs if not isinstance(item, EagerTensor)] + compiled.constants
-        for is_tensor, (table, numbers) in tables.items():
-            self._launch(
-                self._compiled[is_tensor], np.array(table, np.int64).reshape(-1, 1 + sum(is_tensor)), numbers
-            )
-
-    def _launch(self, compiled: Any, table: Any, numbers: list[float]) -> None:
-        sizes, scalars = table[:, 0].tolist(), np.array(numbers, np.float32)
-        items = sum(-(-size // update.BLOCK) for size in sizes)
-        arguments = [address_of(table), address_of(scalars), len(table)]
-        call = np.array(
-            [
-                compiled.address,
-                items,
-                chunk_count(items, sum(sizes), compiled.threads),
-                len(arguments),
-                0,
-                *arguments,
-            ],
-            np.int64,
-        )
-        pool.run_table(address_of(call), address_of(call) + call.nbytes, 0, compiled.threads)
+            table, scalars = tables.get(compiled) or tables.setdefault(compiled, ([], []))
+            table += row
+            scalars += numbers
+            scalars += compiled.constants
+        for compiled, (table, scalars) in tables.items():
+            _launch(compiled, table, scalars)
 
     def _compile(self, is_tensor: tuple[bool, ...]) -> _Compiled | None:
         if not native.is_in_use():
@@ -114,7 +101,8 @@ class Update:
         except native.Unavailable:
             native.available()
             return None
-        return _Compiled(address, [float(np.asarray(value.data)) for value in constants], threads)
+        own = tuple(float(np.asarray(value.data)) for value in constants)
+        return _Compiled(address, 1 + sum(is_tensor), own, threads)
 
     def _run_by_ops(self, states: Sequence[EagerTensor], inputs: Sequence[EagerTensor | float]) -> None:
         dtype = at_least_float32(states[0].dtype)
@@ -125,3 +113,13 @@ class Update:
             values = [result.data.copy() for result in self._rule(*states, *tensors)]
         for state, value in zip(states, values, strict=True):
             overwrite(state, value, noticed=False)
+
+
+def _launch(compiled: _Compiled, rows: list[int], numbers: list[float]) -> None:
+    sizes, table, scalars = rows[:: compiled.row_words], array("q", rows), array("f", numbers)
+    items = sum([-(-size // update.BLOCK) for size in sizes])
+    chunks = chunk_count(items, sum(sizes), compiled.threads)
+    arguments = [table.buffer_info()[0], scalars.buffer_info()[0], len(sizes)]
+    call = array("q", [compiled.address, items, chunks, len(arguments), 0, *arguments])
+    start = call.buffer_info()[0]
+    pool.run_table(start, start + 8 * len(call), 0, compiled.threads)

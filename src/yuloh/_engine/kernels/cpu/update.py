@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ...base.dtypes import FLOAT32
 from .. import lang
 from ..elements import Formula
@@ -38,9 +40,19 @@ def update(
                 lang.pointer_at(lang.load(row + (1 + index)), FLOAT32) for index in range(tensor_count)
             ]
             held = [lang.load(scalars + index) for index in range(len(is_tensor) - tensor_count)]
-            for position, lanes in each_lane_or_vector(call, start, stop):
+            for position, lanes in _positions(call, pointers[0], start, stop):
                 tensors = (lang.load(pointer + position, lanes) for pointer in pointers)
                 constants = (lang.splat(number, lanes) for number in held)
                 values = formula.values(*(next(tensors if flag else constants) for flag in is_tensor))
                 for pointer, result in zip(pointers, results, strict=False):
                     lang.store(pointer + position, values[result])
+
+
+def _positions(
+    call: Call, tensor: lang.Expr, start: lang.Expr, stop: lang.Expr
+) -> Iterator[tuple[lang.Expr, int]]:
+    """Go lane by lane until `tensor` is aligned. Large arrays from NumPy are all out by the same amount."""
+    aligned = lang.minimum(start + (-(lang.address_of(tensor + start) >> 2) & call.target.lanes - 1), stop)
+    for position in lang.loop(start, aligned):
+        yield position, 1
+    yield from each_lane_or_vector(call, aligned, stop)
