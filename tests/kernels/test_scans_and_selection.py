@@ -15,6 +15,7 @@ from yuloh._engine.ops import ops
 from yuloh._engine.ops.recurrent import GATES
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.cpu import recurrent, suppression
+from yuloh._engine.runtime.planning.planner import Planner
 
 SEEDS = range(int(os.environ.get("YULOH_TEST_SEEDS", 8)))
 
@@ -88,6 +89,27 @@ def test_a_scan_is_the_same_however_it_is_shared_and_cut(batch, monkeypatch):
         session = Session(graph, threads)
         for _ in range(2):
             np.testing.assert_array_equal(session.run(inputs), expected)
+
+
+@pytest.mark.parametrize("link", ["none", "view", "computed"])
+def test_two_scans_run_together_unless_one_needs_the_other(link, monkeypatch):
+    draw = Draw(0)
+    weight, bias = draw.weights(400, 100) / 10, draw.weights(400)
+
+    def both(x, state):
+        first = ops.rnn_scan(ops.tanh(x), state, state, weight, bias, None, "LSTM")[0]
+        last = ops.index_select_strided(first, 29, 0)
+        state = {"none": state, "view": last, "computed": ops.exp(last)}[link]
+        return first, *ops.rnn_scan(ops.softmax(x), state, state, weight, bias, None, "LSTM", True)
+
+    inputs = draw.weights(30, 5, 400), draw.weights(5, 100)
+    graph, withdrawn, withdraw = trace(both, *inputs), [], Planner.withdraw
+    expected = Session(graph, 1).run(inputs)
+    monkeypatch.setattr(recurrent, "_LAUNCH_CYCLES", 1e6)
+    monkeypatch.setattr(Planner, "withdraw", lambda *args: withdrawn.append(withdraw(*args)))
+    for threads in (2, 4):
+        np.testing.assert_array_equal(Session(graph, threads).run(inputs), expected)
+    assert len(withdrawn) == 2 * (link == "none")
 
 
 def assert_identical(draw, function, *inputs):

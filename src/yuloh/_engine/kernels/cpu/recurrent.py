@@ -8,6 +8,7 @@ share a block each take a part of the panels, and meet after every step.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -298,6 +299,22 @@ def scan_back(
                 lang.store(first_hidden + own, hidden.value)
                 if has_cell:
                     lang.store(first_cell + own, cell.value)
+
+
+@Kernel
+def two_scans(
+    call: Call, items: Size, length: Size, *, is_back: bool, own: tuple[tuple[str, Any], ...]
+) -> None:
+    """Scans that need nothing from each other, of `items` each. Further words: `length` of each one's."""
+    body = (scan_back if is_back else scan).body(call.target, dict(own))
+    for which in lang.loop(2):
+        begin, end = (lang.clamp(edge - which * items, 0, items) for edge in (call.begin, call.end))
+        body(call.words + 2 + which * length, begin, end, call.thread)
+
+
+@two_scans.flops
+def _two_scans_flops(words: Sequence[int], own: tuple[tuple[str, Any], ...]) -> int:
+    return 2 * dict(own).get("gates", 1) * _walk_flops(words)
 
 
 @scan.flops

@@ -36,6 +36,7 @@ class CpuPlanner(Planner):
     def __init__(self, weights: dict[Hashable, Any], target: Target, threads: int) -> None:
         super().__init__(weights)
         self.target, self.threads = target, threads
+        self.last_scan: tuple[Any, slice] | None = None  # and its steps
 
     def launch(
         self, kernel: Kernel, items: int, cycles: float, words: Sequence[int | View], **variant: Any

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from ...kernels.cpu import recurrent
 from ...kernels.cpu.gemm import Tile
 from ...kernels.cpu.kernel import Kernel
 from ..planning.movement import with_unit_stride
-from ..planning.views import View
-from .planner import LOWERINGS, CpuPlanner
+from ..planning.views import Sizes, View
+from .planner import LOWERINGS, CpuPlanner, Launch
 
 _MEETING_CYCLES = 8_000  # a part of a step that is shorter does not pay for the threads' meeting after it
 _LAUNCH_CYCLES = 2e8  # a longer scan is cut, so that Ctrl-C is seen
@@ -40,31 +41,66 @@ def _panels(planner: CpuPlanner, weight: View, tile: Tile, gates: int, *, transp
     return panels
 
 
-def _launch(
-    planner: CpuPlanner,
-    kernel: Kernel,
-    words: Sequence[View | int],
-    panels: View,
-    shape: Sequence[int],
-    tile: Tile,
-    **variant: Any,
-) -> None:
-    """Share a scan of `shape`, [steps, batch, units], among threads: by rows if there are enough."""
-    (steps, batch, units), (count, depth) = shape, panels.shape[:2]
-    least_rows = 1 if panels.size <= _CACHED_FLOATS else _TILES_A_BLOCK * tile.rows
-    most_blocks = min(planner.threads, max(batch // least_rows, 1))
+class _Scan(NamedTuple):
+    kernel: Kernel
+    variant: dict[str, Any]
+    shape: Sizes  # steps, batch and units
+    words: list[View | int]
+    panels: View
+    results: Sequence[View | None]
+
+
+def _launches(planner: CpuPlanner, scan: _Scan, threads: int) -> list[Launch]:
+    """Share a scan among threads: by rows if there are enough."""
+    (steps, batch, units), (count, depth), tile = scan.shape, scan.panels.shape[:2], scan.variant["tile"]
+    least_rows = 1 if scan.panels.size <= _CACHED_FLOATS else _TILES_A_BLOCK * tile.rows
+    most_blocks = min(threads, max(batch // least_rows, 1))
     block_rows = -(-batch // most_blocks)
     blocks = -(-batch // block_rows)
     cycles = max(block_rows, 2) * count * tile.vectors * (depth + 40) / 2
-    sharers = max(min(planner.threads // blocks, count, int(cycles / _MEETING_CYCLES)), 1)
+    sharers = max(min(threads // blocks, count, int(cycles / _MEETING_CYCLES)), 1)
     counters = planner.allocate((blocks, sharers + 1, recurrent.COUNTER_WORDS), INT64)
     planner.copy(planner.constant(np.zeros((), INT64)), counters)
-    stride = max(int(_LAUNCH_CYCLES / (cycles * blocks)), 1)
-    for first in range(0, steps, stride):
-        stop = min(first + stride, steps)
-        walk: list[View | int] = [panels, counters, batch, units, depth, block_rows, sharers, first, stop]
-        total = (stop - first) * blocks * cycles
-        planner.launch(kernel, blocks * sharers, total, [*words, *walk], tile=tile, **variant)
+    words = [*scan.words, scan.panels, counters, batch, units, depth, block_rows, sharers]
+    edges = [*range(0, steps, max(int(_LAUNCH_CYCLES / (cycles * blocks)), 1)), steps]
+    return [
+        Launch(
+            scan.kernel,
+            scan.variant,
+            blocks * sharers,
+            (stop - first) * blocks * cycles,
+            [*words, first, stop],
+        )
+        for first, stop in itertools.pairwise(edges)
+    ]
+
+
+def _launch(planner: CpuPlanner, scan: _Scan) -> None:
+    """Launch a scan. If the last can wait, as a layer's other direction can, each gets half the threads."""
+    earlier, planner.last_scan = planner.last_scan, None
+    if earlier and planner.threads % 2 == 0 and _can_wait(*earlier, scan):
+        planner.withdraw(earlier[1])
+        halves = [_launches(planner, each, planner.threads // 2) for each in (earlier[0], scan)]
+        variant = {"is_back": scan.kernel is recurrent.scan_back, "own": tuple(scan.variant.items())}
+        for first, second in zip(*halves, strict=True):
+            words = [first.items, len(first.words), *first.words, *second.words]
+            planner.launch(recurrent.two_scans, 2 * first.items, 2 * first.cycles, words, **variant)
+        return
+    launches = _launches(planner, scan, planner.threads)
+    start = len(planner.steps)
+    for launch in launches:
+        planner.launch(launch.kernel, launch.items, launch.cycles, launch.words, **launch.variant)
+    planner.last_scan = scan, slice(start, len(planner.steps))
+
+
+def _can_wait(earlier: _Scan, steps: slice, scan: _Scan) -> bool:
+    """Tell whether two scans are alike, and nothing has used the results of the earlier since its `steps`."""
+    results = {view.buffer for view in earlier.results if view is not None}
+    return (
+        (*earlier[:3], earlier.panels.shape) == (*scan[:3], scan.panels.shape)
+        and all(buffer.last_use < steps.stop for buffer in results)
+        and results.isdisjoint(word.buffer for word in scan.words if type(word) is View)
+    )
 
 
 def _are_float32(*views: View | None) -> bool:
@@ -98,7 +134,8 @@ def rnn_scan(
         if first is not None and result is not None:
             words += [planner.dense(first), result]
     panels = _panels(planner, weight, tile, gates, transposed=False)
-    _launch(planner, recurrent.scan, words, panels, shape, tile, gates=gates, mode=mode)
+    variant = {"tile": tile, "gates": gates, "mode": mode}
+    _launch(planner, _Scan(recurrent.scan, variant, shape, words, panels, results))
     return results
 
 
@@ -133,6 +170,6 @@ def rnn_scan_back(
     words += [0 if forget is None else planner.allocate((2, batch, units), FLOAT32), gates, steps]
     words += [0, 1] if reverse else [steps - 1, -1]
     panels = _panels(planner, weight, tile, 1, transposed=True)
-    variant = {"keeps": kept is not None, "has_cell": forget is not None}
-    _launch(planner, recurrent.scan_back, words, panels, (steps + 1, batch, units), tile, **variant)
+    variant = {"tile": tile, "keeps": kept is not None, "has_cell": forget is not None}
+    _launch(planner, _Scan(recurrent.scan_back, variant, (steps + 1, batch, units), words, panels, results))
     return results

@@ -158,6 +158,17 @@ class Planner:
             buffer.last_use = position
         self.steps.append(step)
 
+    def withdraw(self, steps: slice) -> None:
+        """Remove some steps. Their buffers may live longer than they need to, but never shorter."""
+        del self.steps[steps]
+        count = steps.stop - steps.start
+
+        def moved(position: int) -> int:
+            return position if position < steps.start else max(position - count, steps.start)
+
+        for buffer in self._buffers:
+            buffer.first_use, buffer.last_use = moved(buffer.first_use), moved(buffer.last_use)
+
     def nest(self, plan: Any, inputs: Sequence[View], output_sizes: Sequence[int]) -> list[Buffer]:
         """Append a finished plan as one step, and return the buffers that its slots stand for."""
         arena, *outputs = own = [*map(Buffer, (plan.arena_size, *output_sizes))]
