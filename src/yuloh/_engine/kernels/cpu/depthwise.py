@@ -87,6 +87,8 @@ def depthwise(
                             if at_edge:
                                 source = lang.where(lang.within(left + column, width), source, zeros)
                             value = lang.load(source, lanes)
+                            if taps > 3:  # a wide window's rows have left the first-level cache
+                                lang.prefetch(source + LINE_FLOATS)
                             for pixel, tap in uses[column]:
                                 sums[pixel].value = lang.fma(value, row[tap], sums[pixel].value)
 
