@@ -13,6 +13,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
+.PHONY: test-memory bench-exported
 .PHONY: help demo test test-install test-gpu test-shim compile-gpu platforms lint record conformance bench bench-gpu
 
 help:
@@ -32,6 +33,9 @@ test: .venv/.dev ## Run the tests, which need no Paddle (ARGS go to pytest)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)
+
+test-memory: .venv/.dev ## Run exported libraries under valgrind, and through a thousand lifetimes
+	$(BIN)/pytest tests/deploy/check_memory.py $(ARGS)
 
 test-gpu: ## Run the op table, random shapes and models on a real GPU, in the current interpreter
 	YULOH_TEST_GPU=device PYTHONPATH=src $(PYTHON) -m pytest tests/gpu $(ARGS)
@@ -87,6 +91,9 @@ bench-ocr: .venv/.dev $(PADDLE3)/.ready ## Time RapidOCR on changing pages, besi
 
 bench-scaling: .venv/.dev ## Check that time and memory follow the work, and that new shapes leak nothing
 	@$(BIN)/python bench/scaling.py $(ARGS)
+
+bench-exported: .venv/.dev ## Time PP-OCRv4 as exported C libraries against the Python predictor
+	@$(BIN)/python bench/exported.py $(ARGS)
 
 bench-gpu: ## Time the GPU back end beside PyTorch, in the current interpreter
 	@PYTHONPATH=src $(PYTHON) bench/gpu.py $(ARGS)

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.deploy.exported import export
 from tests.deploy.packages import Package
 from tests.inference import models
 from yuloh._cli import main
@@ -26,9 +27,11 @@ def sdk(_tools, tmp_path_factory):
     return Package(folder)
 
 
-@pytest.fixture(scope="session", params=["sdk"])
-def package_for(request):
+@pytest.fixture(scope="session", params=["sdk", "export"])
+def package_for(request, tmp_path_factory):
     """Gives a package that runs the model in `files` on `shapes`, which are as `--shape` takes them."""
+    if request.param == "export":
+        return lambda files, *shapes: export(files, tmp_path_factory.mktemp("export"), *shapes)
     sdk = request.getfixturevalue("sdk")
     return lambda files, *shapes: sdk
 

@@ -78,8 +78,9 @@ def export_library(
             )
         description.write_text(text)
         assembly.write_text(_blob_assembly(blob, system))
-        paths = [Path(scratch, f"{number}.o") for number in range(len(objects))]
-        for path, (_, code) in zip(paths, objects, strict=True):
+        codes = dict(objects).values()  # Two variants may come to the same code, and so the same symbol.
+        paths = [Path(scratch, f"{number}.o") for number in range(len(codes))]
+        for path, code in zip(paths, codes, strict=True):
             path.write_bytes(code)
         library = write_package(
             directory,

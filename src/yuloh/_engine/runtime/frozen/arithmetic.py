@@ -67,17 +67,6 @@ def check_condition(planner: FrozenPlanner, out: TensorType, cond: View, name: s
     return ops.full((), True, BOOL)
 
 
-@STAND_INS.add("check_bounds")
-def check_bounds(
-    planner: FrozenPlanner, out: TensorType, x: View, low: float, high: float, what: str
-) -> View:
-    is_inside = ops.logical_and(ops.greater_equal(x, low), ops.less_equal(x, high))
-    planner.check(
-        ops.logical_not(is_inside), Check(f"{what} holds a value that is not in [{low:g}, {high:g}].")
-    )
-    return x
-
-
 @STAND_INS.add("check_labels")
 def check_labels(
     planner: FrozenPlanner, out: Any, label: View, classes: int, ignore_index: int | None, op_name: str

@@ -1,0 +1,23 @@
+"""Published models as compiled libraries, against what real Paddle gave."""
+
+import pytest
+
+from tests.deploy.exported import create, export, published
+from tests.deploy.interface import Interface
+from tests.models.cases import CASES, RECORDS
+from tests.models.summary import assert_matches
+from tests.support.records import read_records
+
+
+@pytest.mark.parametrize("name", ["ppocr_v4_det", "ppocr_v4_rec", "ppocr_v4_cls", "ocr_cls_int8"])
+def test_library_matches_paddle_and_is_little_more_than_its_weights(name, tmp_path):
+    files, cases = published(name), [case for case in CASES if case.model == name]
+    package = export(files, tmp_path, *(case.shape for case in cases))
+    assert package.library.stat().st_size < files[1].stat().st_size + 2e6
+    pd = Interface(package.library)
+    for threads in (1, 2, 5):  # The last runs a table that was planned for more.
+        with create(pd, threads, SetModel=files) as predictor:
+            for case in cases:
+                summaries = read_records(RECORDS)[case.id]["outputs"]
+                for output, summary in zip(predictor.run(case.make_input()), summaries, strict=True):
+                    assert_matches(output, summary, case.tolerance, case.id, case.outliers)
