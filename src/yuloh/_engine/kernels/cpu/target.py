@@ -78,10 +78,7 @@ def _ask_llvm() -> bytes:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list them on some systems
         features = ""
-    triple = llvm.get_process_triple()
-    if not features and triple.startswith(("arm64-apple", "aarch64-apple")):
-        features = "+neon,+dotprod"  # as every Apple silicon Mac has
-    return "\n".join([triple, llvm.get_host_cpu_name(), features]).encode()
+    return "\n".join([llvm.get_process_triple(), llvm.get_host_cpu_name(), features]).encode()
 
 
 def _fingerprint() -> str | None:
@@ -89,6 +86,8 @@ def _fingerprint() -> str | None:
 
     Under an emulator the kernel describes the real processor, but NumPy and glibc ask the emulated one.
     """
+    if sys.platform != "linux":  # Wine has a /proc too
+        return None
     import llvmlite
 
     try:
