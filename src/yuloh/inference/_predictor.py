@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import operator
-import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast, overload
 
+from .._engine.base.forking import fork_safe_lock
 from ._config import Config
 from ._handles import Input, Output, Tensor, is_tensor, run_on
 
@@ -43,7 +43,7 @@ class Predictor:
         self._inputs = {port.name: Input(port) for port in inputs}
         self._outputs = {port.name: Output(port) for port in outputs}
         # The session's memory serves one run at a time, so a predictor shared by mistake must not corrupt it.
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     def get_input_names(self) -> list[str]:
         return [port.name for port in self._input_ports]

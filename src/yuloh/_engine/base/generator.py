@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import secrets
-import threading
 from typing import NamedTuple
 
 import numpy as np
 
 from .dtypes import Array
+from .forking import fork_safe_lock
 
 _WORDS_PER_BLOCK = 4
 
@@ -25,7 +25,7 @@ class Generator:
 
     def __init__(self, seed: int) -> None:
         self.state = State(seed)
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     def reserve(self, count: int) -> State:
         """Move past `count` words, and return the state that they follow from."""

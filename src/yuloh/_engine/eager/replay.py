@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base import dtypes
+from ..base import dtypes, settings
 from ..base.quiet import quietly
 from ..ir import Builder, Op, TensorType, Undecided, Value, known
 from .programs import Program
@@ -108,6 +108,7 @@ class Tiered:
     def program(self) -> Program | None:
         if self._program is None:
             self._uses += 1
-            if self._uses == self._HOT:
+            # A replay no longer calls the function, so a breakpoint in it would stop being hit.
+            if self._uses == self._HOT and "reference" not in settings.debug_flags():
                 self._program = replay_of(self._function, self._types)
         return self._program

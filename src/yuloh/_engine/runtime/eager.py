@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..base import settings
 from ..eager import programs
 from ..eager.calls import is_own
 from ..ir import Builder, Graph, TensorType, Undecided
@@ -30,6 +31,8 @@ class _Compiler:
     def compile(
         self, function: Callable[..., Sequence[Any]], types: Sequence[TensorType]
     ) -> programs.Program | None:
+        if "reference" in settings.debug_flags():  # op by op, so that a debugger sees each tensor's data
+            return None
         builder = Builder()
         try:
             with builder.active():

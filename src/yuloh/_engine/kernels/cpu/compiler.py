@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import hashlib
 import os
@@ -20,6 +21,19 @@ _addresses: dict[str, int] = {}
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+_exiting: list[int] = []  # the thread that is ending the process, once one is
+
+
+@atexit.register
+def _leave_llvm() -> None:
+    """Wait for a daemon thread that is compiling. Exit destroys LLVM's globals, and it would crash on them.
+
+    Such threads then do new work on reference kernels. Blocking them could hang a handler that joins one.
+    """
+    _exiting.append(threading.get_ident())
+    with _lock:
+        pass
 
 
 class Request(NamedTuple):
@@ -42,6 +56,8 @@ def function_addresses(requests: Iterable[Request], target: Target) -> list[int]
     named = [(_symbol(request, target), request) for request in requests]
     with _lock:
         if missing := {symbol: request for symbol, request in named if symbol not in _addresses}:
+            if _exiting and threading.get_ident() not in _exiting:
+                raise native.Unavailable("Python is exiting", "Join this thread sooner.")
             with native.blaming_llvm():
                 _addresses.update(loader.load(_objects(missing, target)))
         return [_addresses[symbol] for symbol, _ in named]

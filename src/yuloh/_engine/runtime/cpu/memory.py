@@ -25,8 +25,9 @@ class Workspace:
 
     def _resize(self, size: int) -> None:
         self.memory = aligned_empty(0)  # free the old block before taking the new one
-        self.memory = aligned_empty(size)
-        self.address: int = self.memory.ctypes.data
+        # The address comes first, so that Ctrl-C or a fork cannot leave the new size with the old address.
+        self.address = address_of(memory := aligned_empty(size))
+        self.memory = memory
 
     def reserve(self, size: int) -> None:
         self._needs[-1] = max(self._needs[-1], size)
@@ -99,7 +100,7 @@ class _Recycler:
         self._drop_idle(max(self._most_lent, self._lent_bytes + size) * 5 // 4 - self._lent_bytes - size)
         block = aligned_empty(size)
         self._lent_bytes += size
-        return block, block.ctypes.data
+        return block, address_of(block)
 
     def _collect(self) -> None:
         self._most_lent = max(self._most_lent, self._lent_bytes)

@@ -24,7 +24,8 @@ def _is_worth_it(boxes: Array, scores: Array, plain: bool) -> bool:
     try:
         suppression.suppress.address(host(), {"plain": plain})
     except native.Unavailable:
-        return native.available()
+        native.available()
+        return False
     return True
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Generic, TypeVar
+
+from ...base.forking import fork_safe_lock
 
 Item = TypeVar("Item")
 
@@ -19,7 +20,7 @@ class PlanCache(Generic[Item]):
 
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, tuple[Hashable, Item, int]] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
         self.size = 0
 
     def get(self, key: Hashable) -> Item | None:

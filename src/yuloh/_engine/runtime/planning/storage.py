@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...base.addresses import address_of
 from ...base.dtypes import Array
 
 _LINE = 64
@@ -14,7 +15,7 @@ _SLAB = 64 << 20  # more than the C library serves from its heap. Only what is w
 def aligned_empty(size: int) -> Array:
     """Return `size` bytes that start on a cache line."""
     raw = np.empty(size + _LINE, np.uint8)
-    start = -raw.ctypes.data % _LINE
+    start = -address_of(raw) % _LINE
     return raw[start : start + size]
 
 

@@ -1,0 +1,80 @@
+"""Processes end cleanly with live predictors and threads, while glibc checks the heap.
+
+`make test` ends each state once. `make test-exits` ends each in every way five times, which is 200 exits.
+"""
+
+import itertools
+import os
+import platform
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+STATES = [
+    *("pool_spinning", "pool_asleep", "running", "running_clones", "replanning"),
+    *("creating", "training", "compiling", "forked", "running_during_shutdown"),
+]
+# The exit status, and the last line of the traceback.
+ENDINGS = {
+    "return": (0, None),
+    "exit": (3, None),
+    "exception": (1, "LookupError: the end"),
+    "interrupt": (-signal.SIGINT, "KeyboardInterrupt"),
+}
+if rounds := int(os.environ.get("YULOH_TEST_EXIT_ROUNDS", "0")):
+    CASES = [*itertools.product(STATES, ENDINGS)] * rounds
+else:
+    CASES = [*zip(STATES, itertools.cycle(ENDINGS))]
+
+pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc's heap checks")
+
+
+def run_checked(*arguments):
+    # Freed memory is overwritten, so that a kernel which still reads its table there goes astray.
+    variables = os.environ | {"MALLOC_CHECK_": "3", "MALLOC_PERTURB_": "165", "YULOH_NUM_THREADS": "3"}
+    if tuple(map(int, platform.libc_ver()[1].split(".")[:2])) >= (2, 34):  # the checks moved out of libc
+        variables["LD_PRELOAD"] = "libc_malloc_debug.so.0"
+    # From 3.12 on, Python warns of any fork in a process with threads.
+    command = [sys.executable, "-W", "ignore:This process:DeprecationWarning", *arguments]
+    return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=90)
+
+
+def test_the_heap_is_really_checked():
+    code = """if True:
+        import ctypes, resource
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        c = ctypes.pythonapi
+        c.PyMem_RawMalloc.restype = ctypes.POINTER(ctypes.c_ubyte)
+        block = c.PyMem_RawMalloc(10)
+        block[10] ^= 255  # within the block's padding, where only the checks look
+        c.PyMem_RawFree(block)
+    """
+    assert run_checked("-c", code).returncode == -signal.SIGABRT
+
+
+@pytest.mark.parametrize(("state", "ending"), CASES)
+def test_exit_is_clean(state, ending):
+    status, last_line = ENDINGS[ending]
+    done = run_checked(Path(__file__).with_name("program.py"), state, ending)
+    assert done.returncode == status, done.stderr
+    assert done.stdout == (f"{status}\n" if state == "forked" else "")
+    expected = rf"Traceback \(most recent call last\):\n(  .*\n)+{last_line}\n"
+    assert re.sub(expected, "", done.stderr) == ""
+
+
+def test_an_exit_handler_may_wait_for_a_thread_that_needs_a_new_kernel():
+    code = """if True:
+        import atexit, threading
+        go = threading.Event()
+        thread = threading.Thread(target=lambda: go.wait() and print(float(paddle.exp(x).max())), daemon=True)
+        atexit.register(lambda: (go.set(), thread.join()))  # before yuloh's own handler, so it runs after
+        import yuloh as paddle
+        x = paddle.zeros([1 << 16]) * 2
+        thread.start()
+    """
+    done = run_checked("-c", code)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "1.0\n", "")
