@@ -11,6 +11,8 @@ import sys
 import pytest
 
 from tests.gpu.shim import ShimDevice
+from yuloh._engine.eager import placement
+from yuloh._engine.runtime.gpu import accelerator, discovery
 from yuloh._engine.runtime.gpu.backend import GpuBackend
 from yuloh._engine.runtime.gpu.driver import open_device
 
@@ -32,3 +34,24 @@ def device(number=0):
 class DeviceOnly(GpuBackend):
     def note_host_op(self, op):
         pytest.fail(f"{op.name} ran on the host")
+
+
+@functools.cache
+def _gpu(number):
+    return accelerator.open_gpu(0) if MODE == "device" else accelerator.Gpu(device(number), 0)
+
+
+@pytest.fixture
+def gpu(request, monkeypatch):
+    """Make "gpu:0" the test device, for the public API too. The CPU is selected before and after."""
+    monkeypatch.setattr(placement, "opened", [])  # so that other tests take the CPU's usual path
+    chosen = _gpu(len(request.node.name) % 2 if MODE == "shim" else 0)
+    if MODE != "device":
+        monkeypatch.setattr(discovery, "require_device", lambda index: None)
+        monkeypatch.setattr(discovery, "device_count", lambda: 1)
+        monkeypatch.setattr(accelerator, "open_gpu", lambda index: chosen)
+    placement.opened[:] = [chosen]
+    chosen.host_ops.clear()
+    yield chosen
+    placement.set_default(None)
+    chosen.wait()

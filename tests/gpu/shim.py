@@ -9,6 +9,8 @@ import re
 import subprocess
 import tempfile
 import threading
+import weakref
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -82,14 +84,32 @@ class ShimDevice:
         pass
 
     def queue(self):
-        return ShimQueue(self.target.warp)
+        return ShimQueue(self)
+
+
+class _Lease:
+    def __init__(self, ptr):
+        self.ptr = ptr
 
 
 class ShimQueue:
     """Does nothing until `wait`, as a real queue is free to."""
 
-    def __init__(self, warp):
-        self._warp, self._work = warp, []
+    def __init__(self, device):
+        self._device, self._warp, self._work = device, device.target.warp, []
+        self._idle = defaultdict(list)  # memory by size, which later work may use at once
+        self.waits = self.replays = 0
+
+    def allocate(self, size):
+        idle = self._idle[size]
+        memory = idle.pop() if idle else self._device.allocate(size)
+        self._work.append(lambda: ctypes.memset(memory.ptr, 255, size))
+        lease = _Lease(memory.ptr)
+        weakref.finalize(lease, idle.append, memory)
+        return lease
+
+    def send(self, address, data):
+        self.upload(address, data.copy())
 
     def upload(self, address, data):
         self._work.append(lambda: ctypes.memmove(address, data.ctypes.data, data.nbytes))
@@ -101,9 +121,14 @@ class ShimQueue:
         self._work += [functools.partial(self._run, *command) for command in commands]
 
     def record(self, commands):
-        return functools.partial(self.launch, commands)
+        def replay():
+            self.replays += 1
+            self.launch(commands)
+
+        return replay
 
     def wait(self):
+        self.waits += 1
         work, self._work = self._work, []
         for action in work:
             action()

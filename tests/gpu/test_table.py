@@ -6,6 +6,8 @@ import pytest
 
 from tests.gpu.devices import MODE, device
 from tests.ops import test_table as table
+from yuloh._engine.eager import EagerTensor, placement
+from yuloh._engine.eager.device_array import on_host
 from yuloh._engine.runtime.gpu.backend import GpuBackend
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* has no GPU kernel")
@@ -27,3 +29,15 @@ def test_results_match_paddle(case, constant_weights):
     table.check_results(
         case, lambda case: table.run_as_graph(case, constant_weights=constant_weights, backend=backend)
     )
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_eager_results_match_paddle(case, gpu):
+    def run(case):
+        args = case.op.map_inputs(lambda data: EagerTensor(placement.placed(data, gpu)), case.args)
+        with placement.on(gpu):
+            results = case.op.pack(case.op(**args))
+        gpu.wait()
+        return case.op.map_results(lambda tensor: on_host(tensor.data), results)
+
+    table.check_results(case, run)

@@ -1,5 +1,7 @@
 """Choosing a device, and asking which back ends there are."""
 
+from typing import Any as _Any
+
 from . import _places, cuda
 
 __all__ = [
@@ -19,17 +21,27 @@ __all__ = [
     "is_compiled_with_rocm",
     "is_compiled_with_xpu",
     "set_device",
+    "synchronize",
 ]
 
 
-def set_device(device: str | _places.CPUPlace) -> _places.CPUPlace:
-    """Select a device by name and return its place. Raises ValueError if it is not available."""
-    return _places.find_place(device, "set_device")
+def set_device(device: _Any) -> _places.CPUPlace | _places.CUDAPlace:
+    """Select where new tensors are made, and return that place. Raises ValueError if it is not available."""
+    from .._engine.eager import placement
+
+    placement.set_default(gpu := _places.find_device(device, "set_device"))
+    return _places.CPUPlace() if gpu is None else _places.CUDAPlace(gpu.index)
+
+
+def synchronize(device: _Any = None) -> None:
+    """Wait until a device, or the selected one, has done all its work, and raise any error in that."""
+    if gpu := _places.device_or_current(device, "synchronize"):
+        gpu.wait()
 
 
 def get_device() -> str:
     """Return the name of the selected device."""
-    return "cpu"
+    return _places.name_of(_places.device_or_current(None, "get_device"))
 
 
 def device_count() -> int:

@@ -1,6 +1,13 @@
 """Which devices there are. `set_device` and `inference.Config` both ask here."""
 
+from __future__ import annotations
+
 import operator
+import re
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .._engine.eager.device_array import Accelerator
 
 
 class DeviceError(RuntimeError, ValueError):
@@ -21,7 +28,7 @@ class CPUPlace:
 
 
 class CUDAPlace:
-    """One GPU, NVIDIA's or AMD's. A predictor can run on it."""
+    """One GPU, NVIDIA's or AMD's."""
 
     def __init__(self, device_id: int) -> None:
         self._index = operator.index(device_id)
@@ -51,15 +58,38 @@ def find_gpu(device_id: int, caller: str) -> CUDAPlace:
     return place
 
 
-def find_place(device: str | CPUPlace, caller: str) -> CPUPlace:
-    """Return the place for a name such as "cpu" or "gpu:0". `caller` is named in the error."""
+def find_device(device: Any, caller: str) -> Accelerator | None:
+    """Return the GPU that a place or a name such as "gpu:0" stands for, or None for the CPU."""
+    if isinstance(device, str) and (match := re.fullmatch(r"(?:gpu|cuda|dcu)(?::(\d+))?", device.lower())):
+        device = CUDAPlace(int(match[1] or 0))
+    if not isinstance(device, CUDAPlace):
+        find_place(device, caller)
+        return None
+    from .._engine.runtime.gpu import accelerator
+
+    return accelerator.open_gpu(find_gpu(device.get_device_id(), caller).get_device_id())
+
+
+def device_or_current(device: Any, caller: str) -> Accelerator | None:
+    from .._engine.eager import placement
+
+    return placement.current() if device is None else find_device(device, caller)
+
+
+def name_of(device: Accelerator | None) -> str:
+    return "cpu" if device is None else f"gpu:{device.index}"
+
+
+def find_place(device: Any, caller: str) -> CPUPlace:
+    """Return the CPU's place, for a caller that works nowhere else."""
     if isinstance(device, CPUPlace):
         return device
+    device = f"gpu:{device.get_device_id()}" if isinstance(device, CUDAPlace) else device
     if not isinstance(device, str):
         raise TypeError(f"{caller}: the device must be a name such as 'cpu', not {type(device).__name__}.")
     if device.lower() != "cpu":
         raise DeviceError(
-            f"{caller}: the device {device!r} is not available. Tensors live on 'cpu' only. A predictor can "
-            "also run on a GPU, through Config.enable_use_gpu."
+            f"{caller}: the device {device!r} is not available. The devices are 'cpu' and, for tensors and "
+            "predictors, 'gpu:N'."
         )
     return CPUPlace()

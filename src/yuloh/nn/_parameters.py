@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
-from .._engine.eager import EagerTensor
+from .._engine.eager import EagerTensor, placement
 from .._engine.ir.schema import capturing, tracing
 from ..framework._dtypes import default_dtype, engine_dtype
 from ..framework._modes import static_recorder
@@ -104,7 +104,7 @@ def make_parameter(
             raise TypeError(f"create_parameter: a weight of dtype {numpy.name} needs an initializer.")
         initializer = Constant() if is_bias else XavierUniform()
     parameter = new_parameter(
-        EagerTensor(np.zeros(sizes, numpy)),
+        EagerTensor(placement.placed(np.zeros(sizes, numpy), placement.current())),
         attr.name or unique_name.generate(f"{owner}.{'b' if is_bias else 'w'}"),
         trainable=bool(attr.trainable),
         optimize_attr={"learning_rate": attr.learning_rate},

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._engine.base import dtypes
-from .._engine.eager import EagerTensor, overwrite
+from .._engine.eager import EagerTensor, overwrite, placement
+from .._engine.eager.moving import moved
 from ..tensor import Tensor
 from ..tensor._tensor import wrap
 from ..utils import unique_name
@@ -57,7 +58,11 @@ class State:
             [unique_name.generate(f"{(param if master is None else master).name}_{s.name}") for s in slots],
             dtype,
             master,
-            [_filled(slot, slot.start) for slot in slots if not slot.is_counter],
+            [
+                moved(_filled(slot, slot.start), placement.device_of(value.data))
+                for slot in slots
+                if not slot.is_counter
+            ],
             rounded([slot.start for slot in slots if slot.is_counter], dtype),
         )
 
@@ -96,7 +101,7 @@ def named(value: EagerTensor, name: str) -> Tensor:
 
 
 def new_master(param: Tensor) -> Tensor:
-    value = EagerTensor(np.array(param._value.data, dtypes.FLOAT32, order="C"))
+    value = EagerTensor(param._value.data.astype(dtypes.FLOAT32, order="C"))
     return named(value, unique_name.generate(f"{param.name}_fp32_master"))
 
 

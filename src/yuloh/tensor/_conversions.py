@@ -9,10 +9,11 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array, DType
-from .._engine.eager import EagerTensor
+from .._engine.eager import EagerTensor, placement
+from .._engine.eager.moving import moved
 from .._engine.ir.schema import capturing, tracing, using
 from .._engine.ir.sizes import Symbol, known
-from ..device._places import CPUPlace, CUDAPlace, find_place
+from ..device._places import CPUPlace, CUDAPlace, device_or_current, find_device, find_place
 from ..framework._dtypes import NICKNAMES, default_dtype, engine_dtype
 from ._arguments import converted, dtype_of
 from ._declare import aliases, called, method, public
@@ -107,13 +108,15 @@ def assembled(data: Any, dtype: Any = None) -> Tensor:
 @public(method=False)
 def to_tensor(data: Any, dtype: Any = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
     """Return a copy of `data` as a leaf tensor. Python floats get the default dtype."""
-    if place is not None:
-        find_place(place, "to_tensor")
+    device = device_or_current(place, "to_tensor")
     if is_traced(data):
         tensor = assembled(data, dtype)
         tensor._value.needs_grad = not stop_gradient
         return tensor
-    return wrap(EagerTensor(as_array(data, dtype), needs_grad=not stop_gradient))
+    array = as_array(data, dtype)
+    return wrap(
+        EagerTensor(array if capturing() else placement.placed(array, device), needs_grad=not stop_gradient)
+    )
 
 
 _placed_copy = placed()(to_tensor)
@@ -269,25 +272,29 @@ def to(
     non_blocking: bool | None = None,
     copy: bool = False,
 ) -> Tensor:
-    """Return the tensor on a device, in a dtype, or as another tensor is. Copies always finish at once."""
+    """Return the tensor on a device, in a dtype, or as another tensor is."""
     if not args and device is None and dtype is None and other is None:
         raise TypeError("to: give a device, a dtype or a tensor.")
     for arg in (*args, other):
         if _is_device(arg):
             device = arg
+        elif isinstance(arg, Tensor):
+            device, dtype = arg.place, dtype_of(arg)
         elif arg is not None and not isinstance(arg, bool):
-            dtype = dtype_of(arg) if isinstance(arg, Tensor) else arg
-    find_place(device or "cpu", "to")
+            dtype = arg
     result = converted(self, dtype)
+    if device is not None and (value := moved(result._value, find_device(device, "to"))) is not result._value:
+        result = wrap(value)
     return C.assign(self) if copy and result is self else result
 
 
 @method
 def _to(self: Tensor, device: Any = None, dtype: Any = None, blocking: bool | None = None) -> Tensor:
     """Convert in place, as `Layer.to` does with parameters."""
-    find_place(device or "cpu", "to")
-    if dtype is not None and engine_dtype(dtype) != dtype_of(self):
-        rebind(self, EagerTensor(as_array(self, dtype)))
+    own = placement.device_of(self._value.data)
+    wanted = own if device is None else find_device(device, "to")
+    if wanted is not own or (dtype is not None and engine_dtype(dtype) != dtype_of(self)):
+        rebind(self, EagerTensor(placement.placed(as_array(self, dtype), wanted)))
     return self
 
 
@@ -298,11 +305,13 @@ def _copy_to(self: Tensor, place: Any, blocking: bool) -> Tensor:
 
 @method
 def cpu(self: Tensor) -> Tensor:
-    """Return the tensor, which is on the CPU already."""
-    return self
+    """Return a copy on the CPU, or the tensor itself if it is there."""
+    return to(self, "cpu")
 
 
 @method
 def cuda(self: Tensor, device_id: int | None = None, blocking: bool = True) -> Tensor:
-    """Fail, saying that tensors cannot go to a GPU."""
-    return to(self, f"gpu:{device_id or 0}")
+    """Return the tensor on a GPU, by default the selected or the first one. It is copied if need be."""
+    if device_id is None:
+        device_id = gpu.index if (gpu := placement.current()) else 0
+    return to(self, CUDAPlace(device_id))

@@ -26,7 +26,7 @@ method(to_numpy, "numpy")
 def __array__(self: Tensor, dtype: Any = None, copy: bool | None = None) -> Array:
     if copy is False:
         raise ValueError("A tensor becomes an array by copying. To share its memory, use numpy.from_dlpack.")
-    return to_numpy(self) if dtype is None else self._value.data.astype(dtype, order="C")
+    return to_numpy(self) if dtype is None else np.array(self._value.data, dtype, order="C")
 
 
 @public()

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._engine import eager
 from .._engine.base import dtypes
-from .._engine.eager import EagerTensor
+from .._engine.eager import EagerTensor, placement
 from .._engine.ir import ops
 from .._engine.ir.schema import capturing
 from ._arguments import converted
@@ -35,7 +35,9 @@ def starting_gradient(caller: str, output: Tensor, grad: Tensor | None) -> Eager
     if grad is None:
         if capturing():
             return ops.full(value.shape, 1, value.dtype)
-        return EagerTensor(np.ones(value.shape, value.dtype))
+        return EagerTensor(
+            placement.placed(np.ones(value.shape, value.dtype), placement.device_of(value.data))
+        )
     return as_gradient(f"{caller}: the gradient of an output", grad, value.type, AssertionError)
 
 

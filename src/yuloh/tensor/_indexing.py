@@ -16,6 +16,7 @@ import numpy as np
 from .._engine import eager
 from .._engine.base import dtypes
 from .._engine.base.errors import IndexRangeError
+from .._engine.eager.device_array import DeviceArray
 from .._engine.ir.schema import capturing, special_mode, using
 from .._engine.ir.sizes import Symbol, at_least, differ, is_whole, known, same, shapes_differ
 from .._engine.ops.indices import check_range
@@ -287,7 +288,8 @@ def __setitem__(self: Tensor, index: Any, value: Any) -> None:
                 write_back(self, masked)
                 return
     parsed = _Index(index, self._value.shape)
-    if _is_unobserved(self) and _is_unobserved(value):
+    is_gathered_on_gpu = parsed.arrays and type(self._value.data) is DeviceArray
+    if _is_unobserved(self) and _is_unobserved(value) and not is_gathered_on_gpu:
         parsed.write_directly(self, value)
     else:
         with using(None):  # auto_cast must not change the dtype

@@ -8,10 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 from .._engine.base.dtypes import DType
-from ..device._places import find_place
+from .._engine.eager import placement
+from .._engine.eager.moving import moved
+from ..device._places import find_device
 from ..framework._dtypes import default_dtype, engine_dtype
 from ._ops import store
-from ._tensor import Tensor
+from ._tensor import Tensor, wrap
 
 Maker = Callable[..., Tensor]
 
@@ -33,13 +35,16 @@ def placed(*, without: tuple[str, ...] = ()) -> Callable[[Maker], Maker]:
         @functools.wraps(function)
         def placing(*args: Any, **named: Any) -> Tensor:
             given = {name: named.pop(name) for name in keywords.keys() & named.keys()}
-            if given.get("device") is not None:
-                find_place(given["device"], function.__name__)
             if given.get("pin_memory"):
                 raise RuntimeError(
                     f"{function.__name__}: pin_memory needs a GPU, but tensors are on the CPU."
                 )
-            tensor = store(given.get("out"), function(*args, **named))
+            if given.get("device") is None:
+                made = function(*args, **named)
+            else:
+                with placement.on(device := find_device(given["device"], function.__name__)):
+                    made = wrap(moved(function(*args, **named)._value, device))
+            tensor = store(given.get("out"), made)
             if given.get("requires_grad"):
                 tensor._value.needs_grad = True
             return tensor

@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 from typing import Any
 
-import numpy as np
-
 from .._engine.base import dtypes
+from .._engine.eager import placement
+from .._engine.eager.device_array import Accelerator
+from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol, answering
-from ..device._places import CPUPlace
+from ..device._places import CPUPlace, CUDAPlace
 from ._arguments import dtype_of, ndim_of
 from ._declare import aliases, getter, method, public
 from ._ops import C
@@ -117,33 +118,54 @@ def __len__(self: Tensor) -> int:
     return self._value.shape[0]
 
 
-class Place(CPUPlace):
-    """Where a tensor is."""
-
+class _Kinds:
     def is_cpu_place(self) -> bool:
-        return True
+        return isinstance(self, CPUPlace)
 
     def is_gpu_place(self) -> bool:
+        return isinstance(self, CUDAPlace)
+
+    def is_xpu_place(self) -> bool:
         return False
 
-    is_cuda_pinned_place = is_xpu_place = is_xpu_pinned_place = is_ipu_place = is_custom_place = is_gpu_place
+    is_cuda_pinned_place = is_xpu_pinned_place = is_ipu_place = is_custom_place = is_xpu_place
+
+
+class Place(CPUPlace, _Kinds):
+    """Where a tensor on the CPU is."""
+
+
+class GpuPlace(CUDAPlace, _Kinds):
+    """Where a tensor on a GPU is."""
+
+    gpu_device_id = CUDAPlace.get_device_id
 
 
 class Device(str):
     """Where a tensor is, by name."""
 
-    type = "cpu"
-    index = None  # type: ignore[assignment]
+    @property
+    def type(self) -> str:
+        return self.partition(":")[0]
+
+    @property
+    def index(self) -> int | None:  # type: ignore[override]
+        return int(self.partition(":")[2]) if ":" in self else None
+
+
+def device_of(x: Tensor) -> Accelerator | None:
+    """While a function is captured, every tensor counts as being on the current device."""
+    return placement.current() if capturing() else placement.device_of(x._value.data)
 
 
 @getter
-def place(self: Tensor) -> Place:
-    return Place()
+def place(self: Tensor) -> Place | GpuPlace:
+    return Place() if (gpu := device_of(self)) is None else GpuPlace(gpu.index)
 
 
 @getter
 def device(self: Tensor) -> Device:
-    return Device("cpu")
+    return Device("cpu" if (gpu := device_of(self)) is None else f"cuda:{gpu.index}")
 
 
 @getter
@@ -197,7 +219,7 @@ def contiguous(self: Tensor) -> Tensor:
     """Return the tensor. As in Paddle, a view that is not contiguous first moves to memory of its own."""
     if not is_contiguous(self):
         value = self._value
-        value.data, value._storage, value.is_shared = np.array(value.data, order="C"), None, False
+        value.data, value._storage, value.is_shared = value.data.copy(order="C"), None, False
     return self
 
 

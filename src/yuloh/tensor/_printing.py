@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._engine.base.dtypes import Array
+from .._engine.eager.device_array import on_host
 from ..framework._modes import static_recorder
 from ._declare import method, public
 from ._parameter import EagerParamBase
@@ -98,9 +99,9 @@ def __repr__(self: Tensor) -> str:
     if static_recorder():
         return f"Variable(name={self.name}, type={value.type}, stop_gradient={not value.needs_grad})"
     title = "Parameter containing:\n" if isinstance(self, EagerParamBase) else ""
-    elements = " " * _INDENT + _Layout(value.data).render(value.data, _INDENT)
+    elements = " " * _INDENT + _Layout(data := on_host(value.data)).render(data, _INDENT)
     return (
-        f"{title}Tensor(shape={list(value.shape)}, dtype={value.dtype.name}, place=Place(cpu), "
+        f"{title}Tensor(shape={list(value.shape)}, dtype={value.dtype.name}, place={self.place}, "
         f"stop_gradient={not value.needs_grad},\n{elements})"
     )
 

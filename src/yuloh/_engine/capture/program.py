@@ -50,7 +50,7 @@ def _draws(nodes: list[Node], but: list[Node]) -> list[Value]:
 
 
 def _copy(data: Any) -> Any:
-    return np.array(data, order="K" if min(data.strides, default=1) > 0 else "C")
+    return data.copy(order="K" if min(data.strides, default=1) > 0 else "C")
 
 
 class _Step:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..ir.schema import capturing, using
+from . import placement
+from .device_array import DeviceArray
 from .tape import Record, recording, source_of
 from .tensor import EagerTensor, Hooks
 
@@ -176,7 +178,10 @@ def clear(grad: EagerTensor) -> None:
     if grad.is_shared:
         data.fill(0)
         grad._storage, grad.is_shared = None, False
-    grad.data = np.ndarray(data.shape, data.dtype, _ZERO, 0, (0,) * data.ndim)
+    if device := placement.device_of(data):
+        grad.data = DeviceArray(device.zeros, data.shape, data.dtype, (0,) * data.ndim, 0, False)
+    else:
+        grad.data = np.ndarray(data.shape, data.dtype, _ZERO, 0, (0,) * data.ndim)
 
 
 def accumulate(tensor: EagerTensor, grad: EagerTensor, *, may_keep: bool = False) -> None:
@@ -184,9 +189,15 @@ def accumulate(tensor: EagerTensor, grad: EagerTensor, *, may_keep: bool = False
     if tracer := capturing():
         tracer.accumulate(tensor, grad)
         return
-    convert: Any = np.asarray if may_keep else np.array
-    if tensor.grad is None or tensor.grad.data.base is _ZERO:
-        tensor.grad = EagerTensor(convert(grad.data, order="C"), grad.type)
+    data, old, device = grad.data, tensor.grad, None
+    if placement.opened:
+        data = placement.placed(data, device := placement.device_of(tensor.data))
+    if old is None or old.data.base is (device.zeros if device else _ZERO):
+        is_kept = (may_keep or data is not grad.data) and data.flags.c_contiguous
+        tensor.grad = EagerTensor(data if is_kept else data.copy(order="C"), grad.type)
+        return
+    old.storage.announce_write()
+    if type(old.data) is DeviceArray:
+        old.data.assign((EagerTensor(old.data) + EagerTensor(data)).data)
     else:
-        tensor.grad.storage.announce_write()
-        np.add(tensor.grad.data, grad.data, out=tensor.grad.data, casting="unsafe")
+        np.add(old.data, data, out=old.data, casting="unsafe")

@@ -11,6 +11,7 @@ from ..base.quiet import quietly
 from ..ir import Op, Undecided
 from ..ir.schema import Kind
 from . import programs
+from .device_array import DeviceArray
 from .parts import tuned_parts
 from .replay import Tiered, is_static, kernel_of
 from .tensor import EagerTensor
@@ -24,6 +25,8 @@ class Call:
         self.input_types: list[Any] = []
         op.map_inputs(self.input_types.append, typed_args)
         self.backwards: dict[tuple[bool, ...], Any] = {}  # by which inputs need a gradient
+        self.on_devices: dict[Any, programs.Program | None] = {}
+        self.views: dict[Any, tuple[Any, ...]] = {}  # how its result lies on a device, by how its input does
         self.types: tuple[Any, ...] | None = None
         self.is_compiled = False
         self._tuned = tuned
@@ -36,13 +39,13 @@ class Call:
         self.output_types = op.flat_results(self.types)
         compiler = programs.compiler_for(self.input_types + self.output_types) if tuned else None
         if compiler and self._gains_from(compiler):
-            self._kernel = compiler.compile(self._traced, self.input_types)
+            self._kernel = compiler.compile(self.traced, self.input_types)
             self.is_compiled = self._kernel is not None
         if self._kernel is None and is_static(self.input_types + self.output_types):
             if not op.is_composite:
                 self._kernel = quietly(kernel_of(op, typed_args, self.types))
             elif op.gradients:
-                self._tiered = Tiered(self._traced, self.input_types, None)
+                self._tiered = Tiered(self.traced, self.input_types, None)
 
     def kernel(self) -> programs.Program | None:
         """Return the whole op as a function of arrays, if it has that form by now."""
@@ -60,7 +63,7 @@ class Call:
         takes_number = any(parameter.kind is Kind.SCALAR for parameter in op.parameters.values())
         return not takes_number if op.element else compiler.has_kernel(op.name)
 
-    def _traced(self, *inputs: Any) -> list[Any]:
+    def traced(self, *inputs: Any) -> list[Any]:
         return self.op.flat_results(self.op.pack(self.op(**self.arguments(iter(inputs)))))
 
     def arguments(self, inputs: Iterator[Any]) -> dict[str, Any]:
@@ -107,12 +110,14 @@ def is_own(data: Any, others: Sequence[Any]) -> bool:
     """Tell whether an array is writeable memory that none of `others` shares."""
     if data.base is None:
         return data.flags.writeable and id(data) not in map(id, others)
-    shares = (isinstance(other, np.ndarray) and np.may_share_memory(data, other) for other in others)
+    shares = (
+        isinstance(other, np.ndarray | DeviceArray) and np.may_share_memory(data, other) for other in others
+    )
     return data.flags.writeable and min(data.strides, default=1) > 0 and not any(shares)
 
 
 def owned(data: Any, others: Sequence[Any]) -> Any:
     """Return `data`, copied unless it is memory of its own. A kernel may give a view where Paddle copies."""
-    if not isinstance(data, np.ndarray) or is_own(data, others):
+    if not isinstance(data, np.ndarray | DeviceArray) or is_own(data, others):
         return data
     return data.copy(order="K" if min(data.strides, default=1) > 0 else "C")

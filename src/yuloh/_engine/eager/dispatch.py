@@ -12,7 +12,7 @@ from ..base.dtypes import Array
 from ..base.quiet import quiet
 from ..ir import Op, TensorType
 from ..ir.schema import capturing, set_default_call, tracing, using
-from . import tape
+from . import device_calls, placement, tape
 from .calls import Call
 from .tensor import EagerTensor
 
@@ -75,18 +75,27 @@ class Eager:
         return self._run(*self.specialise(op, args))
 
     def _run(self, call: Call, inputs: list[EagerTensor]) -> Any:
-        op, kernel = call.op, call.kernel()
-        needs_grad = tape.is_recording() and True in [tensor.needs_grad for tensor in inputs]
-        if kernel is not None or not op.is_composite:
-            outputs = call.run(kernel, inputs)
-        elif not op.gradients:
+        if placement.opened and self._tuned:
+            device = (
+                placement.device_among([tensor.data for tensor in inputs]) if inputs else placement.current()
+            )
+            with placement.on(device):  # for what a composite makes from nothing
+                return self._finish(
+                    call, inputs, device_calls.run(call, device, inputs) if device else _on_cpu(call, inputs)
+                )
+        return self._finish(call, inputs, _on_cpu(call, inputs))
+
+    def _finish(self, call: Call, inputs: list[EagerTensor], outputs: list[EagerTensor] | None) -> Any:
+        """Without `outputs`, run a composite as its parts."""
+        op = call.op
+        if outputs is None and not op.gradients:
             return op.function(**call.arguments(iter(inputs)))
-        else:
+        if outputs is None:
             with tape.recording(False):
                 results = op.pack(op.function(**call.arguments(iter(inputs))))
             # Its results go on the tape as a whole, so none may be one of its inputs.
             outputs = [EagerTensor(tensor.data.copy(order="K")) for tensor in op.flat_results(results)]
-        if needs_grad:
+        if tape.is_recording() and True in [tensor.needs_grad for tensor in inputs]:
             tape.record(call, inputs, outputs)
         return call.returned(outputs)
 
@@ -145,7 +154,11 @@ class Eager:
                 if len(result_types) >= _MAX_CALLS:
                     result_types.clear()
                 result = result_types[x.type, y.type] = call.output_types[0] if is_plain else None
-            if result is None or ((x.needs_grad or y.needs_grad) and tape.is_recording()):
+            if (
+                result is None
+                or (placement.opened and placement.device_among((x.data, y.data)))
+                or ((x.needs_grad or y.needs_grad) and tape.is_recording())
+            ):
                 return self.apply(op, op.bind((x, y), {}))
             return EagerTensor(np.asarray(quiet().run(kernel, x.data, y.data), result[1]), result)
 
@@ -154,6 +167,11 @@ class Eager:
     def forget_shortcuts(self) -> None:
         for result_types in self._shortcut_types:
             result_types.clear()
+
+
+def _on_cpu(call: Call, inputs: list[EagerTensor]) -> list[EagerTensor] | None:
+    kernel = call.kernel()
+    return call.run(kernel, inputs) if kernel is not None or not call.op.is_composite else None
 
 
 EAGER = Eager(tuned=True)

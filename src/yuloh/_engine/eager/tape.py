@@ -13,8 +13,9 @@ from ..base import dtypes
 from ..ir import TensorType, ops
 from ..ir.schema import capturing
 from ..ir.sizes import differ, known, larger, same
-from . import programs
+from . import placement, programs
 from .calls import Call, owned
+from .device_array import Accelerator
 from .replay import Tiered
 from .tensor import EagerTensor, Hooks, Storage
 
@@ -177,18 +178,25 @@ class _Backward:
             ]
             for suffix in ("", "_grad")
         )
-        self._programs: dict[Any, Tiered] = {}
+        self._programs: dict[Any, Callable[[], programs.Program | None]] = {}
 
     def run(self, tensors: list[EagerTensor]) -> list[Any]:
         """Take the saved inputs, the saved outputs and the outputs' gradients."""
+        if placement.opened and not capturing():
+            with placement.on(device := placement.device_among([tensor.data for tensor in tensors])):
+                return self._run(tensors, device)
+        return self._run(tensors, None)
+
+    def _run(self, tensors: list[EagerTensor], device: Accelerator | None) -> list[Any]:
         if is_recording() or capturing():
             return self._function(*tensors)
         types: Any = tuple([tensor.type for tensor in tensors])
-        if types not in self._programs:
-            compiler = programs.compiler_for([*types, *self._call.input_types])
+        if (find := self._programs.get((types, device))) is None:
+            compiler = device or programs.compiler_for([*types, *self._call.input_types])
             compiled = compiler.compile(self._function, types) if compiler else None
-            self._programs[types] = Tiered(self._function, types, compiled)
-        if (program := self._programs[types].program()) is None:
+            find = (lambda: compiled) if device else Tiered(self._function, types, compiled).program
+            self._programs[types, device] = find
+        if (program := find()) is None:
             return self._function(*tensors)
         results = program([tensor.data for tensor in tensors])
         pairs = zip(results, self._call.input_types, strict=True)

@@ -6,8 +6,6 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from ..ir import Operand, Type, type_of
 
 
@@ -70,7 +68,7 @@ class EagerTensor(Operand):
         """Fix the layout, so that the memory can be shared, and return the data."""
         if not self.is_shared:
             if not self.data.flags.c_contiguous or not self.data.flags.writeable:
-                self.data = np.array(self.data, order="C")
+                self.data = self.data.copy(order="C")
             self.is_shared = True
         return self.data
 

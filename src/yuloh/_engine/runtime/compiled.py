@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import threading
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ..eager import placement
+from ..eager.device_array import DeviceArray
 from ..ir import Block, Graph
 from .cpu import Workspace
 from .session import Session
@@ -27,15 +30,26 @@ class Workspaces(threading.local):
 
 class Compiled:
     def __init__(self, block: Block, workspaces: Workspaces) -> None:
-        self._session, self._workspaces = Session(Graph(block, [], [])), workspaces
+        self._graph, self._workspaces = Graph(block, [], []), workspaces
+        self._on_devices: dict[Any, Any] = {}
         # By the inputs' shapes and strides, which decide the plan and so which results are views.
         self._shortcuts: dict[Any, Any] = {}
+
+    @functools.cached_property
+    def _session(self) -> Session:
+        return Session(self._graph)
 
     def run(self, arrays: Sequence[Any]) -> tuple[list[Any], list[int]]:
         """Return the results, and for each: OWN, the number of the input that it is a view of, or SHARED.
 
         SHARED is for a view of a constant or of an earlier result, or for memory unfit to be written to.
         """
+        if placement.opened and (device := placement.device_among(arrays) if arrays else placement.current()):
+            run = self._on_devices.get(device) or self._on_devices.setdefault(
+                device, device.session(self._graph)
+            )
+            results = run(arrays)
+            return results, _owners(arrays, results)
         layout = tuple([array.flags.aligned and (array.shape, array.strides) for array in arrays])
         if (shortcut := self._shortcuts.get(layout)) is not None:
             return shortcut[0](arrays, self._workspaces.workspace), shortcut[1]
@@ -58,7 +72,7 @@ def _owners(inputs: Sequence[Any], results: Sequence[Any]) -> list[int]:
     spans = sorted((*_span(array), number) for number, array in enumerate(inputs) if array.size)
     owners = []
     for result in results:
-        if not isinstance(result, np.ndarray) or not result.size:
+        if not isinstance(result, np.ndarray | DeviceArray) or not result.size:
             owners.append(OWN)
             continue
         start, end = _span(result)

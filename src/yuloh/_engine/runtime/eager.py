@@ -16,6 +16,20 @@ from .session import Session
 _MAX_LAYOUTS = 8
 
 
+def traced(
+    function: Callable[..., Sequence[Any]], types: Sequence[TensorType]
+) -> tuple[Graph, list[bool]] | None:
+    """Return the graph of those of a function's results that are not None, and which those are."""
+    builder = Builder()
+    try:
+        with builder.active():
+            results = function(*map(builder.argument, types))
+    except Undecided:
+        return None
+    builder.block.results = [result for result in results if result is not None]
+    return Graph(builder.block, [], []), [result is not None for result in results]
+
+
 class _PerThread(threading.local):
     def __init__(self) -> None:
         self.workspace = Workspace()
@@ -33,15 +47,9 @@ class _Compiler:
     ) -> programs.Program | None:
         if "reference" in settings.debug_flags():  # op by op, so that a debugger sees each tensor's data
             return None
-        builder = Builder()
-        try:
-            with builder.active():
-                results = function(*map(builder.argument, types))
-        except Undecided:
+        if (trace := traced(function, types)) is None:
             return None
-        builder.block.results = [result for result in results if result is not None]
-        session = Session(Graph(builder.block, [], []))
-        is_given = [result is not None for result in results]
+        session, is_given = Session(trace[0]), trace[1]
 
         # By the inputs' strides, which decide the plan and so whether any result is a view.
         shortcuts: dict[Any, Any] = {}

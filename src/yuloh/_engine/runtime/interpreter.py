@@ -8,7 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from .. import ops  # noqa: F401  (declares the ops)
-from ..eager import evaluate
+from ..eager import evaluate, placement
+from ..eager.device_array import on_host
 from ..ir import IF, WHILE, Block, Node, Value
 
 
@@ -86,7 +87,7 @@ class _Reference:
         self.reads, self.writes = variables(node.operands()), node.outputs
 
     def run(self, data: list[Any], context: Any) -> Sequence[Any]:
-        scope = dict(zip(self.reads, data, strict=True))
+        scope = dict(zip(self.reads, on_host(data) if placement.opened else data, strict=True))
         return run_node(self.node, lambda value: _data_of(value, scope))
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from ..._engine import eager
 from ..._engine.base import dtypes
 from ..._engine.base.dtypes import Array
-from ...device._places import find_place
+from ..._engine.eager import placement
+from ...device._places import find_device
 from ...framework._dtypes import dtype as DataType
 from ...framework._dtypes import engine_dtype, public_dtype
 from ...tensor._declare import aliases
@@ -153,10 +154,16 @@ class Stateful(Tree):
     def _transform(self, t: Tensor, device: Any, dtype: Any, blocking: bool | None) -> Tensor:
         """Convert a tensor and its gradient. It stays the same object, so optimizers still hold it."""
         old = t._value
-        if dtype is not None and old.dtype != (wanted := engine_dtype(dtype)):
-            t._value = new = eager.EagerTensor(old.data.astype(wanted), needs_grad=old.needs_grad)
-            new.hooks = old.hooks
-            new.grad = None if old.grad is None else eager.EagerTensor(old.grad.data.astype(wanted))
+        own, wanted = placement.device_of(old.data), old.dtype if dtype is None else engine_dtype(dtype)
+        target = own if device is None else find_device(device, "Layer.to")
+
+        def converted(data: Any) -> eager.EagerTensor:
+            return eager.EagerTensor(placement.placed(data.astype(wanted), target))
+
+        if old.dtype != wanted or target is not own:
+            t._value = new = converted(old.data)
+            new.needs_grad, new.hooks = old.needs_grad, old.hooks
+            new.grad = None if old.grad is None else converted(old.grad.data)
         return t
 
     def _apply(
@@ -188,7 +195,7 @@ class Stateful(Tree):
         if isinstance(device, DataType) and dtype is None:
             device, dtype = None, device
         if device is not None:
-            find_place(device, "Layer.to")
+            find_device(device, "Layer.to")
         if dtype is not None:
             engine_dtype(dtype)
         self._apply(self._transform, device, dtype, blocking)

@@ -39,6 +39,7 @@ from .planner import CpuPlanner
 class CpuBackend:
     lowerings = CpuPlanner.lowerings
     compile_piece: CompilePiece | None = CpuPlan
+    keeps_results = False
 
     def __init__(self, threads: int, target: Target | None = None) -> None:
         self.threads = threads

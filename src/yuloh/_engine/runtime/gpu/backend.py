@@ -15,9 +15,10 @@ from ...ir import Block, Op
 from ...kernels import cache
 from ...passes.siblings import join_sibling_layers
 from ..planning.planner import HostStep
+from ..planning.regions import Plan
 from ..planning.views import View
 from . import images, indexing, products, reductions  # noqa: F401  (they register lowerings)
-from .device import Device, Memory
+from .device import Device
 from .memory import Workspace, store
 from .plan import GpuPlan
 from .planner import GpuPlanner, Launch
@@ -28,11 +29,12 @@ _functions: dict[Hashable, Any] = {}
 class GpuBackend:
     lowerings = GpuPlanner.lowerings
     compile_piece = None
+    keeps_results = False
 
     def __init__(self, device: Device) -> None:
         self.device = device
         self._packed_weights: dict[Hashable, Any] = {}
-        self._stored: dict[int, tuple[int, Array, Memory]] = {}  # the address, and what keeps it valid
+        self._stored: dict[int, tuple[int, Array, Any]] = {}  # the address, and what keeps it valid
         self._host_ops: set[str] = set()
         self._lock = threading.Lock()
 
@@ -48,17 +50,24 @@ class GpuBackend:
     def workspace(self) -> Workspace:
         return Workspace(self.device)
 
-    def compile(self, planner: GpuPlanner, input_count: int, outputs: Sequence[View]) -> GpuPlan:
+    def compile(self, planner: GpuPlanner, input_count: int, outputs: Sequence[View]) -> Plan:
         for step in planner.steps:
             if isinstance(step, HostStep) and any(view.size for view in step.outputs):
                 self.note_host_op(step.op)
+        return self.finish(planner, input_count, outputs)
+
+    def finish(self, planner: GpuPlanner, input_count: int, outputs: Sequence[View]) -> Any:
         return GpuPlan(self, planner, outputs)
+
+    def store(self, arrays: Sequence[Array]) -> tuple[Any, list[int]]:
+        """Copy arrays to the device. Return what keeps them there, and each first element's address."""
+        return store(self.device, arrays)
 
     def note_host_op(self, op: Op) -> None:
         if op.name not in self._host_ops:
             self._host_ops.add(op.name)
             warnings.warn(
-                f"{op.name} has no GPU kernel for its inputs in this model, so it runs on the CPU.",
+                f"{op.name} has no GPU kernel for these inputs, so it runs on the CPU.",
                 RuntimeWarning,
                 stacklevel=2,
             )
@@ -67,7 +76,7 @@ class GpuBackend:
         """Return where these weights are on the device. Each is copied there once."""
         with self._lock:
             if new := [data for data in weights if id(data) not in self._stored]:
-                memory, addresses = store(self.device, new)
+                memory, addresses = self.store(new)
                 for data, address in zip(new, addresses, strict=True):
                     self._stored[id(data)] = address, data, memory
             return [self._stored[id(data)][0] for data in weights]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -54,9 +56,9 @@ class CupyDevice:
             module.load(code)
             return module.get_function(name)
 
-    def allocate(self, size: int) -> Memory:
-        # The pool keeps a list for each stream. Memory is freed only when idle, so one list serves all.
-        with self.current(), self.cuda.Stream.null:
+    def allocate(self, size: int, stream: Any = None) -> Memory:
+        # The pool keeps a list for each stream. The null stream's serves all that is freed only when idle.
+        with self.current(), stream or self.cuda.Stream.null:
             try:
                 return self._pool.malloc(size)
             except MemoryError:
@@ -76,6 +78,8 @@ class CupyDevice:
 
 class CupyQueue:
     def __init__(self, device: CupyDevice) -> None:
+        self._device = device
+        self._sending: deque[tuple[Any, Any]] = deque()  # pinned memory, and the event that frees it
         self._current, self._runtime = device.current, device.cuda.runtime
         self._overlaps = device.overlaps_launches
         with self._current():
@@ -83,6 +87,21 @@ class CupyQueue:
 
     def upload(self, address: int, data: Array) -> None:
         self._copy(address, data.ctypes.data, data.nbytes, self._runtime.memcpyHostToDevice)
+
+    def send(self, address: int, data: Array) -> None:
+        # From pageable memory, the driver is free to wait for the stream first.
+        while self._sending and self._sending[0][1].done:
+            self._sending.popleft()
+        cuda = self._device.cuda
+        with self._current():
+            pinned, event = cuda.alloc_pinned_memory(data.nbytes), cuda.Event(disable_timing=True)
+            ctypes.memmove(pinned.ptr, data.ctypes.data, data.nbytes)
+            self._copy(address, pinned.ptr, data.nbytes, self._runtime.memcpyHostToDevice)
+            event.record(self._stream)
+        self._sending.append((pinned, event))
+
+    def allocate(self, size: int) -> Memory:
+        return self._device.allocate(size, self._stream)
 
     def download(self, data: Array, address: int) -> None:
         self._copy(data.ctypes.data, address, data.nbytes, self._runtime.memcpyDeviceToHost)

@@ -1,10 +1,8 @@
-"""A finished GPU plan: segments of launches, with host steps between them.
-
-Inputs are copied in and outputs out, so every address is fixed, and a segment that runs again is one graph.
-"""
+"""A finished GPU plan: segments of launches, with host steps between them."""
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -16,7 +14,7 @@ from ...eager import evaluate
 from ..planning.planner import HostStep
 from ..planning.views import Buffer, View
 from .device import Address, Command, Device, Queue
-from .memory import Workspace, aligned, bytes_under, download, store
+from .memory import Workspace, aligned, bytes_under, download
 from .planner import Check, GpuPlanner, Launch
 
 
@@ -29,6 +27,8 @@ class Resources(Protocol):
 
     def weight_addresses(self, weights: Sequence[Array]) -> list[int]: ...
 
+    def store(self, arrays: Sequence[Array]) -> tuple[Any, list[int]]: ...
+
 
 class Segment(NamedTuple):
     launches: list[Launch]
@@ -37,12 +37,12 @@ class Segment(NamedTuple):
     host_step: HostStep | None  # what follows it
 
 
-class GpuPlan:
+class Segments:
+    """What every kind of plan has: its segments, the size of its arena, and its constants on the device."""
+
     def __init__(self, resources: Resources, planner: GpuPlanner, outputs: Sequence[View]) -> None:
-        self._outputs = [view if view.data is not None else planner.dense(view) for view in outputs]
-        steps = list(planner.steps)
-        statuses = [step.status for step in steps if isinstance(step, Check)]
-        planner.schedule(None, [*self._outputs, *statuses])  # these are read last
+        self._outputs, steps = outputs, list(planner.steps)
+        planner.schedule(None, [*outputs, *planner.statuses()])  # these are read last
         self._arena_size = planner.place()
 
         launches = [step for step in steps if isinstance(step, Launch)]
@@ -73,10 +73,26 @@ class GpuPlan:
         own = [data for data in constants.values() if not planner.is_weight(data)]
         addresses = resources.weight_addresses(weights)
         if own:
-            self._memory, own_addresses = store(resources.device, own)
+            self._memory, own_addresses = resources.store(own)
             addresses += own_addresses
         self._constant_addresses = dict(zip(map(id, weights + own), addresses, strict=True))
         self.size = 2 * planner.constant_bytes + 256 * len(planner.steps)
+
+    def address_of(self, bases: Any, view: View) -> Address:
+        """`bases` has the address of each slot."""
+        buffer, offset = view.buffer, view.offset * view.dtype.itemsize
+        if buffer.constant is not None:
+            return Address(self._constant_addresses[id(buffer.constant)] + offset)
+        return Address(bases[buffer.slot] + buffer.start + offset)
+
+
+class GpuPlan(Segments):
+    """Inputs are copied in and outputs out. So addresses are fixed, and a repeated segment is one graph."""
+
+    def __init__(self, resources: Resources, planner: GpuPlanner, outputs: Sequence[View]) -> None:
+        super().__init__(
+            resources, planner, [view if view.data is not None else planner.dense(view) for view in outputs]
+        )
 
     def run(self, inputs: Sequence[Array], context: Workspace) -> list[Array]:
         spans = [bytes_under(inputs[slot - 1])[0] for slot in self._input_slots]
@@ -84,12 +100,7 @@ class GpuPlan:
         base, queue = context.reserve(size), context.queue
         bases = {0: base} | {slot: base + at for slot, at in zip(self._input_slots, starts, strict=True)}
         replays = context.bindings.setdefault(self, {})
-
-        def address_of(view: View) -> Address:
-            buffer, offset = view.buffer, view.offset * view.dtype.itemsize
-            if buffer.constant is not None:
-                return Address(self._constant_addresses[id(buffer.constant)] + offset)
-            return Address(bases[buffer.slot] + buffer.start + offset)
+        address_of = functools.partial(self.address_of, bases)
 
         def fetch(view: View) -> Array:
             return download(queue, view, 0 if view.data is not None else address_of(view))

@@ -52,6 +52,9 @@ class GpuPlanner(Planner):
         if blocks:
             self.schedule(Launch(kernel, variant, blocks, words), views)
 
+    def statuses(self) -> list[View]:
+        return [step.status for step in self.steps if isinstance(step, Check)]
+
     def launch_items(self, kernel: Kernel, items: int, words: Sequence[int | View], **variant: Any) -> None:
         """Schedule a kernel that takes a thread for each item."""
         self.launch(kernel, -(-items // THREADS), words, **variant)

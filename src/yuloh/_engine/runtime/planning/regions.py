@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ...eager.device_array import DeviceArray, on_host
 from ...eager.parts import tuned_parts
 from ...ir import ArrayType, Block, Node, Op, Value
 from ...ir.schema import Kind
@@ -42,6 +43,7 @@ class Workspace(Protocol):
 
 class Backend(Protocol):
     lowerings: Lowerings
+    keeps_results: bool  # its plans take and give data on its device
 
     @property
     def compile_piece(self) -> pieces.CompilePiece | None:
@@ -206,7 +208,9 @@ class Region:
 
     def run(self, data: list[Any], context: Any) -> Sequence[Any]:
         if not all(isinstance(item, np.ndarray) for item in data):
-            return self.run_reference(data)
+            if not all(isinstance(item, np.ndarray | DeviceArray) for item in data):
+                return self.run_reference(data)
+            data = data if self._backend.keeps_results else on_host(data)
         data = [item if item.flags.aligned and min((0, *item.strides)) >= 0 else item.copy() for item in data]
         key = self._key(data)
         if (plan := self._plans.get(key)) is not None:
@@ -230,7 +234,7 @@ class Region:
         views: Views = {}
         for slot, (value, item, by_value) in enumerate(zip(self.reads, data, self._by_value, strict=True), 1):
             if by_value:
-                views[value] = planner.constant(item.copy())
+                views[value] = planner.constant(np.array(item))
             else:
                 views[value] = View(item.shape, item.dtype, Buffer(slot=slot), strides_of(item))
         if self._slicer and (done := self._slicer.plan(planner, views)):

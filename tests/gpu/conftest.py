@@ -1,0 +1,1 @@
+from tests.gpu.devices import gpu  # noqa: F401
