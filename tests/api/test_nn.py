@@ -170,7 +170,7 @@ def test_bad_ids_and_devices_are_value_errors():
     layer = nn.Embedding(3, 2)
     with pytest.raises(ValueError, match=r"7.*3"):
         layer(paddle.to_tensor([7]))
-    with pytest.raises(ValueError, match="'gpu' is not available"):
+    with pytest.raises(ValueError, match="'gpu:0' is not available"):
         layer.to("gpu")
 
 

@@ -198,6 +198,7 @@ def accumulate(tensor: EagerTensor, grad: EagerTensor, *, may_keep: bool = False
         return
     old.storage.announce_write()
     if type(old.data) is DeviceArray:
-        old.data.assign((EagerTensor(old.data) + EagerTensor(data)).data)
+        total: Any = EagerTensor(old.data) + EagerTensor(data)
+        old.data.assign(total.data)
     else:
         np.add(old.data, data, out=old.data, casting="unsafe")

@@ -58,4 +58,7 @@ def _remembered_view(call: Call, data: DeviceArray) -> DeviceArray | None:
             call.views.clear()
         view = data.viewed(reference)
         layout = call.views[key] = () if view is None else (view.shape, view.dtype, view.strides, view.offset)
-    return DeviceArray(data.base, *layout, data.is_writeable) if layout else None
+    if not layout:
+        return None
+    shape, dtype, strides, offset = layout
+    return DeviceArray(data.base, shape, dtype, strides, offset, data.is_writeable)

@@ -51,9 +51,9 @@ def thin_gemm(
                     total.value += lang.load(totals + index * lanes, lanes)
             for index, total in enumerate(sums.values()):
                 lang.store(totals + index * lanes, total.value)
-        for stream in lang.loop(streams):
-            for vector, column in enumerate(vector_columns((first + stream) * width, columns, tile)):
-                kept = totals + (stream * tile.vectors + vector) * (rows * lanes)
+        for panel in lang.loop(streams):
+            for vector, column in enumerate(vector_columns((first + panel) * width, columns, tile)):
+                kept = totals + (panel * tile.vectors + vector) * (rows * lanes)
                 results = [lang.load(kept + row * lanes, lanes) for row in range(rows)]
                 output.write([lang.constant(row, lang.INDEX) for row in range(rows)], column, results)
 

@@ -86,6 +86,7 @@ def launch_gemm(
     depth, panels, tiles = runs * left.run_length, tile.panels(columns), -(-rows // tile.rows)
 
     is_packed, window_rank = right.source == gemm.PACKED, len(left.row_sizes) - 1
+    words: list[View | int]
     is_thin = is_packed and products == 1 and reading == gemm.TOGETHER and depth * columns >= _THIN_FLOATS
     if is_thin and not window_rank and 2 <= (streams := thin_gemm.streams_for(tile, rows)) <= panels:
         words = [left.view, right.view, *left.row_strides, depth, gemm.piece_length_for(depth), columns]

@@ -119,7 +119,7 @@ class Slicer:
         """Plan the tasks up to where the bytes of their results most exceed those of their weights."""
         gain = best = count = steps = 0
         for index, task in enumerate(self._tasks):
-            gain -= sum(value.data.nbytes for value in task.constants)  # type: ignore[union-attr]
+            gain -= sum(value.data.nbytes for value in task.constants if value.data is not None)
             if gain < best - _GIVE_UP_BYTES:
                 break
             start = len(planner.steps)
