@@ -117,3 +117,10 @@ def _built():
     folder = tempfile.TemporaryDirectory(prefix="yuloh-wheel-")
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder.name, ROOT)
     return folder
+
+
+def wheelhouse(folder, platform, python_version, *arguments):
+    """Gather the wheels for a platform in `folder`, and return that."""
+    options = ["--platform", platform, "--python-version", python_version, "--output", folder]
+    run(sys.executable, ROOT / "tools" / "wheelhouse.py", *options, *arguments)
+    return folder
