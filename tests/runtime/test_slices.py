@@ -10,6 +10,9 @@ from yuloh._engine.ops.sampling import Make
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.cpu import CpuBackend, plan
 from yuloh._engine.runtime.planning.planner import Planner
+from yuloh._engine.runtime.planning.regions import Partitioner
+from yuloh._engine.runtime.planning.views import Buffer, View, strides_of
+from yuloh._engine.runtime.session import optimised
 
 make = Make("slices")
 FIRST, SQUARE, DEPTHWISE = make([32, 3, 3, 3]) / 4, make([32, 32, 3, 3]) / 8, make([32, 1, 3, 3])
@@ -102,3 +105,16 @@ def test_an_error_names_the_whole_batch():
     session = Session(trace(lambda x: [stem(x)], make([4, 3, 66, 66])), 2)
     with pytest.raises(ValueError, match=r"\[4, 5, 66, 66\]"):
         session.run([make([4, 5, 66, 66])])
+
+
+def test_an_input_that_runs_backwards_is_read_where_it_lies():
+    """An exported library plans all its regions as one, so a region may get a flipped view."""
+    x, backend = make([4, 6, 66, 66]), CpuBackend(2)
+    graph = trace(lambda x: [stem(ops.split(x, [3, 3], 1)[1])], x)
+    block = optimised(graph.body, backend)
+    (region,), planner = Partitioner(block, backend).steps(block), backend.planner()
+    flipped = x[:, ::-1]
+    views = {block.args[0]: View(x.shape, x.dtype, Buffer(slot=1), strides_of(flipped), 5 * 66 * 66)}
+    region.plan_into(planner, views)
+    (got,) = backend.compile(planner, 1, [views[block.results[0]]]).run([x], backend.workspace())
+    assert_same(got, Session(graph, reference=True).run([flipped])[0], 1e-4)

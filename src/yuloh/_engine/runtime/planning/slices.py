@@ -88,6 +88,8 @@ class Slicer:
             for value, view in zip(self._reads, inputs, strict=True)
         ):
             return 0
+        if any(min(view.strides) < 0 for view in inputs):  # A place cannot lie before its base address.
+            return 0
         sample_bytes = max(view.size * view.dtype.itemsize for view in inputs) // batch
         least = -(-_SLICE_BYTES // sample_bytes)
         size = next((size for size in range(least, batch // 2 + 1) if batch % size == 0), batch)
