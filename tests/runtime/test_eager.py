@@ -160,3 +160,11 @@ def test_new_shapes_push_out_old_calls_but_not_those_in_use(monkeypatch):
         assert call_for(1) is steady
     assert len(eager._calls) + len(eager._older_calls) <= 16
     assert call_for(2) is not first
+
+
+def test_threads_do_not_race_on_a_tensor_that_is_updated_twice(monkeypatch):
+    monkeypatch.setattr("yuloh._engine.base.settings.thread_count", lambda: 2)
+    state, add = EagerTensor(np.zeros(200_000, np.float32)), Update(lambda total, step: [total + step])
+    for _ in range(2000):
+        add.run([((state,), (1.0,))] * 2)
+    assert (state.data == 4000).all()

@@ -194,3 +194,14 @@ def test_warm_restarts_resume_in_the_right_round():
         first.step()
     second.set_state_dict(first.state_dict())
     assert [first.step() or first() for _ in range(9)] == [second.step() or second() for _ in range(9)]
+
+
+@pytest.mark.parametrize("kind", ["Momentum", "Adam"])
+def test_a_parameter_that_is_listed_twice_takes_two_steps(kind):
+    (twice,), (once,) = parameters([[5]]), parameters([[5]])
+    for param, listed, steps in ((twice, [twice, twice], 1), (once, [once], 2)):
+        optimizer = getattr(kinds, kind)(0.1, parameters=listed)
+        (param * param).sum().backward()
+        for _ in range(2 * steps):
+            optimizer.step()
+    np.testing.assert_array_equal(twice.numpy(), once.numpy())

@@ -260,7 +260,7 @@ class Optimizer:
 
     def _apply(self, batches: list[tuple[list[tuple[Tensor, Any]], dict[str, Any] | None]]) -> None:
         work: dict[Update, list[Any]] = {}
-        advanced: list[tuple[State, Numbers]] = []
+        advanced: dict[State, Numbers] = {}
         with eager.recording(False), using(None):  # auto_cast must not touch a step
             for pairs, group in batches:
                 if self._is_grouped():
@@ -268,17 +268,14 @@ class Optimizer:
                         setattr(self, f"_{key}", (group or {}).get(key, self._default_dict[key]))
                 self._plan(pairs, self._grad_clip if group is None else group["grad_clip"], work, advanced)
             # Nothing has changed yet, so an error above loses nothing.
-            for update, arguments in work.items():
-                update.run(arguments)
-        for state, counters in advanced:
-            state.counters = counters
+            _carry_out(work, advanced)
 
     def _plan(
         self,
         pairs: list[Any],
         clip: Any,
         work: dict[Update, list[Any]],
-        advanced: list[tuple[State, Numbers]],
+        advanced: dict[State, Numbers],
     ) -> None:
         """Add to `work` what each update must run on, and to `advanced` the counters after this step."""
         if clip is not None:
@@ -289,6 +286,9 @@ class Optimizer:
         shared: dict[Any, Any] = {}  # parameters mostly agree in their numbers, which are worked out once
         for param, grad in pairs:
             state = self._states.get(param) or self._start(param)
+            if state in advanced:  # As in Paddle, a parameter that is listed twice takes two steps.
+                _carry_out(work, advanced)
+                shared.clear()
             attributes = vars(param)
             factor = attributes["optimize_attr"]["learning_rate"] if "optimize_attr" in attributes else 1.0
             penalty = attributes.get("regularizer") or self.regularization
@@ -311,7 +311,7 @@ class Optimizer:
                 )
             weights = [param._value] if state.master is None else [param._value, state.master._value]
             found[0].append((weights + self._stepped_tensors(state), (grad, *found[1])))
-            advanced.append((state, found[2]))
+            advanced[state] = found[2]
 
     def _start(self, param: Tensor) -> State:
         slots = self._slots(param)
@@ -386,6 +386,16 @@ class Optimizer:
         self._is_restored = bool(found)
 
     load_state_dict = set_state_dict
+
+
+def _carry_out(work: dict[Update, list[Any]], advanced: dict[State, Numbers]) -> None:
+    """Do what has been planned, and empty both."""
+    for update, arguments in work.items():
+        update.run(arguments)
+    for state, counters in advanced.items():
+        state.counters = counters
+    work.clear()
+    advanced.clear()
 
 
 def _with_gradients(params: Iterable[Tensor]) -> list[tuple[Tensor, Any]]:

@@ -118,7 +118,9 @@ class Update:
 def _launch(compiled: _Compiled, rows: list[int], numbers: list[float]) -> None:
     sizes, table, scalars = rows[:: compiled.row_words], array("q", rows), array("f", numbers)
     items = sum([-(-size // update.BLOCK) for size in sizes])
-    chunks = chunk_count(items, sum(sizes), compiled.threads)
+    # Threads would race on a tensor that is in two groups.
+    is_repeated = len(set(rows[1 :: compiled.row_words])) < len(sizes)
+    chunks = 1 if is_repeated else chunk_count(items, sum(sizes), compiled.threads)
     arguments = [table.buffer_info()[0], scalars.buffer_info()[0], len(sizes)]
     call = array("q", [compiled.address, items, chunks, len(arguments), 0, *arguments])
     start = call.buffer_info()[0]
