@@ -35,6 +35,13 @@ def test_smoothing_takes_any_integer_labels_and_ignores_some(make, shape, dtype)
     assert loss.item() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("ignored", [-100, -1, 7])
+def test_the_mean_leaves_out_ignored_labels_of_either_sign(make, ignored):
+    x, label = make([4, 3]), make.values([0, ignored, 2, ignored], "int64")
+    loss = F.cross_entropy(*tensors(x, label), ignore_index=ignored)
+    assert loss.item() == pytest.approx(-log_softmax(x)[[0, 2], [0, 2]].mean())
+
+
 def test_masked_logits_leave_cross_entropy_finite(make):
     x = make.values([[1, -np.inf, 1]])
     for label, soft in ((np.array([0]), False), (make.values([[0.5, 0, 0.5]]), True)):
