@@ -66,7 +66,8 @@ def measure(folder: Path, peers: str, threads: int, rounds: int) -> dict[str, fl
     best = {engine: math.inf for engine in workers if agrees(engine, folder)}
     for index in range(rounds):
         for engine in best:
-            if index < 2 or engine == "yuloh" or best[engine] < 1.5 * min(best.values()) or index % 3 == 0:
+            fastest_peer = min((best[peer] for peer in best if peer != "yuloh"), default=math.inf)
+            if index < 2 or engine == "yuloh" or best[engine] < 1.5 * fastest_peer or index % 3 == 0:
                 time.sleep(0.05)  # the last engine's threads stop spinning
                 print(file=workers[engine].stdin, flush=True)
                 best[engine] = min(best[engine], float(workers[engine].stdout.readline()))
