@@ -129,7 +129,7 @@ def published_example(cases):
 def judge_published(cases, example, runs):
     for case, outputs in zip(cases, runs, strict=True):
         for output, wanted in zip(outputs, read_records(published.RECORDS)[case.id]["outputs"], strict=True):
-            summary.assert_matches(output, wanted, case.tolerance, case.id, case.outliers)
+            summary.assert_matches(output, wanted, case.tolerance, case.id, case.is_quantised)
 
 
 def published_checks():

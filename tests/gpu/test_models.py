@@ -44,7 +44,7 @@ def test_model_matches_paddle(case):
     feeds = {record["input_name"]: case.make_input()}, {record["input_name"]: case.lod}
     outputs = run_graph(graph, session, *feeds)
     for index, (output, summary) in enumerate(zip(outputs, record["outputs"], strict=True)):
-        assert_matches(output, summary, case.tolerance, f"output {index}", case.outliers)
+        assert_matches(output, summary, case.tolerance, f"output {index}", case.is_quantised)
     # A real device replays a graph from the second run on, and that must repeat bit for bit.
     for _ in range(2 * (MODE == "device")):
         for again, output in zip(run_graph(graph, session, *feeds), outputs, strict=True):

@@ -92,7 +92,6 @@ def test_convolution(seed):
     draw = Draw(seed)
     groups, is_last = draw.pick(1, 1, 2, 3), draw.pick(False, False, True)
     channels, taps = draw.size(8, 15), draw.pick((1, 1), (3, 3), draw.sizes(2, 1, 5))
-    channels += max(-(-48 // (taps[0] * taps[1])) - 8, 0)  # shorter sums keep to floats
     dilations = draw.pick((1, 1), draw.sizes(2, 1, 2))
     sizes = [(count - 1) * step + draw.size(1, 20) for count, step in zip(taps, dilations, strict=True)]
     x = draw.tensor(

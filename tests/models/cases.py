@@ -29,7 +29,7 @@ class Case:
     lod: tuple = ()
     logits: bool = False  # stop before the final softmax
     tolerance: float = 1e-4
-    outliers: float = 0.0  # the share of elements that may miss the tolerance
+    is_quantised: bool = False  # so that some inputs may miss the tolerance, as `summary` describes
 
     @property
     def id(self):
@@ -61,10 +61,8 @@ CASES = [
     Case("rumor_lstm", (12, 1), lod=((0, 1, 12),)),
     *sizes("gesture_classifier", (1, 3, 224, 224), (2, 3, 224, 224)),
     *sizes("mtcnn_onet", (4, 3, 48, 48), (1, 3, 48, 48)),
-    # A value near a rounding boundary may land on either side, and later layers amplify that. A few images
-    # move by more than 3% even between Paddle's own settings, so in a large batch one in twenty may.
-    Case("ocr_cls_int8", (2, 3, 32, 100), text_scale=3, tolerance=0.03),
-    Case("ocr_cls_int8", (40, 3, 32, 100), tolerance=0.03, outliers=0.05),
+    Case("ocr_cls_int8", (2, 3, 32, 100), text_scale=3, is_quantised=True),
+    Case("ocr_cls_int8", (40, 3, 32, 100), is_quantised=True),
     *sizes("humanseg_v2_lite", (1, 3, 144, 256), (2, 3, 96, 128)),
     *sizes("humanseg_v2_lite_pir", (1, 3, 144, 256), (2, 3, 96, 128)),
     *sizes("pnet_pyramid", (1, 3, 96, 96), (1, 3, 57, 130)),

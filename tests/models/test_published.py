@@ -10,6 +10,7 @@ from tests.models.summary import assert_matches
 from tests.support.predictors import run_graph
 from tests.support.records import digest, read_records
 from yuloh._engine.formats import load_model
+from yuloh._engine.kernels.cpu import int8_gemm, target
 from yuloh._engine.runtime import Session
 
 
@@ -45,7 +46,22 @@ def test_model_matches_paddle(case, path):
         assert [port.name for port in graph.outputs] == record["output_names"]
     outputs = run_graph(graph, session, {name: data}, {name: case.lod})
     for index, (output, summary) in enumerate(zip(outputs, record["outputs"], strict=True)):
-        assert_matches(output, summary, case.tolerance, f"output {index}", case.outliers)
+        assert_matches(output, summary, case.tolerance, f"output {index}", case.is_quantised)
+
+
+def test_the_quantised_case_notices_one_wrong_level_in_each_layer(monkeypatch):
+    def pack(matrices, *layout, pack=int8_gemm.pack):
+        wrong = matrices.copy()
+        wrong.flat[0] ^= 1
+        return pack(wrong, *layout)
+
+    if not target.host().dot:
+        pytest.skip("this processor has no integer kernels")
+    monkeypatch.setattr(int8_gemm, "pack", pack)
+    monkeypatch.setitem(globals(), "prepare", prepare.__wrapped__)
+    case = max((case for case in CASES if case.is_quantised), key=lambda case: case.shape[0])
+    with pytest.raises(AssertionError, match="of 40 inputs differ"):
+        test_model_matches_paddle(case, "tuned")
 
 
 def test_every_published_model_has_a_case():

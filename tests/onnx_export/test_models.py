@@ -37,7 +37,7 @@ def test_published_model_matches_paddle(model):
     for case in cases:
         outputs, summaries = run({port.name: case.make_input()}), read_records(RECORDS)[case.id]["outputs"]
         for output, summary in zip(outputs, summaries, strict=True):
-            assert_matches(output, summary, case.tolerance, case.id, case.outliers)
+            assert_matches(output, summary, case.tolerance, case.id, case.is_quantised)
 
 
 def test_a_model_on_lod_is_refused_by_name():

@@ -19,9 +19,6 @@ from .rewriter import Rewriter, remove_dead_nodes, rewrite, rule
 
 MAX_DEPTH = 2**17 - 1  # so many products of two levels cannot overflow 32 bits
 _FEW_CHANNELS = 8  # in each group of a convolution; with fewer, float32 kernels are as quick
-# Terms in a convolution's sums. With few, the epilogue takes most of the time. A limit of 32 or less would be
-# faster, but moves the rounding of the tests' quantised classifier past the outliers that its test allows.
-_FEW_TERMS = 48
 _VIEWS = ("reshape", "flatten", "squeeze", "unsqueeze", "transpose")
 _KEEP_SIGN = (*_VIEWS, "rint", "round_half_away", "pool2d", "max_pool2d_with_index", "mean")
 
@@ -60,7 +57,7 @@ def suits_integers(node: Node) -> bool:
         return False
     if node.op is ops.matmul:
         return x.ndim > 1 and weight.ndim == 2 and not node.args["transpose_x"]
-    return weight.shape[1] >= _FEW_CHANNELS and weight.size // weight.shape[0] >= _FEW_TERMS
+    return weight.shape[1] >= _FEW_CHANNELS
 
 
 def _widens_levels(node: Node) -> bool:
