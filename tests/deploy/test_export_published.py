@@ -20,4 +20,4 @@ def test_library_matches_paddle_and_is_little_more_than_its_weights(name, tmp_pa
             for case in cases:
                 summaries = read_records(RECORDS)[case.id]["outputs"]
                 for output, summary in zip(predictor.run(case.make_input()), summaries, strict=True):
-                    assert_matches(output, summary, case.tolerance, case.id, case.outliers)
+                    assert_matches(output, summary, case.tolerance, case.id, case.is_quantised)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from yuloh._engine.ir import Builder, Graph, TensorType, ops
-from yuloh._engine.kernels.cpu import clock
+from yuloh._engine.kernels.cpu import clock, dot, peak, target
 from yuloh._engine.kernels.cpu.kernel import Kernel
 from yuloh._engine.profiling import events, plans, report, roofline
 from yuloh._engine.profiling.events import Event, Work
@@ -57,6 +57,31 @@ def test_counters_name_their_kernels_parameters():
         known = {"items", "words", "elements", *inspect.signature(kernel.build).parameters}
         for count in kernel.counters.values():
             assert set(inspect.signature(count).parameters) <= known, kernel.name
+
+
+@pytest.mark.parametrize("taps", [1, 3])
+def test_integer_sums_are_rated_against_the_integer_peak(monkeypatch, taps):
+    def layer(x, constant):
+        levels = ops.minimum(ops.maximum(ops.rint(x), -127.0), 127.0)
+        weight = ops.cast(constant(np.ones((32, 32, taps, taps), np.int8)), "float32")
+        return ops.relu(ops.conv2d(levels, weight))
+
+    if not target.host().dot:
+        pytest.skip("this processor has no integer kernels")
+    work = kernel_events(layer, np.ones((1, 32, 10, 10), np.float32))[-1].work
+    assert work.kernel.startswith("int8_") and 0.9 * work.flops < work.integer_ops < work.flops
+    monkeypatch.setattr(roofline, "peak_flops", lambda threads, dot="": {"": 1e9, work.dot: 4e9}[dot])
+    monkeypatch.setattr(roofline, "bandwidth", lambda size, threads: 1e15)
+    best = report.BestTimes()
+    least = work.integer_ops / 4 + work.flops - work.integer_ops
+    best.add_run([Event("", "", 0, round(2 * least), 0, work)])
+    assert best.tallies(lambda _: ())[()].rates()[2:] == ["50%", "integer"]
+
+
+@pytest.mark.parametrize("name", dot.INTEGER_DOTS)
+def test_each_integer_peak_can_be_measured(name):
+    # A loop that the compiler had emptied would seem far faster than any core.
+    assert 0 < peak.measure_gflops(1, 50_000, 2, dot.INTEGER_DOTS[name]) < 5000
 
 
 def test_report_takes_each_launchs_best_and_its_tighter_bound(monkeypatch):

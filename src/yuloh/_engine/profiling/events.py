@@ -25,6 +25,8 @@ class Work(NamedTuple):
     weight_bytes: int = 0  # among `bytes`
     weights: int = 0  # tells one layer's weights from another's
     threads: int = 1
+    dot: str = ""  # how it multiplies integers, if it does: a key of INTEGER_DOTS
+    integer_ops: int = 0  # among `flops`
 
 
 class Event(NamedTuple):

@@ -22,6 +22,7 @@ class Tally:
     seconds: float = 0
     flops: int = 0
     bytes: int = 0
+    integer_ops: int = 0  # among `flops`
     # The least time for those of them that arithmetic bounds, and for those that memory does.
     computing: float = 0
     moving: float = 0
@@ -32,7 +33,8 @@ class Tally:
         if not least:
             return ["-"] * len(RATE_TITLES)
         rates = [f"{amount / seconds / 1e9:.1f}" if amount else "-" for amount in (self.flops, self.bytes)]
-        return [*rates, f"{least / seconds:.0%}", "FMA" if self.computing > self.moving else "memory"]
+        arithmetic = "integer" if 2 * self.integer_ops > self.flops else "FMA"
+        return [*rates, f"{least / seconds:.0%}", arithmetic if self.computing > self.moving else "memory"]
 
 
 class BestTimes:
@@ -49,6 +51,10 @@ class BestTimes:
                 key, time = (event.work, seen[event.work]), event.end - event.start
                 self._best[key] = min(self._best.get(key, time), time)
 
+    def dots(self) -> list[str]:
+        """Return the ways in which the launches multiply integers."""
+        return sorted({work.dot for work, _ in self._best if work.dot})
+
     def tallies(self, group: Callable[[Work], tuple[str, ...]]) -> dict[tuple[str, ...], Tally]:
         """Sum the launches by `group`, slowest group first."""
         all_weights = sum({work.weights: work.weight_bytes for work, _ in self._best}.values())
@@ -60,6 +66,7 @@ class BestTimes:
             if work.kernel != HOST:
                 computing, moving = roofline.least_seconds(work, all_weights)
                 tally.flops += work.flops
+                tally.integer_ops += work.integer_ops
                 tally.bytes += work.bytes
                 tally.computing += computing if computing > moving else 0
                 tally.moving += 0 if computing > moving else moving

@@ -6,21 +6,24 @@ import functools
 import math
 
 from ..kernels.cpu import peak
+from ..kernels.cpu.dot import INTEGER_DOTS
 from .events import Work
 
 _SMALLEST, _LARGEST = 16 << 10, 256 << 20
-_peaks: dict[int, float] = {}
+_peaks: dict[tuple[int, str], float] = {}
 
 
-def sample_peak(threads: int, rounds: int = 50) -> None:
+def sample_peak(threads: int, rounds: int = 50, dot: str = "") -> None:
     """Measure again. On a shared machine the peak can halve for seconds, so it is sampled between runs."""
-    _peaks[threads] = max(_peaks.get(threads, 0), peak.measure_gflops(threads, 50_000, rounds) * 1e9)
+    rate = peak.measure_gflops(threads, 50_000, rounds, INTEGER_DOTS[dot] if dot else None) * 1e9
+    _peaks[threads, dot] = max(_peaks.get((threads, dot), 0), rate)
 
 
-def peak_flops(threads: int) -> float:
-    if threads not in _peaks:
-        sample_peak(threads, 200)
-    return _peaks[threads]
+def peak_flops(threads: int, dot: str = "") -> float:
+    """Return operations a second, in float32 or by one of INTEGER_DOTS."""
+    if (threads, dot) not in _peaks:
+        sample_peak(threads, 200, dot)
+    return _peaks[threads, dot]
 
 
 def bandwidth(working_set: int, threads: int) -> float:
@@ -41,4 +44,7 @@ def least_seconds(work: Work, all_weights: int) -> tuple[float, float]:
     moving = (work.bytes - work.weight_bytes) / bandwidth(work.bytes, work.threads)
     if work.weight_bytes:
         moving += work.weight_bytes / bandwidth(max(all_weights, work.bytes), work.threads)
-    return work.flops / peak_flops(work.threads), moving
+    computing = (work.flops - work.integer_ops) / peak_flops(work.threads)
+    if work.integer_ops:
+        computing += work.integer_ops / peak_flops(work.threads, work.dot)
+    return computing, moving

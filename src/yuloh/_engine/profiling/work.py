@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..kernels import lang
+from ..kernels.cpu.dot import INTEGER_DOTS
 from ..kernels.elements import Formula
 from ..runtime.cpu.planner import CpuPlanner, Launch
 from ..runtime.planning.planner import HostStep
@@ -77,6 +78,7 @@ def work_of(step: Launch | HostStep, origin: Origin, planner: CpuPlanner) -> Wor
     flops = counts.get("flops", elements * (is_main and epilogue is None))
     flops += elements * formula_flops(formula) if formula else 0
     moved = counts.get("bytes", sum(map(_footprint, views)))
+    dot = next((name for name, dot in INTEGER_DOTS.items() if dot == step.variant.get("dot")), "")
     return Work(
         step.kernel.name,
         text,
@@ -86,6 +88,8 @@ def work_of(step: Launch | HostStep, origin: Origin, planner: CpuPlanner) -> Wor
         min(sum(map(_footprint, weights)), moved),
         hash(tuple([id(view.buffer.constant) for view in weights])),
         planner.threads,
+        dot,
+        counts["flops"] if dot else 0,
     )
 
 

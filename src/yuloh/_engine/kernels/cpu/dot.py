@@ -27,6 +27,8 @@ SIGNED_QUADS = Dot(INT8, INT8)
 UNSIGNED_QUADS = Dot(UINT8, INT8)
 SEVEN_BIT_QUADS = Dot(UINT8, INT8, has_seven_bits=True)
 WIDENED = Dot(FLOAT32, INT8)
+# The profiler names each by what its left operand holds.
+INTEGER_DOTS = {"int16": PAIRS, "int8": SIGNED_QUADS, "uint8": UNSIGNED_QUADS, "uint7": SEVEN_BIT_QUADS}
 
 # By the sum's lanes: the feature that it takes, and LLVM's name.
 _PMADDWD = {

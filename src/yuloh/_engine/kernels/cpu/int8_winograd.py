@@ -15,7 +15,7 @@ from ...base.dtypes import FLOAT32, INT16, INT32, INT64, Array, DType
 from .. import lang
 from ..elements import Epilogue
 from ..lang import Expr
-from .dot import PAIRS
+from .dot import Dot
 from .epilogue import Output
 from .gemm import Tile
 from .int8_gemm import Upcoming, multiply
@@ -106,6 +106,7 @@ def int8_winograd(
     pace: Size,
     *,
     dtype: DType,
+    dot: Dot,
     side: int,
     tile: Tile,
     lanes: int,
@@ -113,7 +114,7 @@ def int8_winograd(
 ) -> None:
     """Each item is `block` patches of `side` x `side` pixels, for some panels. `block` is whole tiles.
 
-    `channels` is even. Each product fetches the weights of the next at `pace`.
+    `channels` is even, and `dot` takes pairs. Each product fetches the weights of the next at `pace`.
     Further words: the image, a pixel of zeros, the packed weights, scratch memory, and the epilogue's.
     """
     x, zeros, weights, scratch = (call.pointer(item) for item in (dtype, dtype, INT16, INT16))
@@ -181,7 +182,7 @@ def int8_winograd(
                 for row in lang.loop(0, count, tile.rows):
                     lines = [inputs + point * input_step + (row + i) * channels for i in range(tile.rows)]
                     start = iter([lang.constant(0, lang.INDEX)])
-                    products = multiply(call.target, PAIRS, tile, lines, start, channels, right, upcoming)
+                    products = multiply(call.target, dot, tile, lines, start, channels, right, upcoming)
                     kept = sums + point * sum_step + row * tile.width
                     for vector, totals in enumerate(products):
                         for i, total in enumerate(totals):

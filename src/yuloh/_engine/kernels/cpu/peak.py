@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ...base.addresses import address_of
-from ...base.dtypes import Array
+from ...base.dtypes import INT32, Array
 from .. import lang
 from . import pool
+from .dot import Dot, accumulate, right_operand
 from .kernel import LINE_FLOATS, Call, Floats, Kernel, Size
 from .target import host
 
@@ -29,6 +30,21 @@ def fma_chains(call: Call, data: Floats) -> None:
     for _ in call.items():
         for total in totals:
             total.value = lang.fma(total.value, factor, factor)
+    for index, total in enumerate(totals):
+        lang.store(data + (index + 1) * lanes, total.value)
+
+
+@Kernel
+def dot_chains(call: Call, *, dot: Dot) -> None:
+    """Each sum is its own left operand, or the compiler would take the product out of the loop."""
+    lanes, data = call.target.lanes, call.pointer(INT32)
+    right = right_operand(lang.bitcast(data, dot.right), dot, lanes)
+    totals = [lang.Variable(lang.load(data + (index + 1) * lanes, lanes)) for index in range(_CHAINS)]
+    for _ in call.items():
+        for total in totals:
+            total.value = accumulate(
+                call.target, dot, total.value, lang.bitcast(total.value, dot.left), right
+            )
     for index, total in enumerate(totals):
         lang.store(data + (index + 1) * lanes, total.value)
 
@@ -53,12 +69,14 @@ def stream(call: Call, data: Floats, length: Size, passes: Size, *, copying: boo
         lang.store(runs[0], sum((total.value for total in totals[1:]), totals[0].value))
 
 
-def measure_gflops(threads: int = 1, steps: int = 100_000, rounds: int = 100) -> float:
-    """Return the float32 rate of fused multiply-adds, each counted as two."""
-    lanes = host().lanes
+def measure_gflops(
+    threads: int = 1, steps: int = 100_000, rounds: int = 100, dot: Dot | None = None
+) -> float:
+    """Return the rate of multiply-adds, each counted as two: fused ones in float32, or those of `dot`."""
+    lanes, (kernel, variant) = host().lanes, (dot_chains, {"dot": dot}) if dot else (fma_chains, {})
     data = np.full((_CHAINS + 1) * lanes, 0.5, np.float32)
-    seconds = _best_time(fma_chains, {}, steps * threads, [address_of(data)], threads, rounds)
-    return 2 * _CHAINS * lanes * steps * threads / seconds / 1e9
+    seconds = _best_time(kernel, variant, steps * threads, [address_of(data)], threads, rounds)
+    return 2 * _CHAINS * lanes * (dot.group if dot else 1) * steps * threads / seconds / 1e9
 
 
 def measure_bandwidth(size: int, threads: int = 1) -> float:

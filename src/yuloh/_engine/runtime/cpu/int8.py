@@ -237,6 +237,7 @@ def _winograd(
         patches * points * channels * columns / (4 * tile.lanes),
         [*words, planner.allocate((planner.threads, share), INT16), *ending.words],
         dtype=x.dtype,
+        dot=dots.PAIRS,
         side=side,
         tile=tile,
         lanes=min(2 * planner.target.lanes, _WINOGRAD_CHANNELS),
