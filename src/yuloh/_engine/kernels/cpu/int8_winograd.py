@@ -20,6 +20,7 @@ from .epilogue import Output
 from .gemm import Tile
 from .int8_gemm import Upcoming, multiply
 from .kernel import Call, Floats, Kernel, Size, split_index, vector_starts
+from .winograd import Geometry
 
 MAX_BLOCK = 64
 _LINE = 32  # 16-bit elements in a cache line
@@ -91,15 +92,6 @@ def int8_winograd(
     scratch_stride: Size,
     channels: Size,
     columns: Size,
-    height: Size,
-    width: Size,
-    image_stride: Size,
-    row_stride: Size,
-    pixel_stride: Size,
-    out_height: Size,
-    out_width: Size,
-    pad_top: Size,
-    pad_left: Size,
     patches: Size,
     block: Size,
     block_panels: Size,
@@ -115,11 +107,12 @@ def int8_winograd(
     """Each item is `block` patches of `side` x `side` pixels, for some panels. `block` is whole tiles.
 
     `channels` is even, and `dot` takes pairs. Each product fetches the weights of the next at `pace`.
-    Further words: the image, a pixel of zeros, the packed weights, scratch memory, and the epilogue's.
+    Further words: the image, a pixel of zeros, the packed weights, scratch, the geometry and the epilogue's.
     """
     x, zeros, weights, scratch = (call.pointer(item) for item in (dtype, dtype, INT16, INT16))
-    output, form, span = Output(call, epilogue), _FORMS[side], side + 2
-    down, across = (out_height + (side - 1)) // side, (out_width + (side - 1)) // side
+    geometry, output, form, span = Geometry.read(call), Output(call, epilogue), _FORMS[side], side + 2
+    height, width, image_stride, row_stride, pixel_stride, out_height, out_width, pad_top, pad_left = geometry
+    down, across = geometry.patch_counts(side)
     panels = (columns + (tile.width - 1)) // tile.width
     input_step, sum_step = block * channels + _LINE, block * tile.width + _LINE // 2
     inputs = scratch + call.thread * scratch_stride

@@ -83,23 +83,38 @@ def _both_ways(side: Callable[[Sequence[Expr]], list[Expr]], square: Sequence[Ex
     return [value for row in zip(*columns, strict=True) for value in side(row)]
 
 
-class _Image(NamedTuple):
-    start: Expr
-    zeros: Expr
-    height: Expr
-    width: Expr
-    image_stride: Expr
-    row_stride: Expr
-    pixel_stride: Expr
+class Geometry(NamedTuple):
+    """A channels-last image's sizes and strides, and the convolution's over it. Each is a kernel's word."""
 
-    def square(self, image: Expr, top: Expr, left: Expr, side: int) -> tuple[Expr, list[Expr]]:
-        """Return where a square of pixels starts, and where each is. Those outside the image are zeros."""
-        corner = self.start + image * self.image_stride + top * self.row_stride + left * self.pixel_stride
+    height: Any
+    width: Any
+    image_stride: Any
+    row_stride: Any
+    pixel_stride: Any
+    out_height: Any
+    out_width: Any
+    pad_top: Any
+    pad_left: Any
+
+    @staticmethod
+    def read(call: Call) -> Geometry:
+        return Geometry(*call.sizes(len(Geometry._fields)))
+
+    def patch_counts(self, side: int) -> list[Expr]:
+        """Return how many patches there are down and across."""
+        return [(size + (side - 1)) // side for size in (self.out_height, self.out_width)]
+
+    def square(
+        self, start: Expr, zeros: Expr, image: Expr, y: Expr, x: Expr, side: int
+    ) -> tuple[Expr, list[Expr]]:
+        """Return where the pixels for an output position start, and where each is. Padding is `zeros`."""
+        top, left = y - self.pad_top, x - self.pad_left
+        corner = start + image * self.image_stride + top * self.row_stride + left * self.pixel_stride
         return corner, [
             lang.where(
                 lang.within(top + i, self.height) & lang.within(left + j, self.width),
                 corner + i * self.row_stride + j * self.pixel_stride,
-                self.zeros,
+                zeros,
             )
             for i in range(side)
             for j in range(side)
@@ -134,15 +149,6 @@ def winograd(
     scratch_stride: Size,
     channels: Size,
     columns: Size,
-    height: Size,
-    width: Size,
-    image_stride: Size,
-    row_stride: Size,
-    pixel_stride: Size,
-    out_height: Size,
-    out_width: Size,
-    pad_top: Size,
-    pad_left: Size,
     patches: Size,
     block: Size,
     block_panels: Size,
@@ -158,9 +164,11 @@ def winograd(
 
     `weights` are [panel, points, channels, panel width], and `zeros` is a pixel's worth. Each tile of
     patches fetches `lines_ahead` cache lines of the weights that come next.
+    Further words: the geometry, and the epilogue's.
     """
-    output = Output(call, epilogue)
-    down, across = ((size + (side - 1)) // side for size in (out_height, out_width))
+    geometry, output = Geometry.read(call), Output(call, epilogue)
+    down, across = geometry.patch_counts(side)
+    out_height, out_width = geometry.out_height, geometry.out_width
     span, points = side + 2, (side + 2) ** 2
     halfway = lang.local_array(FLOAT32, side * span * tile.lanes)
     panels = (columns + (tile.width - 1)) // tile.width
@@ -168,15 +176,15 @@ def winograd(
     inputs = scratch + call.thread * scratch_stride
     sums = inputs + points * input_step
 
-    image_of = _Image(x, zeros, height, width, image_stride, row_stride, pixel_stride)
-
     def transform_input(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
-        corner, sources = image_of.square(image, y - pad_top, left - pad_left, span)
+        corner, sources = geometry.square(x, zeros, image, y, left, span)
         for channel in vector_starts(channels, lanes):
             for i, j in itertools.product(
                 range(2, span), range(0, side, 2)
             ):  # the rows that no earlier patch has touched
-                lang.prefetch(corner + i * row_stride + (6 + j) * pixel_stride + 2 * channel)
+                lang.prefetch(
+                    corner + i * geometry.row_stride + (6 + j) * geometry.pixel_stride + 2 * channel
+                )
             values = _both_ways(_input_side, [lang.load(source + channel, lanes) for source in sources])
             for point, value in enumerate(values):
                 lang.store(inputs + point * input_step + index * channels + channel, value)
@@ -257,15 +265,6 @@ def winograd_filter_grad(
     partial: Floats,
     channels: Size,
     filters: Size,
-    height: Size,
-    width: Size,
-    image_stride: Size,
-    row_stride: Size,
-    pixel_stride: Size,
-    out_height: Size,
-    out_width: Size,
-    pad_top: Size,
-    pad_left: Size,
     patches: Size,
     part_patches: Size,
     *,
@@ -274,15 +273,15 @@ def winograd_filter_grad(
     """Sum the gradient of the transformed filter, into [part, POINTS, channels, filters].
 
     Each item is one part of the patches, for a square of channels and filters. Both come in whole tiles and
-    vectors. `out_grad` is dense.
+    vectors. `out_grad` is dense. Further words: the geometry.
     """
     lanes, side = tile.lanes, GRADIENT_SIDE
-    down, across = (out_height + 1) // 2, (out_width + 1) // 2
+    geometry = Geometry.read(call)
+    down, across = geometry.patch_counts(2)
     inputs = scratch + call.thread * GRADIENT_SCRATCH
     grads = inputs + POINTS * _GRADIENT_STEP
-    x_image = _Image(x, zeros, height, width, image_stride, row_stride, pixel_stride)
-    grad_strides = out_height * out_width * filters, out_width * filters, filters
-    grad_image = _Image(out_grad, zeros, out_height, out_width, *grad_strides)
+    height, width = geometry.out_height, geometry.out_width
+    of_grad = Geometry(height, width, height * width * filters, width * filters, filters, height, width, 0, 0)
     for item in call.items():
         part, *square = split_index(item, (channels + (side - 1)) // side, (filters + (side - 1)) // side)
         first_channel, first_filter = (index * side for index in square)
@@ -293,20 +292,20 @@ def winograd_filter_grad(
         stop = lang.minimum((part + 1) * part_patches, patches)
 
         def transform(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
-            corner, sources = x_image.square(image, y - pad_top, left - pad_left, 4)
+            corner, sources = geometry.square(x, zeros, image, y, left, 4)
             for channel in lang.loop(0, rows, lanes):
                 for i in (2, 3):
                     lang.prefetch(
                         corner
-                        + i * row_stride
-                        + (6 + channel // lanes % 2) * pixel_stride
+                        + i * geometry.row_stride
+                        + (6 + channel // lanes % 2) * geometry.pixel_stride
                         + first_channel
                         + channel
                     )
                 values = [lang.load(source + first_channel + channel, lanes) for source in sources]
                 for point, value in enumerate(_both_ways(_input_side, values)):
                     lang.store(inputs + point * _GRADIENT_STEP + index * rows + channel, value)
-            _, sources = grad_image.square(image, y, left, 2)
+            _, sources = of_grad.square(out_grad, zeros, image, y, left, 2)
             for column in lang.loop(0, columns, tile.width):
                 for offset in range(0, tile.width, lanes):
                     values = [lang.load(source + first_filter + column + offset, lanes) for source in sources]

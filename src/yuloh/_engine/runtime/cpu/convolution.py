@@ -118,22 +118,26 @@ def _depthwise(planner: CpuPlanner, x: View, filter: View, window: Window, endin
     )
 
 
-def _patch_count(images: int, sizes: Sequence[int], side: int) -> int:
+def patch_count(images: int, sizes: Sequence[int], side: int) -> int:
     return images * math.prod(-(-size // side) for size in sizes)
 
 
 def _patch_side(images: int, sizes: Sequence[int], channels: int, columns: int) -> int:
     """Large patches need enough channels to repay their transforms, and enough pixels for their weights."""
-    small, large = (_patch_count(images, sizes, side) for side in (2, 4))
+    small, large = (patch_count(images, sizes, side) for side in (2, 4))
     is_worth_it = min(channels, columns) >= _LARGE_PATCH_CHANNELS and large >= _LARGE_PATCHES
     return 4 if is_worth_it and 36 * large < 0.8 * 16 * small else 2
+
+
+def winograd_geometry(x: View, window: Window) -> winograd.Geometry:
+    return winograd.Geometry(*x.shape[1:3], *x.strides[:3], *window.out, *window.pad_before)
 
 
 def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending: Ending) -> None:
     x, (columns, channels) = with_unit_stride(planner, x), filter.shape[:2]
     tile = gemm.choose_tile(planner.target, columns)
     side = _patch_side(x.shape[0] * planner.repeats, window.out, channels, columns)
-    patches, point_count = _patch_count(x.shape[0], window.out, side), (side + 2) ** 2
+    patches, point_count = patch_count(x.shape[0], window.out, side), (side + 2) ** 2
 
     def transform_by_kernels(planner: CpuPlanner, filter: View) -> View:
         taps = planner.reshape(planner.dense(filter.permuted([2, 3, 1, 0])), (9, channels * columns))
@@ -157,21 +161,14 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
     piece_length = gemm.piece_length_for(channels)
     share = winograd.scratch_floats(side, block, channels, tile)
     words: list[View | int] = [x, weights, planner.constant(np.zeros(channels, np.float32))]
-    words += [
-        planner.allocate((planner.threads, share), FLOAT32),
-        share,
-        channels,
-        columns,
-        *x.shape[1:3],
-        *x.strides[:3],
-    ]
-    words += [*window.out, *window.pad_before, patches, block, block_panels, piece_length]
+    words += [planner.allocate((planner.threads, share), FLOAT32), share, channels, columns]
+    words += [patches, block, block_panels, piece_length]
     words.append(-(-piece_length * tile.width // (LINE_FLOATS * block // tile.rows)))
     planner.launch(
         winograd.winograd,
         blocks * -(-panels // block_panels),
         patches * point_count * channels * columns / (2 * tile.lanes),
-        [*words, *ending.words],
+        [*words, *winograd_geometry(x, window), *ending.words],
         side=side,
         tile=tile,
         lanes=planner.target.lanes_for(channels),

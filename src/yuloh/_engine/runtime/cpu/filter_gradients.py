@@ -15,6 +15,7 @@ from ..planning.ending import Ending
 from ..planning.movement import padded, with_unit_stride
 from ..planning.products import Batch
 from ..planning.views import View
+from .convolution import patch_count, winograd_geometry
 from .planner import LOWERINGS, CpuPlanner
 from .products import Left, launch_gemm, unpacked
 from .reductions import reduce
@@ -66,7 +67,7 @@ def _suits_winograd(planner: CpuPlanner, x: View, grad: View, window: Window, gr
 def _winograd(planner: CpuPlanner, x: View, grad: View, window: Window) -> View:
     """Return [taps, channels and filters]."""
     channels, filters = x.shape[-1], grad.shape[-1]
-    patches = x.shape[0] * math.prod((size + 1) // 2 for size in window.out)
+    patches = patch_count(x.shape[0], window.out, 2)
     squares = math.prod(-(-size // winograd.GRADIENT_SIDE) for size in (channels, filters))
     blocks = -(-patches // winograd.GRADIENT_PATCHES)
     # The parts do not depend on the threads, so that the result does not either.
@@ -80,12 +81,11 @@ def _winograd(planner: CpuPlanner, x: View, grad: View, window: Window) -> View:
         channels,
         filters,
     ]
-    words += [*x.shape[1:3], *x.strides[:3], *window.out, *window.pad_before]
     planner.launch(
         winograd.winograd_filter_grad,
         parts * squares,
         patches * winograd.POINTS * channels * filters / (2 * planner.target.lanes),
-        [*words, patches, part_blocks * winograd.GRADIENT_PATCHES],
+        [*words, patches, part_blocks * winograd.GRADIENT_PATCHES, *winograd_geometry(x, window)],
         tile=_gradient_tile(planner),
     )
     points = reduce(planner, partial, [0], "sum") if parts > 1 else partial

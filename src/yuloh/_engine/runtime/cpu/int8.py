@@ -19,6 +19,7 @@ from ..planning.ending import Ending
 from ..planning.movement import padded, with_unit_stride
 from ..planning.planner import Tail
 from ..planning.views import View, merged_stride
+from .convolution import patch_count, winograd_geometry
 from .planner import LOWERINGS, CpuPlanner
 
 # A block's left rows and the panels that it holds, twice over, fit the second-level cache.
@@ -191,10 +192,6 @@ def _even_part(count: int, most: int) -> int:
     return -(-count // -(-count // most))
 
 
-def _patches(x: View, window: Window, side: int) -> int:
-    return x.shape[0] * math.prod(-(-size // side) for size in window.out)
-
-
 def _winograd_side(planner: CpuPlanner, x: View, filter: View, window: Window) -> int:
     """Return the side of the patches that Winograd's method should make, or 0 for a direct convolution."""
     # It works on 16 bits, at half the rate of an instruction that sums four bytes.
@@ -206,7 +203,7 @@ def _winograd_side(planner: CpuPlanner, x: View, filter: View, window: Window) -
         filter, "largest sum", lambda data: np.abs(data, dtype=INT16).sum((1, 2, 3)).max(keepdims=True) * 128
     ).data
     assert largest is not None
-    sides = (4, 2) if _patches(x, window, 4) >= _LARGE_PATCHES else (2,)
+    sides = (4, 2) if patch_count(x.shape[0], window.out, 4) >= _LARGE_PATCHES else (2,)
     return next((side for side in sides if int8_winograd.is_exact(side, largest.item())), 0)
 
 
@@ -214,7 +211,7 @@ def _winograd(
     planner: CpuPlanner, x: View, filter: View, steps: View, window: Window, side: int, ending: Ending
 ) -> None:
     x, (columns, channels) = with_unit_stride(planner, x), filter.shape[:2]
-    patches, points = _patches(x, window, side), (side + 2) ** 2
+    patches, points = patch_count(x.shape[0], window.out, side), (side + 2) ** 2
     tile = int8_gemm.choose_tile(planner.target, dots.PAIRS, patches, columns)
     weights = planner.derived(
         filter,
@@ -227,15 +224,19 @@ def _winograd(
     blocks = -(-patches // block)
     block_panels = -(-panels // (1 if planner.threads == 1 else -(-3 * planner.threads // blocks)))
     share = int8_winograd.scratch_size(side, block, channels, tile)
-    words: list[View | int] = [steps, share, channels, columns, *x.shape[1:3], *x.strides[:3], *window.out]
-    words += [*window.pad_before, patches, block, block_panels]
+    words: list[View | int] = [steps, share, channels, columns, patches, block, block_panels]
     words += [int8_gemm.pace_for(dots.PAIRS, tile, block_tiles)]
     words += [x, planner.constant(np.zeros(channels, x.dtype)), weights]
     planner.launch(
         int8_winograd.int8_winograd,
         blocks * -(-panels // block_panels),
         patches * points * channels * columns / (4 * tile.lanes),
-        [*words, planner.allocate((planner.threads, share), INT16), *ending.words],
+        [
+            *words,
+            planner.allocate((planner.threads, share), INT16),
+            *winograd_geometry(x, window),
+            *ending.words,
+        ],
         dtype=x.dtype,
         dot=dots.PAIRS,
         side=side,
