@@ -114,6 +114,9 @@ class Closed(Keyed):
 
     get = staticmethod(_cell_contents)
 
+    def put(self, key: Any, value: Any) -> None:
+        super().put("cell_contents", value)
+
 
 class Items:
     """A list, deque or set. `use` is that of its items."""

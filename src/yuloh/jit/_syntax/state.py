@@ -20,7 +20,8 @@ from ..._engine.ir.schema import capturing
 from ...nn import Layer
 from ...tensor._tensor import Tensor
 from .._chance import state_of
-from .._holders import BOUND
+from .._holders import MISSING, ClassAttributes, Closed, Entries, Keyed, Slots
+from .._uses import Use
 from .forms import is_same
 from .nodes import RUNTIME
 from .ownership import is_users
@@ -30,6 +31,7 @@ watches: ContextVar[tuple[Watch, ...]] = ContextVar("watches", default=())
 _PLAIN = frozenset({int, float, bool, str, bytes, type(None)})
 _RIGID = (set, deque, bytearray, np.ndarray, random.Random, np.random.Generator, np.random.RandomState)
 _GENERATORS = [(vars(random)["_inst"], "random"), (vars(np.random.mtrand)["_rand"], "numpy.random")]
+_ACCESS: dict[type, type[Keyed]] = {CellType: Closed, dict: Entries, type: ClassAttributes}
 _MAX_COMPARED = 1 << 20  # bytes of an array
 
 
@@ -44,24 +46,20 @@ class Holder:
     """Something with items that can be assigned. A cell or a list has one, whose key is None."""
 
     def __init__(self, target: Any, label: str, keys: Iterable[str] | None = None) -> None:
-        self.target, self.label, self.keys = target, label, keys
+        self.target, self.label = target, label
         self.is_variable = self.is_dead = False
+        kind = next((kind for base, kind in _ACCESS.items() if isinstance(target, base)), Slots)
+        self._keyed = kind(target, lambda key: Use.READ, [None] if kind is Closed else keys)
         self.before = self.items()
 
     def items(self) -> dict[Any, Any]:
-        target = self.target
-        if isinstance(target, CellType):
-            try:
-                return {None: target.cell_contents}
-            except ValueError:
-                return {}
-        if isinstance(target, list):
-            return {None: list.copy(target)}
-        if isinstance(target, dict):
-            return dict(target) if self.keys is None else {k: target[k] for k in self.keys if k in target}
-        if isinstance(target, type):
-            return {key: item for key, item in vars(target).items() if not key.startswith("__")}
-        return {key: getattr(target, key) for key in self.keys or () if hasattr(target, key)}
+        if isinstance(self.target, list):
+            return {None: list.copy(self.target)}
+        is_class = isinstance(self.target, type)
+        found = self._keyed.items().items()
+        return {
+            key: item for key, item in found if item is not MISSING and not (is_class and key[:2] == "__")
+        }
 
     def changed(self, now: dict[Any, Any]) -> list[Any]:
         before = self.before
@@ -69,21 +67,13 @@ class Holder:
             old, new = before[None], now[None]
             return [] if len(old) == len(new) and all(map(is_same, old, new)) else [None]
         keys = [k for k in before | now if not is_same(before.get(k, UNDEFINED), now.get(k, UNDEFINED))]
-        return [
-            key for key in keys if key is None or not (key is BOUND or isinstance(now.get(key), ModuleType))
-        ]
+        return [key for key in keys if key is None or not isinstance(now.get(key), ModuleType)]
 
     def put(self, key: Any, value: Any) -> None:
-        target = self.target
-        if isinstance(target, list):
-            target[:] = value
-        elif isinstance(target, dict):
-            target.pop(key, None) if value is UNDEFINED else target.__setitem__(key, value)
-        elif value is not UNDEFINED:
-            setattr(target, key or "cell_contents", value)
+        if isinstance(self.target, list):
+            self.target[:] = value
         else:
-            with contextlib.suppress(AttributeError, ValueError):
-                delattr(target, key or "cell_contents")
+            self._keyed.put(key, MISSING if value is UNDEFINED else value)
 
 
 class Slot(NamedTuple):
@@ -159,9 +149,7 @@ class Watch:
     def _hold(self, target: Any, label: str, keys: Iterable[str] | None = None) -> list[tuple[Any, str]]:
         self._holders.append(holder := Holder(target, label, keys))
         items = enumerate(target) if isinstance(target, list) else holder.before.items()
-        return [
-            (item, _label(label, key)) for key, item in items if type(item) not in _PLAIN and key is not BOUND
-        ]
+        return [(item, _label(label, key)) for key, item in items if type(item) not in _PLAIN]
 
     def _walk(self, found: list[tuple[Any, str]]) -> None:
         pending = deque(found)
