@@ -179,6 +179,23 @@ def test_weights_that_grow_when_packed_are_packed_at_create(tmp_path):
             assert_same(predictor.run(data)[0], in_python(files, data)[0], 1e-4, "the result")
 
 
+class Tied(nn.Layer):
+    def __init__(self):
+        super().__init__()
+        self.words = nn.Embedding(9001, 80)
+
+    def forward(self, ids):
+        return paddle.matmul(self.words(ids), self.words.weight, transpose_y=True)
+
+
+def test_a_table_that_is_also_multiplied_is_stored_once(tmp_path):
+    files, ids = save(Tied(), tmp_path, InputSpec([3], "int64")), np.int64([0, 9000, 17])
+    package = export(files, tmp_path / "out")
+    assert package.library.stat().st_size < files[1].stat().st_size + 5e5
+    with create(Interface(package.library)) as predictor:
+        np.testing.assert_array_equal(predictor.run(ids)[0], in_python(files, ids)[0])
+
+
 # Threads and memory
 
 
@@ -255,6 +272,7 @@ def test_a_host_may_fork_and_close_the_library(linear, linear_files, tmp_path):
         (["c=2"], None, "no input named 'c'"),
         (["a=1", "a=2", "a=3", "b=1", "b=2"], None, "'b' 2 shapes, but another input 3"),
         (["a=2", "a=3", "b=2"], None, r"cannot run when b is float32\[2\]; a is float32\[3\]"),
+        (["a=1", f"b={2**62}"], None, "over 4 TiB"),
         (["a=2", "b=2"], "riscv", "no target 'riscv'. The targets are native, x86-64, "),
         (["a=2", "b=2"], "windows-aarch64", "no target"),
     ],

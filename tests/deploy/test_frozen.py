@@ -20,6 +20,7 @@ from yuloh._engine.runtime.frozen.planner import STAND_INS
 # The samples of ops with stand-ins that are refused all the same.
 REFUSED = {
     "cumprod": ["zero_dim"],
+    "index_put": ["index_and_mask"],
     "mean": ["integers", "bool"],
     "p_norm": ["of_nothing"],
     "max_pool2d_with_index": ["nothing"],

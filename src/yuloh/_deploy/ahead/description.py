@@ -29,7 +29,7 @@ def write_description(
 ) -> str:
     """Fill `blob`, and return the C source. `symbols` are those of the program's kernels."""
     writer = _Writer(blob)
-    stored, sources = writer.constants(program.stored), writer.constants(program.sources)
+    writer.constants(program.stored)
     plans = []
     for plan in program.plans:
         inputs = [writer.tensor(port, type, 0) for port, type in zip(graph.inputs, plan.inputs, strict=True)]
@@ -60,8 +60,8 @@ def write_description(
         checks=writer.array("yl_check", checks),
         kernels=writer.array("yl_function", symbols),
         runner=_struct(**runner_symbols),
-        stored=stored,
-        sources=sources,
+        stored_size=program.stored.size,
+        planned_size=program.planned_size,
         made_size=program.made_size,
         **writer.counted("setup", "yl_table", writer.tables(program.setup)),
         target=_text(toolchain.name),
@@ -114,13 +114,11 @@ class _Writer:
         shape = self.array("int64_t", type.shape or [0])
         return _struct(dtype=f"PD_DATA_{type.dtype.name.upper()}", rank=type.ndim, shape=shape, start=start)
 
-    def constants(self, constants: Constants) -> str:
-        """These come before any table, so they start on a cache line."""
-        start = self._blob.tell()
-        for offset, memory in [*constants.pieces, (constants.size, np.empty(0, np.uint8))]:
-            self._blob.write(bytes(start + offset - self._blob.tell()))
+    def constants(self, constants: Constants) -> None:
+        """These start the blob."""
+        for start, memory in [*constants.pieces, (constants.size, np.empty(0, np.uint8))]:
+            self._blob.write(bytes(start - self._blob.tell()))
             self._blob.write(memory.data)
-        return _struct(start=start, size=constants.size)
 
     def tables(self, tables: Sequence[Table]) -> list[str]:
         """Store each table as its differences from the one before, which are few."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..._engine.ir import Graph, TensorType
-from ..._engine.kernels.cpu import compiler, runner
+from ..._engine.kernels.cpu import compiler, native, runner
 from ..._engine.kernels.cpu.kernel import SIGNATURE
 from ..._engine.runtime.frozen import Program, freeze, planner
 from ..package import write_package
@@ -59,7 +59,7 @@ def export_library(
 ) -> Report:
     """Write the package. Each of `shape_sets` has a shape for every input."""
     program = freeze(graph, [_input_types(graph, shapes) for shapes in shape_sets], toolchain.target)
-    stored = program.stored.size + program.sources.size
+    stored = program.stored.size
     if stored > _LARGEST_BLOB:
         raise NotImplementedError(
             f"The weights take {stored / 1e9:.1f} GB, but a library holds {_LARGEST_BLOB / 1e9:g} GB at most."
@@ -90,7 +90,7 @@ def export_library(
             # A process may hold the libraries of several models, and each must call only itself.
             libraries=["-lm", *(["-Wl,-Bsymbolic"] if system == "elf" else [])],
         )
-    loaded = program.stored.size + program.made_size
+    loaded = program.planned_size + program.made_size
     return Report(
         library,
         library.stat().st_size,
@@ -122,7 +122,8 @@ def _compile(program: Program) -> list[tuple[str, bytes]]:
     requests += [
         compiler.Request(name, None, *parts) for name, parts in runner.functions(target.triple).items()
     ]
-    return compiler.linkable_objects(requests, target)
+    with native.blaming_llvm():
+        return compiler.linkable_objects(requests, target)
 
 
 def _blob_assembly(blob: Path, system: str) -> str:

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..._engine.kernels.cpu import native
 from ..._engine.kernels.cpu.target import Target, describe, host
 from ..compiler import Compiler, find_compiler
 
@@ -75,6 +76,8 @@ class Toolchain(NamedTuple):
 
 
 def find_toolchain(name: str) -> Toolchain:
+    with native.blaming_llvm():
+        host()
     level = "x86-64-v3" if name == "windows" else name.removeprefix("windows-")
     is_windows = level != name
     if level in _LEVELS:

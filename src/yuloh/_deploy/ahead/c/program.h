@@ -67,9 +67,9 @@ typedef struct {
     yl_function run_alone, start, lead, stop, walk, work;
   } runner;
 
-  /* Kernels read `stored` as it is. The setups run once, and make further weights from `sources`. */
-  yl_span stored, sources;
-  size_t made_size;
+  /* The blob starts with the stored weights, and plans read the first `planned_size` bytes of those.
+   * The setups run once. They may read them all, and make further weights. */
+  size_t stored_size, planned_size, made_size;
   size_t setup_count;
   const yl_table *setups;
 

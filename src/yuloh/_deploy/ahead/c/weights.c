@@ -32,14 +32,14 @@ static void watch_forks(void) {
 unsigned long yl_fork_count(void) { return forks; }
 
 static size_t copied_size(void) {
-  return yl_compiled.stored.size < WORTH_COPYING ? 0 : yl_compiled.stored.size;
+  return yl_compiled.planned_size < WORTH_COPYING ? 0 : yl_compiled.planned_size;
 }
 
 static PD_Status run_setups(char *made) {
   PD_Status status = PD_STATUS_OK;
   yl_block arena = {0};
   int64_t bases[YL_SLOT_INPUTS] = {0};
-  bases[YL_SLOT_STORED] = (intptr_t)(yl_blob + yl_compiled.sources.start);
+  bases[YL_SLOT_STORED] = (intptr_t)yl_blob;
   bases[YL_SLOT_MADE] = (intptr_t)made;
   for (size_t index = 0; !status && index < yl_compiled.setup_count; index++) {
     const yl_table *table = yl_compiled.setups + index;
@@ -50,7 +50,7 @@ static PD_Status run_setups(char *made) {
     free(words);
   }
   yl_block_free(&arena);
-  yl_blob_release(yl_compiled.sources.start, yl_compiled.sources.size);
+  if (yl_compiled.setup_count) yl_blob_release(0, yl_compiled.stored_size);
   return status;
 }
 
@@ -59,8 +59,8 @@ static PD_Status load(void) {
   PD_Status status = yl_block_reserve(&block, copied + yl_compiled.made_size);
   for (size_t done = 0; !status && done < copied; done += COPY_STEP) {
     size_t step = copied - done < COPY_STEP ? copied - done : COPY_STEP;
-    memcpy(block.data + done, yl_blob + yl_compiled.stored.start + done, step);
-    yl_blob_release(yl_compiled.stored.start + done, step);
+    memcpy(block.data + done, yl_blob + done, step);
+    yl_blob_release(done, step);
   }
   if (!status) status = run_setups(block.data + copied);
   if (status) yl_block_free(&block);
@@ -73,7 +73,7 @@ PD_Status yl_weights_take(int64_t *bases) {
   PD_Status status = users ? PD_STATUS_OK : load();
   if (!status) {
     users++;
-    bases[YL_SLOT_STORED] = copied_size() ? (intptr_t)block.data : (intptr_t)(yl_blob + yl_compiled.stored.start);
+    bases[YL_SLOT_STORED] = copied_size() ? (intptr_t)block.data : (intptr_t)yl_blob;
     bases[YL_SLOT_MADE] = (intptr_t)(block.data + copied_size());
   }
   yl_mutex_unlock(&mutex);

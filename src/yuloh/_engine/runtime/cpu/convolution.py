@@ -152,7 +152,7 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
             points = winograd.FILTER_TRANSFORMS[side] @ data.T.swapaxes(0, 1).reshape(9, -1)
             return gemm.pack(points.astype(np.float32).reshape(-1, columns), tile)
 
-        weights = planner.enlarged(filter, ("winograd", side, tile), transform, transform_by_kernels)
+        weights = planner.repacked(filter, ("winograd", side, tile), transform, transform_by_kernels)
     tiles, panels = -(-patches // tile.rows), tile.panels(columns)
     most_tiles = min(max(_WINOGRAD_BYTES // (4 * point_count * channels), 24), 48) // tile.rows
     block = -(-tiles // -(-tiles // most_tiles)) * tile.rows

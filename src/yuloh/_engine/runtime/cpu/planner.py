@@ -47,14 +47,14 @@ class CpuPlanner(Planner):
                 Launch(kernel, variant, items, cycles, words), [word for word in words if type(word) is View]
             )
 
-    def enlarged(
+    def repacked(
         self,
         source: View,
         key: Hashable,
         derive: Callable[[Array], Array],
         by_kernels: Callable[[CpuPlanner, View], View],
     ) -> View:
-        """Like `derived`, for a result much larger than its source. Its `data` may be None.
+        """Like `derived`, for a result that kernels can make too. Its `data` may be None.
 
         `by_kernels` plans the same result, so that an exported library can store just the source.
         """

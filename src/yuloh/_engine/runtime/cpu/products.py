@@ -186,10 +186,12 @@ def matmul(
     x, depth = x if _lies_by_column(x) else with_unit_stride(planner, x), x.shape[-1]
     if y.data is not None:
         tile = gemm.choose_tile(planner.target, columns)
-        y = planner.derived(
+        shape = (*y.shape[:-2], tile.panels(columns), depth, tile.width)
+        y = planner.repacked(
             y,
             ("matrix", tile, transpose_y),
             lambda data: gemm.pack(np.swapaxes(data, -1, -2) if transpose_y else data, tile),
+            lambda maker, y: maker.reshape(packed(maker, y.moved(-1, -2) if transpose_y else y), shape),
         )
         right = Right(planner.reshape(y, (*y.shape[:-3], 1, math.prod(y.shape[-3:]))))
     else:

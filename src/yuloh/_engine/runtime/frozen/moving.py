@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.dtypes import FLOAT32, INT64
+from ...base.dtypes import BOOL, FLOAT32, INT64
 from ...ir import TensorType, ops
 from ...kernels.cpu import plain
 from ...kernels.elements import NATIVE_DTYPES
@@ -95,6 +95,23 @@ def scatter(
     if not overwrite:
         _put(planner, result, 0, index, ops.full(updates.shape, 0, x.dtype), "assign")
     return _put(planner, result, 0, index, updates, kind)
+
+
+@STAND_INS.add("index_put")
+def index_put(
+    planner: FrozenPlanner, out: TensorType, x: View, indices: list[View], value: View, accumulate: bool
+) -> View | None:
+    """One value for all that a mask selects needs no count of those places."""
+    mask = indices[0]
+    if len(indices) != 1 or mask.dtype != BOOL or not mask.ndim or mask.shape != x.shape[: mask.ndim]:
+        return None
+    row = x.shape[mask.ndim :]
+    spare = max(value.ndim - len(row), 0)
+    if spare > 1 or value.shape[:spare] not in ((), (1,)) or value.dtype != x.dtype:
+        return None
+    value = ops.expand(planner.reshape(value, value.shape[spare:]), row) if row else ops.reshape(value, ())
+    mask = planner.reshape(mask, (*mask.shape, *[1] * len(row)))
+    return ops.where(mask, ops.add(x, value) if accumulate else value, x)
 
 
 @STAND_INS.add("put_along_axis")

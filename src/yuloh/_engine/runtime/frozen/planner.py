@@ -20,7 +20,7 @@ from ..planning.views import Buffer, View, dense_strides
 ARENA, STORED, MADE, STATUS, OUTPUTS, INPUTS = range(6)
 
 _LINE = 64
-_MOST_ENLARGEMENT = 1 << 20  # bytes that storing weights ready for their kernels may add to a model
+_MOST_ENLARGEMENT = 1 << 19  # bytes that storing weights ready for their kernels may add to a model
 
 # Lowerings for the calls that would otherwise be host steps.
 STAND_INS = Lowerings()
@@ -49,7 +49,8 @@ class Shared:
     weights: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
     checks: dict[Check, int] = dataclasses.field(default_factory=dict)  # numbered from 1
     refused: dict[str, str] = dataclasses.field(default_factory=dict)  # the reason, by op
-    enlarged: dict[Hashable, View] = dataclasses.field(default_factory=dict)
+    looked_up: set[int] = dataclasses.field(default_factory=set)  # weights that are stored as they are
+    repacked: dict[Hashable, View] = dataclasses.field(default_factory=dict)
     enlargement: int = 0
     makers: list[FrozenPlanner] = dataclasses.field(default_factory=list)  # fill the slot MADE, once
     made_size: int = 0
@@ -98,32 +99,40 @@ class FrozenPlanner(CpuPlanner):
         buffer.slot, buffer.start = slot, start
         return start + size + -size % _LINE
 
-    def enlarged(
+    def repacked(
         self,
         source: View,
         key: Hashable,
         derive: Callable[[Array], Array],
         by_kernels: Callable[[CpuPlanner, View], View],
     ) -> View:
+        """Leave it to be made when the library starts, if storing it would take much more room."""
         assert source.data is not None
         shared, identity = self.shared, (id(source.data), key)
         if not self.is_weight(source.data):
             return self.derived(source, key, derive)
-        if identity not in shared.enlarged:
+        if identity not in shared.repacked:
             with using(maker := FrozenPlanner(shared, 1)):
                 result = by_kernels(maker, source.within(source.buffer))
-            shared.enlargement += result.size * result.dtype.itemsize - source.data.nbytes
-            if shared.enlargement <= _MOST_ENLARGEMENT:
+            size = source.data.nbytes
+            growth = result.size * result.dtype.itemsize - (
+                0 if id(source.data) in shared.looked_up else size
+            )
+            is_large = 2 * growth > size
+            shared.enlargement += growth * is_large
+            if not is_large or shared.enlargement <= _MOST_ENLARGEMENT:
                 result = self.derived(source, key, derive)
             else:
                 buffer = ModelBuffer(slot=MADE)
                 buffer.start, shared.made_size = shared.made_size, maker.move(result, MADE, shared.made_size)
                 result = View(result.shape, result.dtype, buffer, dense_strides(result.shape))
                 shared.makers.append(maker)
-            shared.enlarged[identity] = result
-        return shared.enlarged[identity]
+            shared.repacked[identity] = result
+        return shared.repacked[identity]
 
     def apply(self, op: Op, args: dict[str, Any], tail: Tail | None = None) -> Any:
+        if op.name == "embedding" and args["weight"].data is not None and args["x"].data is None:
+            self.shared.looked_up.add(id(args["weight"].data))
         self._applying.append(op.name)
         try:
             if op.name in BY_TENSORS and any(

@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...base.errors import ExportError
 from ...ir import Graph, TensorType
 from ...kernels.cpu.kernel import Kernel
+from ...kernels.cpu.runner import OFFSET_BITS
 from ...kernels.cpu.target import Target
 from ..cpu import CpuBackend
 from ..planning.pieces import CompilePiece
@@ -35,15 +37,15 @@ class ShapePlan(NamedTuple):
 
 @dataclasses.dataclass
 class Program:
-    """`setup` runs once, with `sources` in the slot STORED, to fill MADE. `plans` have `stored` there."""
+    """`setup` runs once, to fill the slot MADE. `stored` is the slot STORED."""
 
     target: Target
     thread_counts: Sequence[int]
     kernels: list[tuple[Kernel, dict[str, Any]]]
     plans: list[ShapePlan]
     stored: Constants
+    planned_size: int  # of the start of `stored`, which is all that the plans read
     setup: list[Table]
-    sources: Constants
     made_size: int
     checks: list[Check]  # a status of 1 names the first
 
@@ -56,7 +58,7 @@ def freeze(
 ) -> Program:
     """Plan the graph for each set of its inputs' types. ExportError names the ops that stand in the way."""
     shared, kernels = Shared(target), Kernels()
-    stored, sources, plans = Constants(shared), Constants(shared), []
+    stored, plans = Constants(shared), []
     backend = _Backend(shared, functools.partial(FrozenPlan, kernels, stored))
     unroller = Unroller(optimised(graph.body, backend), backend)
     for inputs in input_sets:
@@ -67,17 +69,20 @@ def freeze(
                 outputs, size = _plan(graph, unroller, planner, inputs)
             if shared.refused:
                 raise ExportError("a compiled library", shared.refused)
-            tables.append(FrozenPlan(kernels, stored, planner, INPUTS - 1 + len(inputs), []).table())
+            plan = FrozenPlan(kernels, stored, planner, INPUTS - 1 + len(inputs), [])
+            _check_size(max(plan.arena_size, size))
+            tables.append(plan.table())
         plans.append(ShapePlan(inputs, outputs, size, tables))
-    setup = [FrozenPlan(kernels, sources, maker, INPUTS - 1, []).table() for maker in shared.makers]
+    planned_size = stored.size
+    setup = [FrozenPlan(kernels, stored, maker, INPUTS - 1, []).table() for maker in shared.makers]
     return Program(
         target,
         thread_counts,
         kernels.listed,
         plans,
         stored,
+        planned_size,
         setup,
-        sources,
         shared.made_size,
         [*shared.checks],
     )
@@ -92,11 +97,17 @@ class _Backend(CpuBackend):
         return FrozenPlanner(self._shared, 1)
 
 
+def _check_size(size: int) -> None:
+    if size >> OFFSET_BITS:
+        raise ValueError(f"These shapes need over {1 << OFFSET_BITS - 40} TiB of memory.")
+
+
 def _plan(
     graph: Graph, unroller: Unroller, planner: FrozenPlanner, inputs: Sequence[TensorType]
 ) -> tuple[list[tuple[TensorType, int]], int]:
     args: list[Any] = [[] for _ in graph.body.args]  # what is not an input is an input's LoD, which is empty
     for slot, (port, (shape, dtype)) in enumerate(zip(graph.inputs, inputs, strict=True), INPUTS):
+        _check_size(math.prod(shape) * dtype.itemsize)
         args[port.index] = View(shape, dtype, Buffer(slot=slot), dense_strides(shape))
     try:
         results = unroller.plan(planner, args)
