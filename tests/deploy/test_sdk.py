@@ -69,6 +69,9 @@ def test_lod_goes_in_and_comes_out(pd, tmp_path):
     pd.set_lod(ids, [[0, 5]])
     with pytest.raises(CallError, match="3 rows, but its LoD ends at 5"):
         pd.PredictorRun(predictor)
+    pd.set_lod(ids, [])
+    with pytest.raises(CallError, match=r"(?i)needs|no LoD|set_lod"):
+        pd.PredictorRun(predictor)
 
 
 def test_a_model_is_found_in_a_folder_whatever_its_name(pd, tmp_path):

@@ -26,6 +26,7 @@ from . import structures as c
 _DTYPES = [dtypes.as_dtype(name) for name in c.DTYPE_NAMES]
 _CODES: dict[object, int] = {dtype: code for code, dtype in enumerate(_DTYPES)}
 _EXIT_SECONDS = 10
+_MOST_AXES = 64  # NumPy's limit
 _VALUE_BYTES = ctypes.sizeof(c.Value)
 
 
@@ -41,44 +42,69 @@ class _Memory:
         }
 
 
+class _Input:
+    """Shows C's memory to an input handle. Most runs find it where it was, and then nothing need be done."""
+
+    def __init__(self, handle: inference.Tensor) -> None:
+        self._handle = handle
+        self._shared: object = None
+        self._has_lod = False
+
+    def feed(self, value: c.Value) -> None:
+        if (place := (value.data, value.dtype, value.shape[: value.rank])) != self._shared:
+            address, dtype, shape = place[0], _DTYPES[place[1]], place[2]
+            memory = _view(address, math.prod(shape) * dtype.itemsize)
+            self._handle.share_external_data(np.ndarray(shape, dtype, memory))
+            self._shared = place
+        if value.level_count or self._has_lod:
+            levels = value.levels[: value.level_count] if value.level_count else ()
+            self._handle.set_lod([level.offsets[: level.count] for level in levels])
+            self._has_lod = bool(levels)
+
+
+class _Output:
+    """Keeps a result alive while C reads it in place."""
+
+    def __init__(self, handle: inference.Tensor) -> None:
+        self._handle = handle
+        self._shape = (ctypes.c_int64 * _MOST_AXES)()
+        self.lent: object = None
+
+    def lend(self, value: c.Value) -> None:
+        data = np.asarray(self._handle._data, order="C")
+        if (code := _CODES.get(data.dtype)) is None:
+            raise NotImplementedError(f"{self._handle._label} holds {data.dtype}, which PD_DataType lacks.")
+        self._shape[: data.ndim] = [*data.shape]
+        value.dtype, value.rank, value.shape, value.data = code, data.ndim, self._shape, address_of(data)
+        if lod := self._handle.lod():
+            levels = [c.Level(len(level), (ctypes.c_size_t * len(level))(*level)) for level in lod]
+            value.level_count, value.levels = len(lod), (c.Level * len(lod))(*levels)
+        self.lent = data, value  # `value` keeps alive the arrays that were assigned to it
+
+
 class _Engine:
     def __init__(self, predictor: inference.Predictor) -> None:
         self.predictor = predictor
-        self._inputs = [*map(predictor.get_input_handle, predictor.get_input_names())]
-        self._outputs = [*map(predictor.get_output_handle, predictor.get_output_names())]
+        self._inputs = [_Input(predictor.get_input_handle(name)) for name in predictor.get_input_names()]
+        self._outputs = [_Output(predictor.get_output_handle(name)) for name in predictor.get_output_names()]
         inputs, outputs = _ports(predictor._input_ports), _ports(predictor._output_ports)
         self.model = c.Model(len(inputs), inputs, len(outputs), outputs)
-        self._lent: list[object] = []  # what C reads in place until the next run
 
     def run(self, inputs: int, outputs: int) -> None:
-        self._lent.clear()
-        for index, handle in enumerate(self._inputs):
-            _feed(handle, c.Value.from_address(inputs + index * _VALUE_BYTES))
+        self._take_back()
+        for index, source in enumerate(self._inputs):
+            source.feed(c.Value.from_address(inputs + index * _VALUE_BYTES))
         self.predictor.run()
-        for index, handle in enumerate(self._outputs):
-            self._lend(handle, c.Value.from_address(outputs + index * _VALUE_BYTES))
+        for index, output in enumerate(self._outputs):
+            output.lend(c.Value.from_address(outputs + index * _VALUE_BYTES))
 
     def clear(self) -> None:
-        self._lent.clear()
+        self._take_back()
         self.predictor.clear_intermediate_tensor()
 
-    def _lend(self, handle: inference.Tensor, value: c.Value) -> None:
-        data = np.asarray(handle._data, order="C")
-        if data.dtype not in _CODES:
-            raise NotImplementedError(f"{handle._label} holds {data.dtype.name}, which PD_DataType lacks.")
-        value.dtype, value.rank, value.data = _CODES[data.dtype], data.ndim, address_of(data)
-        value.shape = (ctypes.c_int64 * data.ndim)(*data.shape)
-        if lod := handle.lod():
-            levels = [c.Level(len(level), (ctypes.c_size_t * len(level))(*level)) for level in lod]
-            value.level_count, value.levels = len(lod), (c.Level * len(lod))(*levels)
-        self._lent += data, value  # `value` keeps alive the arrays that were assigned to it
-
-
-def _feed(handle: inference.Tensor, value: c.Value) -> None:
-    dtype, shape = _DTYPES[value.dtype], value.shape[: value.rank]
-    handle.share_external_data(np.ndarray(shape, dtype, _view(value.data, math.prod(shape) * dtype.itemsize)))
-    levels = value.levels[: value.level_count] if value.level_count else ()
-    handle.set_lod([level.offsets[: level.count] for level in levels])
+    def _take_back(self) -> None:
+        for output in self._outputs:
+            output.lent = None
 
 
 def _view(address: int, size: int) -> Array:
