@@ -223,3 +223,13 @@ def test_refusals():
         assert Profiler(targets=list(profiler.ProfilerTarget)[:2]).targets == {profiler.ProfilerTarget.CPU}
     with Profiler(), pytest.raises(RuntimeError, match="already running"):
         Profiler().start()
+
+
+@pytest.mark.parametrize(("options", "count"), [({"timer_only": True}, 0), ({"scheduler": (0, 1)}, 1)])
+def test_a_loop_may_go_on_after_stopping_its_profiler(options, count):
+    traces = []
+    with Profiler(on_trace_ready=traces.append, **options) as recorder:
+        recorder.step()
+        recorder.stop()
+        recorder.step()
+    assert len(traces) == count

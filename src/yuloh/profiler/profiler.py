@@ -127,8 +127,8 @@ class Profiler:
 
     def stop(self) -> None:
         """End the last step, and hand over the trace if one is being recorded."""
-        if Profiler._running is not self:
-            raise RuntimeError("This Profiler is not running, so it cannot be stopped.")
+        if not self._is_running("stop"):
+            return
         try:
             self._end_step()
             self._close(keep=self.current_state in _RECORDING)
@@ -140,8 +140,8 @@ class Profiler:
 
     def step(self, num_samples: int | None = None) -> None:
         """End one step and begin the next. `num_samples` makes `step_info` count samples, not steps."""
-        if Profiler._running is not self:
-            raise RuntimeError("This Profiler is not running. Call start before step.")
+        if not self._is_running("step"):
+            return
         self._timer.step(num_samples)
         if self.timer_only:
             return
@@ -186,6 +186,14 @@ class Profiler:
                 [views] if isinstance(views, SummaryView) else list(SummaryView) if views is None else views
             )
             print(*summary.tables(chosen), sep="\n\n")
+
+    def _is_running(self, method: str) -> bool:
+        """As in Paddle, a profiler with nothing to record may be stepped or stopped when it is not."""
+        if Profiler._running is self:
+            return True
+        if self.timer_only or self.current_state is ProfilerState.CLOSED:
+            return False
+        raise RuntimeError(f"This Profiler is not running. Call start before {method}.")
 
     def _begin_step(self) -> None:
         # A READY step records too, and its events are dropped. That makes the timed plans beforehand.
