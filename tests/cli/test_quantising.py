@@ -88,6 +88,7 @@ def test_a_loud_channel_does_not_drown_the_others(capsys):
         (X, "--int8 --samples samples --max-noise 0.0001", "stays within --max-noise"),
         (X[:, :3], "--int8 --samples samples", "a.npz: "),
         (X * np.nan, "--int8 --samples samples", "a.npz holds NaN"),
+        (X * 1e30, "--int8 --samples samples --max-noise 0.0001", "stays within --max-noise"),
         (X * np.inf, "--int8 --samples samples", "NaN or infinity"),
         ({"p": X, "q": X}, "--int8 --samples samples", "the model's inputs are ['x']"),
         (b"text", "--int8 --samples samples", "not a .npz file"),

@@ -101,6 +101,7 @@ class _Watcher:
         kept = np.argsort(tickets)[:most]
         self._rows, self._tickets = [np.concatenate([*self._rows, rows[drawn]])[kept]], tickets[kept]
 
+    @np.errstate(over="ignore", invalid="ignore")
     def best_range(self, weights: Sequence[Array], max_noise: float) -> Range | None:
         """Return the range that adds least noise to these layers' results, or None if that is too much."""
         if not self._count or not self._largest.any():
@@ -129,7 +130,7 @@ class _Watcher:
                 candidates.append((noise, Range(scale, balance, mean)))
         noise, best = min(candidates, key=lambda candidate: candidate[0])
         signal = gains @ (variance if len(rows) >= _FEWEST_KEPT_ROWS else np.square(rows).mean(0))
-        return best if noise <= max_noise**2 * signal else None
+        return best if noise <= max_noise**2 * signal < np.inf else None
 
 
 def _weight_noise(weight: Array, balance: Array, variance: Array) -> float:
