@@ -33,10 +33,15 @@ def elementwise(
             pointer + dot([*outer, vector * lanes], strides) if strides else pointer
             for pointer, strides in operands
         )
-        inputs = []
-        for source, kind, (_, strides) in zip(sources, kinds, operands, strict=False):
-            if kind == STRIDED:
-                inputs.append(lang.vector_of([lang.load(source + strides[-1] * at) for at in range(lanes)]))
-            else:
-                inputs.append(lang.splat(lang.load(source, lanes if kind == ALIGNED else 1), lanes))
+        inputs = [
+            read(source, kind, strides[-1] if strides else 0, lanes)
+            for source, kind, (_, strides) in zip(sources, kinds, operands, strict=False)
+        ]
         lang.store(out, formula(*inputs))
+
+
+def read(source: lang.Expr, kind: str, stride: lang.Expr | int, lanes: int) -> lang.Expr:
+    """Return a vector of an operand that moves as `kind` says."""
+    if kind == STRIDED:
+        return lang.vector_of([lang.load(source + stride * at) for at in range(lanes)])
+    return lang.splat(lang.load(source, lanes if kind == ALIGNED else 1), lanes)

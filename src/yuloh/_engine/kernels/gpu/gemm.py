@@ -82,12 +82,15 @@ def gemm(
     *,
     tile: Tile,
     window_rank: int,
+    is_transposed: bool,
     left_lanes: int,
     right_lanes: int,
     lanes: int,
     epilogue: Epilogue,
 ) -> None:
     """The inner dimension may be cut in parts, whose products are written `part_rows` rows apart.
+
+    If the left matrix `is_transposed`, its neighbours in memory lie down its columns.
 
     Further arguments: as divisors, the inner batch's size and the counts of parts, row tiles and column
     tiles. How far the two batch axes move the left matrix, the right, the output's row and its column.
@@ -100,10 +103,13 @@ def gemm(
     stop = lang.minimum(start + part_depth, depth)
     shared = threads.shared_array(FLOAT32, tile.shared_size)
 
-    left_rows, left_place = _spread(thread, tile, tile.rows, tile.depth, left_lanes)
+    if is_transposed:
+        left_rows, left_place = _spread_down(thread, tile)
+    else:
+        left_rows, left_place = _spread(thread, tile, tile.rows, tile.depth, left_lanes)
     # Rows past the end repeat the last one, and their results are dropped.
     own_rows = [lang.minimum(first_row + row, rows - 1) for row in left_rows]
-    locate = _windows(call, own_rows, window_rank) if window_rank else _matrix(call, own_rows)
+    locate = _windows(call, own_rows, window_rank, is_transposed) if window_rank else _matrix(call, own_rows)
     if right_lanes == LANES:
         places, column = _spread(thread, tile, tile.depth, tile.columns, LANES)
         right_cells = [(place, column) for place in places]
@@ -160,6 +166,14 @@ def _spread(thread: Expr, tile: Tile, lines: int, length: int, lanes: int) -> tu
     return [thread // across + line for line in range(0, lines, step)], thread % across * lanes
 
 
+def _spread_down(thread: Expr, tile: Tile) -> tuple[list[Expr], Expr]:
+    """As `_spread` for the left slab, with neighbours on a strip of rows. Eight share no bank."""
+    step = tile.threads // tile.depth
+    strip = min(step, 8)
+    first = thread % strip + thread // (strip * tile.depth) * strip
+    return [first + row for row in range(0, tile.rows, step)], thread // strip % tile.depth
+
+
 def _matrix(call: Call, rows: Sequence[Expr]) -> _Locator:
     """Arguments: the row stride and the column stride."""
     row_stride, column_stride = call.sizes(2)
@@ -167,8 +181,8 @@ def _matrix(call: Call, rows: Sequence[Expr]) -> _Locator:
     return lambda position: [(start + position * column_stride, always) for start in starts]
 
 
-def _windows(call: Call, rows: Sequence[Expr], rank: int) -> _Locator:
-    """A row is an output pixel's window: its taps, with the channels at each.
+def _windows(call: Call, rows: Sequence[Expr], rank: int, is_transposed: bool) -> _Locator:
+    """A row is an output pixel's window: its taps, with the channels at each. Transposed, a column is.
 
     Arguments: as divisors, the output's sizes, the window's sizes but the first, and the channels. Then the
     input's sizes, its strides (image, pixels, channel), and the window's strides, dilations and padding.
@@ -176,16 +190,22 @@ def _windows(call: Call, rows: Sequence[Expr], rank: int) -> _Locator:
     out_sizes, inner_sizes = call.divisors(rank), call.divisors(rank)
     sizes, strides = call.sizes(rank), call.sizes(rank + 2)
     steps, dilations, paddings = (call.sizes(rank) for _ in range(3))
-    windows = []
-    for row in rows:
-        image, *pixel = split_index(row, out_sizes)
+
+    def of_pixel(index: Expr) -> tuple[list[Expr], Expr]:
+        image, *pixel = split_index(index, out_sizes)
         corner = [at * step - padding for at, step, padding in zip(pixel, steps, paddings, strict=True)]
-        windows.append((corner, dot([image, *corner], strides[:-1])))
+        return corner, dot([image, *corner], strides[:-1])
+
+    def of_tap(index: Expr) -> tuple[list[Expr], Expr]:
+        *tap, channel = split_index(index, inner_sizes)
+        reach = [at * dilation for at, dilation in zip(tap, dilations, strict=True)]
+        return reach, dot([*reach, channel], strides[1:])
+
+    of_row, of_position = (of_tap, of_pixel) if is_transposed else (of_pixel, of_tap)
+    windows = [of_row(row) for row in rows]
 
     def locate(position: Expr) -> list[tuple[Expr, Expr]]:
-        *tap, channel = split_index(position, inner_sizes)
-        reach = [at * dilation for at, dilation in zip(tap, dilations, strict=True)]
-        offset = dot([*reach, channel], strides[1:])
+        reach, offset = of_position(position)
         return [
             (
                 start + offset,

@@ -9,9 +9,11 @@ import numpy as np
 from ...base.dtypes import FLOAT32, INT32, DType
 from .. import lang
 from ..combining import COMBINE, IDENTITY
+from ..elements import Formula
 from ..lang import Expr
 from . import threads
-from .kernel import THREADS, Call, Divisor, Floats, Kernel, Size, split_index
+from .elementwise import read
+from .kernel import THREADS, Call, Divisor, Floats, Kernel, Size, dot, split_index
 
 
 def identity(kind: str, dtype: DType, lanes: int = 1) -> Expr:
@@ -52,30 +54,53 @@ def reduce(
     totals: Size,
     width: Divisor,
     team: Divisor,
-    parts: Divisor,
-    columns: Divisor,
+    results: Divisor,
     *,
+    formula: Formula,
+    kinds: tuple[str, ...],
     kind: str,
-    dtype: DType,
+    ranks: tuple[int, int],
+    down: bool,
+    lanes: int,
 ) -> None:
-    """Reduce [outer, count, columns] to [outer, parts, columns], which holds `totals` elements.
+    """Reduce `count` values of a formula for each of `results`, in parts. The output is [parts, results].
 
-    A block's threads are [groups, team, width], and a team makes one total. Further arguments: the pointers.
+    `ranks` counts the kept axes and the reduced ones. Vectors lie along the last kept axis if `down`, and
+    else along the last reduced one. A block's threads are [groups, team, width], and a team makes one total.
+
+    Further arguments: the output. As divisors, the sizes of the kept axes and then of the reduced ones, each
+    but the first. Each input's pointer, and its strides along the kept axes and the reduced ones.
     """
-    x, out = call.pointer(dtype), call.pointer(dtype)
+    dtype = formula.result_dtype
+    out, (kept_sizes, reduced_sizes) = call.pointer(dtype), (call.divisors(rank - 1) for rank in ranks)
+    inputs = [(call.pointer(own), *map(call.sizes, ranks)) for own in formula.dtypes[: len(kinds)]]
     group, member, offset = split_index(threads.thread_index(), [team, width])
     index = threads.block_index() * team.split(lang.like(THREADS, group))[0] + group * width.size + offset
-    outer, part, column = split_index(lang.minimum(index, totals - 1), [parts, columns])
-    source, total = x + (outer * count * columns.size + column), lang.Variable(identity(kind, dtype))
-    start = part * part_count
-    for row in lang.loop(start + member, lang.minimum(start + part_count, count), team.size):
-        total.value = COMBINE[kind](total.value, lang.load(source + row * columns.size))
-    result = combine_threads(call, kind, total.value, width.size, width.size * team.size)
+    part, which = results.split(lang.minimum(index, totals - 1))
+    kept = split_index(which, kept_sizes)
+    kept[-1] *= lanes if down else 1
+    starts = [pointer + dot(kept, strides) for pointer, strides, _ in inputs]
+    first, total = part * part_count, lang.Variable(identity(kind, dtype, lanes))
+    for position in lang.loop(first + member, lang.minimum(first + part_count, count), team.size):
+        reduced = split_index(position, reduced_sizes)
+        reduced[-1] *= 1 if down else lanes
+        values = [
+            read(start + dot(reduced, strides), way, (kept_strides if down else strides)[-1], lanes)
+            for start, way, (_, kept_strides, strides) in zip(starts, kinds, inputs, strict=True)
+        ]
+        total.value = COMBINE[kind](total.value, formula(*values))
+    vector = total.value if down else lang.reduce_lanes(COMBINE[kind], total.value)
+    own = [lang.lane(vector, lane) for lane in range(vector.type.lanes)]
+    result = lang.vector_of(
+        [combine_threads(call, kind, one, width.size, width.size * team.size) for one in own]
+    )
     with lang.when((index < totals) & (member == 0)):
-        lang.store(out + index, result / lang.cast(divisor, dtype) if dtype.kind == "f" else result)
+        lang.store(
+            out + index * len(own), result / lang.cast(divisor, dtype) if dtype.kind == "f" else result
+        )
 
 
-class _Row:
+class Row:
     """The dense row that a thread's team works on. Arguments: the rows, their length, and the team's size."""
 
     def __init__(self, call: Call, lanes: int) -> None:
@@ -101,7 +126,7 @@ class _Row:
 @Kernel
 def find_extreme(call: Call, x: Floats, *, kind: str, dtype: DType) -> None:
     """Write where each row's first "max" or "min" is, passing over NaN. Further argument: the output."""
-    out, row = call.pointer(dtype), _Row(call, 1)
+    out, row = call.pointer(dtype), Row(call, 1)
 
     def number(at: Expr) -> Expr:
         value = lang.load(x + row.start + at)
@@ -115,7 +140,7 @@ def find_extreme(call: Call, x: Floats, *, kind: str, dtype: DType) -> None:
 
 @Kernel
 def softmax(call: Call, x: Floats, out: Floats, *, logarithm: bool, lanes: int) -> None:
-    row = _Row(call, lanes)
+    row = Row(call, lanes)
     source = x + row.start
     largest = row.fold("max", lambda at: lang.load(source + at, lanes))
     total = row.fold("sum", lambda at: lang.exp(lang.load(source + at, lanes) - largest))
@@ -141,7 +166,7 @@ def layer_norm(
     biased: bool,
     lanes: int,
 ) -> None:
-    row = _Row(call, lanes)
+    row = Row(call, lanes)
     source, length = x + row.start, lang.cast(row.length, FLOAT32)
     mean = row.fold("sum", lambda at: lang.load(source + at, lanes)) / length
 

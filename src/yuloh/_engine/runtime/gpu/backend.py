@@ -13,11 +13,13 @@ from ...base import settings
 from ...base.dtypes import Array
 from ...ir import Block, Op
 from ...kernels import cache
+from ...passes.fusion import fuse_reductions
+from ...passes.rewriter import use_counts
 from ...passes.siblings import join_sibling_layers
 from ..planning.planner import HostStep
 from ..planning.regions import Plan
 from ..planning.views import View
-from . import images, indexing, products, reductions  # noqa: F401  (they register lowerings)
+from . import filter_gradients, images, indexing, products, reductions, resampling_gradients  # noqa: F401  (they register lowerings)
 from .device import Device
 from .memory import Workspace, store
 from .plan import GpuPlan
@@ -43,6 +45,7 @@ class GpuBackend:
 
     def specialise(self, block: Block) -> None:
         join_sibling_layers(block)
+        fuse_reductions(block, use_counts(block))
 
     def planner(self) -> GpuPlanner:
         return GpuPlanner(self._packed_weights, self.device.target)

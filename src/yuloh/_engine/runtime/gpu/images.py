@@ -27,7 +27,7 @@ _FEW_CHANNELS = 8  # below this, an image is read in the layout that it came in
 _MAX_UNROLLED_TAPS = 81
 
 
-def _channels_together(planner: GpuPlanner, x: View) -> View:
+def channels_together(planner: GpuPlanner, x: View) -> View:
     return x if x.strides[-1] == 1 or x.shape[-1] < _FEW_CHANNELS else planner.dense(x)
 
 
@@ -41,7 +41,7 @@ def _launch_pixels(
     **variant: Any,
 ) -> None:
     """Launch a kernel that keeps the channels of `x`, its last axis, and makes images of `sizes`."""
-    x = _channels_together(planner, x)
+    x = channels_together(planner, x)
     lanes = min(lanes_for(x), ending_lanes(ending, x.shape[-1]))
     sizes = [*sizes, x.shape[-1] // lanes]
     items = x.shape[0] * math.prod(sizes)
@@ -69,10 +69,13 @@ def convolve(planner: GpuPlanner, x: View, filter: View, window: Window, groups:
         return packed(np.moveaxis(data, 1, -1).reshape(shape).swapaxes(1, 2))
 
     if filter.data is None:
-        right = planner.reshape(filter.moved(1, -1), shape).moved(1, -1)
+        by_group = planner.reshape(filter, (groups, columns, *filter.shape[1:]))
+        right = planner.reshape(
+            planner.dense(by_group.moved(2, -1).moved(1, -1)), (groups, shape[2], columns)
+        )
     else:
         right = planner.derived(filter, ("packed filter", groups), pack)
-    x = _channels_together(planner, x)
+    x = channels_together(planner, x)
     rows, lanes = x.shape[0] * math.prod(window.out), lanes_for(x, channels)
     row_stride = merged_stride(x.shape[:-1], x.strides[:-1])
     is_pointwise = max(*window.size, *window.stride) == 1 and not any((*window.pad_before, *window.pad_after))

@@ -78,10 +78,7 @@ class GpuPlanner(Planner):
                 kinds.append(elementwise.SCALAR)
                 words.append(view)
                 continue
-            if lanes == 1 or lanes_for(view) == lanes:
-                kinds.append(elementwise.ALIGNED)
-            else:
-                kinds.append(elementwise.STRIDED if view.strides[-1] else elementwise.BROADCAST)
+            kinds.append(kind_of(view, lanes))
             words += [view, *view.strides]
         items = out.size // lanes
         self.launch_items(
@@ -100,6 +97,13 @@ def lanes_for(view: View, *counts: int) -> int:
     steps = [stride for size, stride in zip(view.shape[:-1], view.strides, strict=False) if size > 1]
     numbers = (view.offset, view.shape[-1], *steps, *counts)
     return LANES if view.strides[-1] == 1 and not any(number % LANES for number in numbers) else 1
+
+
+def kind_of(view: View, lanes: int) -> str:
+    """Return how a kernel reads vectors along the last axis."""
+    if lanes == 1 or lanes_for(view) == lanes:
+        return elementwise.ALIGNED
+    return elementwise.STRIDED if view.strides[-1] else elementwise.BROADCAST
 
 
 def ending_lanes(ending: Ending, columns: int) -> int:

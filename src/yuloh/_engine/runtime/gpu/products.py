@@ -28,6 +28,7 @@ class Left(NamedTuple):
     lanes: int
     words: Sequence[int]
     window_rank: int = 0
+    is_transposed: bool = False  # only with 1 lane
 
 
 def packed(matrices: Array) -> Array:
@@ -63,6 +64,7 @@ def launch_gemm(
         ],
         tile=tile,
         window_rank=left.window_rank,
+        is_transposed=left.is_transposed,
         left_lanes=left.lanes,
         right_lanes=lanes_for(right),
         lanes=ending_lanes(first, columns),
@@ -103,7 +105,7 @@ def matmul(
     else:
         x, y, batches = batched(planner, out.shape, x, y)
     ending = Ending(planner, out.shape, -1, tail)
-    launch_gemm(
-        planner, Left(x, x.shape[-2], lanes_for(x), x.strides[-2:]), y, out.shape[-1], batches, ending
-    )
+    is_transposed = x.strides[-2] == 1 and x.strides[-1] != 1
+    left = Left(x, x.shape[-2], lanes_for(x), x.strides[-2:], is_transposed=is_transposed)
+    launch_gemm(planner, left, y, out.shape[-1], batches, ending)
     return ending.result()

@@ -9,13 +9,17 @@ from typing import Any
 
 from ...base.dtypes import FLOAT32, FLOAT64, INDICES
 from ...ir import TensorType, ops
+from ...kernels.elements import Formula, Recipe, formula_for
 from ...kernels.gpu import reductions
 from ...kernels.gpu.kernel import LANES, THREADS, Kernel, divisors
 from ...ops.reductions import reduced_axes
-from ..planning.views import View
-from .planner import LOWERINGS, GpuPlanner
+from ...passes.fusion import FUSED_REDUCTION
+from ..planning.planner import broadcast_shape
+from ..planning.views import Sizes, View, axis_order, collapse_axes
+from .planner import LOWERINGS, GpuPlanner, kind_of, lanes_for
 
-_MIN_WIDTH = 8  # neighbouring columns that a block reads together
+_KEPT_RANK = 3  # fewer kept axes are padded to this many, so that most shapes share a kernel
+_MIN_WIDTH = 8  # neighbouring vectors that a block reads together
 _LONGEST_RUN = 64  # elements that a thread combines; more are done in parts, for accuracy and for speed
 
 
@@ -25,38 +29,98 @@ def _power_of_two(count: int) -> int:
 
 
 def reduce(planner: GpuPlanner, x: View, axes: Sequence[int], kind: str) -> View:
-    """Reduce each run of axes that are neighbours in memory, fastest first. The axes stay, with size 1."""
-    order = x.axis_order()
-    x = planner.dense(x, order)
-    divisor = math.prod(x.shape[axis] for axis in axes) if kind == "mean" else 1
-    pending = [axis for axis in order if axis in axes and x.shape[axis] > 1]
-    while pending:
-        position, shape, count = order.index(pending[-1]), list(x.shape), 1
-        columns = math.prod(shape[other] for other in order[position + 1 :])
-        while pending and order[position] == pending[-1]:
-            count *= shape[axis := pending.pop()]
-            shape[axis], position = 1, position - 1
-        out = planner.allocate(tuple(shape), x.dtype, order)
-        _reduce_middle(
-            planner, x, out, count, columns, 1 if pending else divisor, kind.replace("mean", "sum")
-        )
-        x = out
-    return x
+    """The axes stay, with size 1."""
+    return _reduce_formula(planner, _plain(x), [x], x.shape, axes, kind)
 
 
-def _reduce_middle(
-    planner: GpuPlanner, x: View, out: View, count: int, columns: int, divisor: int, kind: str
+def _plain(x: View) -> Formula:
+    formula = formula_for(Recipe(), [x])
+    assert formula is not None
+    return formula
+
+
+def _reduce_formula(
+    planner: GpuPlanner,
+    formula: Formula,
+    inputs: Sequence[View],
+    shape: Sizes,
+    axes: Sequence[int],
+    kind: str,
+) -> View:
+    leader = max(inputs, key=lambda view: (view.size, view.data is None))
+    order = axis_order(shape, leader.strides_as(shape))
+    out_shape = tuple(1 if axis in axes else size for axis, size in enumerate(shape))
+    out = planner.allocate(out_shape, formula.result_dtype, order)
+    divisor = math.prod(shape) // out.size if kind == "mean" else 1
+    _launch(planner, formula, inputs, shape, order, out, divisor, kind.replace("mean", "sum"))
+    return out
+
+
+def _launch(
+    planner: GpuPlanner,
+    formula: Formula,
+    inputs: Sequence[View],
+    shape: Sizes,
+    order: Sequence[int],
+    out: View,
+    divisor: int,
+    kind: str,
 ) -> None:
-    """Reduce dense [outer, count, columns] memory to [outer, columns]."""
-    width = min(_power_of_two(columns), _MIN_WIDTH)
+    """Reduce `shape` to that of `out`, which is dense in `order`."""
+    moving = [axis for axis in order if shape[axis] > 1]
+    down = bool(moving) and out.shape[moving[-1]] > 1
+
+    def walk(is_kept: bool, rank: int) -> tuple[list[int], list[Sizes]]:
+        """Return the sizes of the kept or the reduced axes, and each input's strides along them."""
+        axes = [axis for axis in moving if (out.shape[axis] > 1) == is_kept]
+        sizes, steps = collapse_axes(shape, axes, [view.strides_as(shape) for view in inputs])
+        spare = max(rank - len(sizes), 0)
+        return [1] * spare + sizes, [*zip(*[(0,) * len(inputs)] * spare, *steps, strict=True)]
+
+    (kept, kept_strides), (reduced, reduced_strides) = walk(True, _KEPT_RANK), walk(False, 1)
+    views = [
+        view.restrided([*reduced, *kept], [*along, *across])
+        if down
+        else view.restrided([*kept, *reduced], [*across, *along])
+        for view, across, along in zip(inputs, kept_strides, reduced_strides, strict=True)
+    ]
+    lanes = max(map(lanes_for, views))
+    (kept if down else reduced)[-1] //= lanes
+    count, results = math.prod(reduced), math.prod(kept)
+    width = min(_power_of_two(kept[-1]), _MIN_WIDTH) if down else 1
     team = min(_power_of_two(-(-count // LANES)), THREADS // width)
-    parts = 1 if count <= team * _LONGEST_RUN else -(-count // (team * _LONGEST_RUN // 4))
-    first = out if parts == 1 else planner.allocate((out.size * parts,), x.dtype)
-    words = [count, -(-count // parts), divisor if parts == 1 else 1, first.size]
-    words += divisors(width, team, parts, columns)
-    planner.launch_items(reductions.reduce, first.size * team, [*words, x, first], kind=kind, dtype=x.dtype)
+    fills_the_gpu = results * team >= THREADS * planner.target.processors
+    parts = 1 if fills_the_gpu and count <= team * _LONGEST_RUN else -(-count // (team * _LONGEST_RUN // 4))
+    first = out if parts == 1 else planner.allocate((parts, out.size), out.dtype)
+    words: list[int | View] = [count, -(-count // parts), divisor if parts == 1 else 1, parts * results]
+    words += [*divisors(width, team, results), first, *divisors(*kept[1:], *reduced[1:])]
+    for view, across, along in zip(views, kept_strides, reduced_strides, strict=True):
+        words += [view, *across, *along]
+    planner.launch_items(
+        reductions.reduce,
+        parts * results * team,
+        words,
+        formula=formula,
+        kinds=tuple(kind_of(view, lanes) for view in views),
+        kind=kind,
+        ranks=(len(kept), len(reduced)),
+        down=down,
+        lanes=lanes,
+    )
     if parts > 1:
-        _reduce_middle(planner, first, out, parts, columns, divisor, kind)
+        row = out.restrided((1, out.size), (0, 1))
+        _launch(planner, _plain(first), [first], first.shape, (0, 1), row, divisor, kind)
+
+
+@LOWERINGS.add(FUSED_REDUCTION.name)
+def fused_reduction(
+    planner: GpuPlanner, out: TensorType, inputs: list[View], recipe: Recipe, kind: str, axis: Any, **_: Any
+) -> View | None:
+    shape, formula = broadcast_shape(inputs), formula_for(recipe, inputs)
+    if shape is None or formula is None or out.dtype != FLOAT32:
+        return None
+    axes = reduced_axes(ops.sum, axis, len(shape))
+    return planner.reshape(_reduce_formula(planner, formula, inputs, shape, axes, kind), out.shape)
 
 
 def _lower_reduction(
@@ -69,7 +133,7 @@ def _lower_reduction(
     return planner.reshape(reduce(planner, x, axes, kind), out.shape)
 
 
-def _launch_rows(
+def launch_rows(
     planner: GpuPlanner, kernel: Kernel, views: Sequence[View], length: int, **variant: Any
 ) -> None:
     """Launch a kernel that gives a team of threads to each row of the first of the dense `views`."""
@@ -80,7 +144,7 @@ def _launch_rows(
     planner.launch_items(kernel, rows * team, [*views, rows, length, *divisors(team)], **variant)
 
 
-def _row_lanes(views: Sequence[View], length: int) -> int:
+def row_lanes(views: Sequence[View], length: int) -> int:
     return 1 if length % LANES or any(view.offset % LANES for view in views) else LANES
 
 
@@ -91,7 +155,7 @@ def _lower_position(
         return None
     x = planner.dense(planner.reshape(x, (x.size,)) if flatten or not x.ndim else x.moved(int(axis), -1))
     result = planner.allocate(*out)
-    _launch_rows(planner, reductions.find_extreme, [x, result], x.shape[-1], kind=kind, dtype=out.dtype)
+    launch_rows(planner, reductions.find_extreme, [x, result], x.shape[-1], kind=kind, dtype=out.dtype)
     return result
 
 
@@ -102,13 +166,13 @@ def _lower_softmax(logarithm: bool, planner: GpuPlanner, out: TensorType, x: Vie
     order = [*(other for other in x.axis_order() if other != axis), axis]
     result = planner.allocate(x.shape, FLOAT32, order)
     views = [planner.dense(x, order), result]
-    _launch_rows(
+    launch_rows(
         planner,
         reductions.softmax,
         views,
         x.shape[axis],
         logarithm=logarithm,
-        lanes=_row_lanes(views, x.shape[axis]),
+        lanes=row_lanes(views, x.shape[axis]),
     )
     return result
 
@@ -136,12 +200,12 @@ def layer_norm(
     x, results = planner.dense(x), tuple(planner.allocate(*type) for type in out)
     views = [x, *(x if view is None else planner.dense(view) for view in (scale, bias)), *results]
     length = math.prod(x.shape[begin_norm_axis:])
-    _launch_rows(
+    launch_rows(
         planner,
         reductions.layer_norm,
         views,
         length,
-        lanes=_row_lanes(views, length),
+        lanes=row_lanes(views, length),
         epsilon=epsilon,
         scaled=scale is not None,
         biased=bias is not None,

@@ -11,6 +11,8 @@ import numpy as np
 from ...base.dtypes import Array
 from ...eager import evaluate
 from ...eager.device_array import DeviceArray
+from ...passes.fusion import fuse_reductions
+from ...passes.rewriter import use_counts
 from ..planning.views import View
 from .backend import GpuBackend
 from .memory import bytes_under
@@ -34,6 +36,7 @@ class ResidentBackend(GpuBackend):
 
     def specialise(self, block: Any) -> None:
         """Weights are inputs here, so there are none to join."""
+        fuse_reductions(block, use_counts(block))
 
     def workspace(self) -> Any:
         return None

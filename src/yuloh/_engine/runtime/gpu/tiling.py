@@ -24,7 +24,8 @@ PART_COSTS = (2.25, 3.88e-05)
 
 
 def part_counts(depth: int) -> Iterator[int]:
-    return (parts for parts in (1, 2, 3, 4, 5, 6, 8, 11, 16, 22, 32) if parts == 1 or depth >= 32 * parts)
+    yield from (parts for parts in (1, 2, 3, 4, 5, 6, 8, 11, 16, 22, 32) if parts == 1 or depth >= 32 * parts)
+    yield from (parts for parts in (64, 128, 256) if depth >= 256 * parts)  # a gradient's sum over pixels
 
 
 def part_depth(tile: Tile, parts: int, depth: int) -> int:
