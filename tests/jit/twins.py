@@ -46,7 +46,8 @@ def agree(program, *, captures=None, warns=None):
     for mine, theirs in zip(got, expected, strict=True):
         assert type(mine) is type(theirs)
         if isinstance(theirs, np.ndarray | float):
-            np.testing.assert_allclose(mine, theirs, rtol=2e-4, atol=2e-5, strict=True)
+            assert (np.shape(mine), np.result_type(mine)) == (np.shape(theirs), np.result_type(theirs))
+            np.testing.assert_allclose(mine, theirs, rtol=2e-4, atol=2e-5)
         else:
             assert mine == theirs
     if captures is not None:

@@ -1,8 +1,11 @@
 """Running exported models under ONNX Runtime, and making graphs of op samples."""
 
+import importlib.metadata
+
 import numpy as np
 import onnx
 import onnxruntime
+import pytest
 
 from yuloh._engine.base import dtypes
 from yuloh._engine.eager import evaluate
@@ -10,6 +13,27 @@ from yuloh._engine.ir import Builder, Graph, Port, TensorType, ops, unknown
 from yuloh._engine.ir.measuring import MeasuringBuilder
 
 onnxruntime.disable_telemetry_events()
+
+# What the last ONNX Runtime for Python 3.10, and the oldest onnx that yuloh allows, cannot do.
+_OLD_LIMITS = {
+    ("onnxruntime", (1, 23)): {
+        "has no DeformConv": ["deformable_conv", "detection"],
+        "lacks a float64 kernel": ["cos", "silu", "swish"],
+        "treats NaN in its own way": ["argsort", "erf", "kthvalue", "topk"],
+    },
+    ("onnx", (1, 16)): {
+        "has no opset 26": ["cumprod"],
+        "infers a wrong shape for an empty backward slice": ["flip", "reverse"],
+    },
+}
+
+
+def skip_if_too_old(name):
+    for (package, last), limits in _OLD_LIMITS.items():
+        version = importlib.metadata.version(package)
+        for limit, names in limits.items():
+            if name in names and tuple(map(int, version.split(".")[:2])) <= last:
+                pytest.skip(f"{package} {version} {limit}")
 
 
 def session_of(data):

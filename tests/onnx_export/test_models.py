@@ -8,7 +8,7 @@ from tests.formats.test_programs import CASES as PROGRAMS
 from tests.formats.test_programs import expected_of
 from tests.models.cases import CASES, EXPORTS, RECORDS, model_files
 from tests.models.summary import assert_matches
-from tests.onnx_export.running import session_of
+from tests.onnx_export.running import session_of, skip_if_too_old
 from tests.support.compare import TOLERANCES, assert_same
 from tests.support.records import read_records
 from yuloh._engine.base.errors import ExportError
@@ -56,6 +56,7 @@ def test_control_flow_exported_by_paddle_matches(name):
 
 @pytest.mark.parametrize("family", dict.fromkeys(case.family for case in PROGRAMS))
 def test_legacy_programs_match_or_are_refused(family):
+    skip_if_too_old(family)
     exported = 0
     for case in (case for case in PROGRAMS if case.family == family and not case.error):
         try:

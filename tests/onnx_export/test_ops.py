@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.onnx_export.running import opset_of, sample_graph, session_of
+from tests.onnx_export.running import opset_of, sample_graph, session_of, skip_if_too_old
 from tests.ops.cases import all_cases
 from tests.support.compare import TOLERANCES, assert_same
 from yuloh._engine.base import dtypes
@@ -77,6 +77,7 @@ def ways(index):
 
 @pytest.mark.parametrize("name", CASES)
 def test_op_matches_or_is_listed(name):
+    skip_if_too_old(name)
     exported = [check(case, *way) for index, case in enumerate(CASES[name]) for way in ways(index)]
     assert (any(exported) or name in EXPORTED_IN_MODELS) == (name not in documented())
 
