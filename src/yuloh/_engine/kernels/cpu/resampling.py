@@ -11,7 +11,7 @@ import numpy as np
 from ...base.dtypes import FLOAT32, INT32, INT64
 from ...ir import TensorType
 from .. import lang
-from ..combining import COMBINE
+from ..combining import COMBINE, blend
 from ..elements import Epilogue
 from ..lang import Expr
 from .epilogue import Output
@@ -85,15 +85,6 @@ def resize(
         offsets, weights = (table + cell * taps for table in tables[axis])
         return [(lang.load(offsets + tap), lang.load(weights + tap)) for tap in range(taps)]
 
-    def blend(source: Expr, axes: Sequence[Sequence[tuple[Expr, Expr]]]) -> Expr:
-        if not axes:
-            return lang.load(source, lanes)
-        parts = [(blend(source + offset, axes[1:]), weight) for offset, weight in axes[0]]
-        total = parts[0][0] if taps == 1 else parts[0][0] * parts[0][1]
-        for part, weight in parts[1:]:
-            total = lang.fma(part, weight, total)
-        return total
-
     for item in call.items():
         image, *line = split_index(item, *sizes[:-1])
         outer = [taps_of(axis, cell) for axis, cell in enumerate(line)]
@@ -101,7 +92,9 @@ def resize(
             axes = [*outer, taps_of(rank - 1, pixel)]
             for channel in vector_starts(channels, lanes):
                 output.write(
-                    [item * sizes[-1] + pixel], channel, [blend(x + image * image_stride + channel, axes)]
+                    [item * sizes[-1] + pixel],
+                    channel,
+                    [blend(x + image * image_stride + channel, lanes, axes)],
                 )
 
 

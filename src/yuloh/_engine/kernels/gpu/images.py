@@ -13,7 +13,7 @@ import numpy as np
 
 from ...base.dtypes import FLOAT32, INT32
 from .. import lang
-from ..combining import COMBINE
+from ..combining import COMBINE, blend
 from ..elements import Epilogue
 from ..lang import Expr
 from .epilogue import Output
@@ -98,14 +98,7 @@ def resize(call: Call, *, rank: int, taps: int, lanes: int, epilogue: Epilogue) 
         stride = pixels.strides[axis]
         return [(lang.load(positions + tap) * stride, lang.load(weights + tap)) for tap in range(taps)]
 
-    def blend(source: Expr, axes: Sequence[Sequence[tuple[Expr, Expr]]]) -> Expr:
-        if not axes:
-            return lang.load(source, lanes)
-        parts = [(blend(source + offset, axes[1:]), weight) for offset, weight in axes[0]]
-        total = parts[0][0] if taps == 1 else parts[0][0] * parts[0][1]
-        for part, weight in parts[1:]:
-            total = lang.fma(part, weight, total)
-        return total
-
     for row, pixel, channel, source in pixels.own():
-        output.write(row, channel, blend(source, [taps_of(axis, cell) for axis, cell in enumerate(pixel)]))
+        output.write(
+            row, channel, blend(source, lanes, [taps_of(axis, cell) for axis, cell in enumerate(pixel)])
+        )
