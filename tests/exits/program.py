@@ -12,7 +12,7 @@ import numpy as np
 
 import yuloh as paddle
 from yuloh import inference
-from yuloh._engine.kernels.cpu import codegen
+from yuloh._engine.kernels.cpu import codegen, workers
 
 MODEL = Path(__file__).parents[2] / "examples/digits/model"
 BATCH = np.ones((2048, 1, 8, 8), np.float32)  # milliseconds of native code, in memory that free unmaps
@@ -96,6 +96,7 @@ def compiling():
         return module
 
     codegen._optimised = watch
+    workers._MAX_WORKERS = 0  # or another process might compile it
     operands = paddle.ones([4, 64, 32, 32]), paddle.ones([64, 64, 3, 3])
     threading.Thread(target=paddle.nn.functional.conv2d, args=operands, daemon=True).start()
     assert is_inside.wait(80)
