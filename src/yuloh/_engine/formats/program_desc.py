@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from google.protobuf import descriptor_pb2, message_factory
 from google.protobuf.message import DecodeError
 
 from ..base.errors import ModelError
+from .messages import message_class
 
-# Each message's fields, as number: (name, type). A type that ends in `*` is repeated. Enums are read as
-# integers, and fields that nothing here uses are left out: protobuf skips them.
+# Enums are read as integers, and fields that nothing here uses are left out: protobuf skips them.
 _MESSAGES = {
     "Program": {1: ("blocks", "Block*"), 4: ("version", "Version")},
     "Version": {1: ("version", "int64")},
@@ -67,24 +66,7 @@ ATTRIBUTE_FIELDS = (
 )
 SCALAR_FIELDS = {1: "bool", 2: "int64", 3: "float64", 4: "complex"}
 
-
-def _program_class() -> Any:
-    Field = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="yuloh/program_desc.proto", package="yuloh")
-    for message_name, fields in _MESSAGES.items():
-        message = file.message_type.add(name=message_name)
-        for number, (name, declared) in fields.items():
-            type = declared.removesuffix("*")
-            label = Field.LABEL_OPTIONAL if type == declared else Field.LABEL_REPEATED
-            field = message.field.add(name=name, number=number, label=label)
-            if type in _MESSAGES:
-                field.type, field.type_name = Field.TYPE_MESSAGE, f".yuloh.{type}"
-            else:
-                field.type = getattr(Field, f"TYPE_{type.upper()}")
-    return message_factory.GetMessages([file])["yuloh.Program"]
-
-
-Program = _program_class()
+Program = message_class("program_desc", _MESSAGES, "Program")
 
 
 def parse_program(data: bytes) -> Any:

@@ -5,21 +5,26 @@ from __future__ import annotations
 import functools
 import operator
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 from ...base.dtypes import COMPLEXES
 from ...base.errors import ExportError
 from ...ir import Graph, Node, TensorType, registry
-from ...passes.lowering import lower
+from ...passes.lowering import Substitute, lower
 from . import creation, detection, elementwise, images, indexing, layers, nms, reductions, shapes  # noqa: F401
 from .control_flow import settle
-from .nodes import NEWEST_OPSET, NODE, OLDEST_OPSET, NeedsOpset, opset
+from .nodes import NEWEST_OPSET, NODE, OLDEST_OPSET, NeedsOpset, builder, opset
 from .table import restate
 from .writing import write_model
 
 DEFAULT_OPSET = 17
 
 
-def encode(graph: Graph, asked: int | None) -> bytes:
+def encode(
+    graph: Graph, asked: int | None, with_shapes: bool = False, made: Mapping[str, set[str]] | None = None
+) -> bytes:
+    """For each op that `made` names, its set gains the types of the ONNX nodes that the op became."""
     if asked is not None and not 1 <= operator.index(asked) <= NEWEST_OPSET:
         raise ValueError(
             f"ONNX opset {asked} cannot be written. Choose from {OLDEST_OPSET} to {NEWEST_OPSET}."
@@ -29,7 +34,7 @@ def encode(graph: Graph, asked: int | None) -> bytes:
     while True:
         token = opset.set(version)
         try:
-            data = write_model(_lowered(graph), version)
+            data = write_model(_lowered(graph, made or {}), version, with_shapes)
             break
         except NeedsOpset as need:
             version, cause = need.version, f"the model needs its {need.feature}"
@@ -41,7 +46,16 @@ def encode(graph: Graph, asked: int | None) -> bytes:
     return data
 
 
-def _lowered(graph: Graph) -> Graph:
+def check(graph: Graph) -> None:
+    """Raise an op's own error if it cannot take what the inputs' declared shapes lead to."""
+    token = opset.set(NEWEST_OPSET)
+    try:
+        settle(graph)
+    finally:
+        opset.reset(token)
+
+
+def _lowered(graph: Graph, made: Mapping[str, set[str]]) -> Graph:
     reasons: dict[str, str] = {}
 
     def refusal(node: Node) -> str | None:
@@ -50,7 +64,16 @@ def _lowered(graph: Graph) -> Graph:
             return None if is_typed else "when a value's rank or dtype depends on the path taken"
         return None if node.op is NODE else reasons.get(node.op.name, "")
 
-    substitutes = dict.fromkeys(registry, functools.partial(restate, reasons=reasons))
+    def watched(node: Node) -> Any:
+        start = len(nodes := builder().block.nodes)
+        results = restate(node, reasons)
+        if results is None and node.op.is_composite and not node.computed_attributes():
+            results = node.op.function(**node.args)
+        made[node.op.name].update(new.args["op_type"] for new in nodes[start:] if new.op is NODE)
+        return results
+
+    substitutes: dict[str, Substitute] = dict.fromkeys(registry, functools.partial(restate, reasons=reasons))
+    substitutes.update(dict.fromkeys(made, watched))
     lowered = lower(settle(graph), "ONNX", refusal, substitutes)
     for port, value in zip(lowered.outputs, lowered.body.results, strict=True):
         if not isinstance(value.type, TensorType):

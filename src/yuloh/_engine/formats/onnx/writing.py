@@ -17,11 +17,12 @@ SIZE_LIMIT = 2**31 - 1  # protobuf's
 _SHARED_BYTES = 256  # equal constants up to this size are stored once
 
 
-def write_model(graph: Graph, opset: int) -> bytes:
+def write_model(graph: Graph, opset: int, with_shapes: bool = False) -> bytes:
+    """`with_shapes` declares the shape of every value in the main graph, and not only of its ports."""
     _check_size(sum(value.data.nbytes for value in _constants(graph.body) if value.data is not None))
     imports = [helper.make_opsetid("", opset)]
     model = helper.make_model(
-        _Writer().main_graph(graph),
+        _Writer().main_graph(graph, with_shapes),
         opset_imports=imports,
         ir_version=helper.find_min_ir_version_for(imports),
         producer_name="yuloh",
@@ -56,7 +57,7 @@ class _Writer:
         self._scopes: list[tuple[Block | None, list[onnx.TensorProto]]] = [(None, [])]
         self._size_names: dict[Any, str] = {}
 
-    def main_graph(self, graph: Graph) -> onnx.GraphProto:
+    def main_graph(self, graph: Graph, with_shapes: bool) -> onnx.GraphProto:
         body = graph.body
         for port, value in zip(graph.inputs, body.args, strict=True):
             self._names[value] = self._claim(port.name)
@@ -71,7 +72,16 @@ class _Writer:
         nodes = self._nodes(body) + [self._copy(value, name) for value, name in copies]
         inputs = [self._port(self._name(value), value) for value in body.args]
         outputs = list(map(self._port, names, body.results))
-        return helper.make_graph(nodes, "model", inputs, outputs, self._scopes[0][1])
+        shapes = self._inner_shapes(body, names) if with_shapes else []
+        return helper.make_graph(nodes, "model", inputs, outputs, self._scopes[0][1], value_info=shapes)
+
+    def _inner_shapes(self, block: Block, outputs: list[str]) -> list[onnx.ValueInfoProto]:
+        values = [value for node in block.nodes for value in node.outputs if value in self._names]
+        return [
+            self._port(self._names[value], value)
+            for value in values
+            if isinstance(value.type, TensorType) and self._names[value] not in outputs
+        ]
 
     def _claim(self, wanted: str) -> str:
         name = wanted
