@@ -40,7 +40,7 @@ def test_a_healthy_installation():
     )
     assert checks["threads"]["details"].items() >= {"count": 3, "source": "YULOH_NUM_THREADS"}.items()
     assert checks["cache"]["details"]["folder"] == os.environ["YULOH_CACHE_DIR"]
-    for name in ("gpu", "nvrtc", "mpi", "c compiler", "alias"):
+    for name in ("gpu", "nvrtc", "tensorrt", "mpi", "c compiler", "alias"):
         assert checks[name]["status"] == "ok" or checks[name]["fix"], checks[name]
 
 

@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
+import numpy as np
+
 RECORDS = Path(__file__).with_name("surface.json")
+SHAPE_RANGES = Path(__file__).with_name("shape_ranges.pbtxt")
+DIGITS = [
+    str(Path(__file__).parents[2] / "examples/digits/model" / name)
+    for name in ("inference.pdmodel", "inference.pdiparams")
+]
 
 NAMESPACES = [
     "paddle",
@@ -82,6 +89,16 @@ set_model("model.pdmodel", "model.pdiparams")
 set_prog_file("model.json")
 set_params_file("model.pdiparams")
 """.strip().splitlines()
+
+
+def collect_shape_ranges(paddle, path):
+    config = paddle.inference.Config(*DIGITS)
+    config.disable_mkldnn()
+    config.collect_shape_range_info(str(path))
+    predictor = paddle.inference.create_predictor(config)
+    for batch in (1, 3, 3, 5):
+        predictor.get_input_handle("image").copy_from_cpu(np.zeros((batch, 1, 8, 8), np.float32))
+        predictor.run()
 
 
 def public_names(paddle):

@@ -81,7 +81,6 @@ def test_switches_change_no_result(tmp_path):
         ("enable_ipu", (), "'ipu' is not available"),
         ("enable_custom_device", ("npu",), "'npu:0' is not available"),
         ("enable_tensorrt_engine", (), "TensorRT"),
-        ("collect_shape_range_info", ("shapes.pbtxt",), "TensorRT"),
         ("enable_openvino_engine", (), "OpenVINO"),
         ("enable_mkldnn_bfloat16", (), "bfloat16"),
         ("enable_onednn_bfloat16", (), "bfloat16"),

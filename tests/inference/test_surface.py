@@ -31,7 +31,7 @@ def test_every_data_type_has_a_size():
 
 @pytest.mark.parametrize("device", ["gpu", "gpu:1", "xpu", "npu:0", "cpu:0", ""])
 def test_set_device_refuses_what_is_not_there(device):
-    with pytest.raises(ValueError, match=f"{device!r} is not available"):
+    with pytest.raises(ValueError, match=f"'{device}(:0)?' is not available"):
         yuloh.set_device(device)
     assert yuloh.get_device() == "cpu"
 

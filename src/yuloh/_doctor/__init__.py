@@ -14,6 +14,7 @@ CHECKS = (
     Check("cpu", f"{__name__}.cpu:back_ends", is_optional=False),
     Check("gpu", f"{__name__}.gpu:back_end"),
     Check("nvrtc", f"{__name__}.gpu:compilers"),
+    Check("tensorrt", f"{__name__}.tensorrt:engine"),
     Check("mpi", f"{__name__}.mpi:library", seconds=20),
     Check("c compiler", f"{__name__}.environment:c_compiler"),
     Check("alias", f"{__name__}.environment:paddle_alias"),

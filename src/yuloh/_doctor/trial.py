@@ -6,7 +6,7 @@ import numpy as np
 
 from .._engine.base.dtypes import Array
 from .._engine.eager import EagerTensor, gradients
-from .._engine.ir import Builder, Graph, type_of
+from .._engine.ir import Builder, Graph, Port, type_of
 from .._engine.ops import ops
 from .._engine.runtime import Session
 from .._engine.runtime.planning.regions import Backend
@@ -19,16 +19,23 @@ def _whole_numbers(*shape: int) -> Array:
     return np.random.RandomState(0).randint(-2, 3, shape).astype(np.float32)
 
 
-def infers_rightly(backend: Backend | None = None, *, reference: bool = False) -> bool:
-    """Run a convolution, a ReLU and a matrix product as a predictor would."""
+def network() -> tuple[Graph, Array, Array]:
+    """Return a convolution, a ReLU and a matrix product, with an input and the result for it."""
     image, filters, weight = _whole_numbers(4, 8, 32, 32), _whole_numbers(16, 8, 2, 2), _whole_numbers(16, 24)
     builder = Builder()
     with builder.active():
         features = ops.relu(ops.conv2d(builder.argument(type_of(image)), filters))
         builder.block.results = [ops.matmul(ops.transpose(features, [0, 2, 3, 1]), weight)]
-    (result,) = Session(Graph(builder.block, [], []), reference=reference, backend=backend).run([image])
+    graph = Graph(builder.block, [Port("image", 0, image.shape)], [Port("scores", 0)])
     windows = np.lib.stride_tricks.sliding_window_view(image, (2, 2), (2, 3))
-    return np.array_equal(result, np.einsum("nchwij,ocij->nhwo", windows, filters).clip(0) @ weight)
+    return graph, image, np.einsum("nchwij,ocij->nhwo", windows, filters).clip(0) @ weight
+
+
+def infers_rightly(backend: Backend | None = None, *, reference: bool = False) -> bool:
+    """Run the network as a predictor would."""
+    graph, image, expected = network()
+    (result,) = Session(graph, reference=reference, backend=backend).run([image])
+    return np.array_equal(result, expected)
 
 
 def trains_rightly() -> bool:

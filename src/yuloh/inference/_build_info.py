@@ -11,10 +11,15 @@ def get_version() -> str:
 
 
 def get_trt_compile_version() -> tuple[int, int, int]:
-    """Return the TensorRT version that yuloh targets: zeros, for none."""
-    return (0, 0, 0)
+    """Return the installed TensorRT's version, since yuloh is compiled against none."""
+    return get_trt_runtime_version()
 
 
 def get_trt_runtime_version() -> tuple[int, int, int]:
-    """Return the version of the loaded TensorRT: zeros, for none."""
-    return (0, 0, 0)
+    """Return the installed TensorRT's version: zeros, for none."""
+    from .._engine.runtime.tensorrt.discovery import tensorrt_version
+
+    try:
+        return tensorrt_version()
+    except OSError:
+        return (0, 0, 0)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 from .._engine.base import settings
 from .._engine.base.errors import ModelError
-from ..device._places import CPUPlace, CUDAPlace, find_gpu, find_place
+from ..device._places import CPUPlace, CUDAPlace, DeviceError, find_gpu, find_place
 from ._enums import PrecisionType
 from ._switches import Switches
+from ._tensorrt import TensorRtSwitches
 
 if TYPE_CHECKING:
     from .._engine.ir import Graph
@@ -26,7 +27,7 @@ class MissingFileError(ModelError, RuntimeError):
     """The model file given to the constructor does not exist. Paddle raises RuntimeError."""
 
 
-class Config(Switches):
+class Config(Switches, TensorRtSwitches):
     """The settings that a predictor is made from.
 
     `Config(model_file, params_file)` and `Config(folder, prefix)` name both files. `Config(path)` finds them
@@ -140,19 +141,7 @@ class Config(Switches):
                 "precision_mode at Float32."
             )
         megabytes = operator.index(memory_pool_init_size_mb)
-        self._place, self._pool_megabytes = find_gpu(device_id, "enable_use_gpu"), megabytes
-
-    def enable_tensorrt_engine(
-        self,
-        workspace_size: int = 1 << 30,
-        max_batch_size: int = 1,
-        min_subgraph_size: int = 3,
-        precision_mode: PrecisionType = Float32,
-        use_static: bool = False,
-        use_calib_mode: bool = True,
-        use_cuda_graph: bool = False,
-    ) -> None:
-        _refuse("enable_tensorrt_engine", "has no TensorRT back end")
+        self._place, self._pool_megabytes = _find_gpu(device_id), megabytes
 
     def enable_xpu(self, *args: object, **options: object) -> None:
         self._place = find_place("xpu", "enable_xpu")
@@ -167,9 +156,6 @@ class Config(Switches):
 
     def enable_openvino_engine(self, inference_precision: PrecisionType = Float32) -> None:
         _refuse("enable_openvino_engine", "has no OpenVINO back end")
-
-    def collect_shape_range_info(self, path: str) -> None:
-        _refuse("collect_shape_range_info", "has no TensorRT back end to collect shapes for")
 
     def use_gpu(self) -> bool:
         return isinstance(self._place, CUDAPlace)
@@ -186,13 +172,7 @@ class Config(Switches):
     def use_xpu(self) -> bool:
         return False
 
-    def tensorrt_engine_enabled(self) -> bool:
-        return False
-
     def openvino_engine_enabled(self) -> bool:
-        return False
-
-    def shape_range_info_collected(self) -> bool:
         return False
 
     # Reduced precision
@@ -226,9 +206,22 @@ class Config(Switches):
             "params_file": self._params_file,
             "model_from_memory": self.model_from_memory(),
             "place": self._place,
+            "tensorrt": self.tensorrt_engine_enabled() and self.tensorrt_precision_mode().name,
             "cpu_math_thread": self.cpu_math_library_num_threads(),
         }
         return "".join(f"{name:<18} {value}\n" for name, value in rows.items() if value)
+
+
+def _find_gpu(device_id: int) -> CUDAPlace:
+    """TensorRT needs no CuPy. If it is not enabled after all, `create_predictor` says what is missing."""
+    try:
+        return find_gpu(device_id, "enable_use_gpu")
+    except DeviceError:
+        from .._engine.runtime.tensorrt.discovery import serves
+
+        if not serves(operator.index(device_id)):
+            raise
+    return CUDAPlace(device_id)
 
 
 def _refuse(method: str, reason: str) -> NoReturn:

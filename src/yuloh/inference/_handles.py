@@ -36,6 +36,7 @@ class Tensor:
         self._port = port
         self._data: Array | None = None
         self._lod: _LoD = []
+        self._lod_is_lost = False
 
     def copy_from_cpu(self, data: Array) -> None:
         """Set an input to a copy of `data`, which also gives it its shape."""
@@ -75,6 +76,8 @@ class Tensor:
 
     def lod(self) -> _LoD:
         """Return the sequence offsets of each level."""
+        if self._lod_is_lost:
+            raise NotImplementedError(f"{self._label} may have a LoD, which TensorRT does not compute.")
         return [list(level) for level in self._lod]
 
     @property
@@ -89,7 +92,7 @@ class Output(Tensor):
     _role = "Output"
 
     def _clear(self) -> None:
-        self._data, self._lod = None, []
+        self._data, self._lod, self._lod_is_lost = None, [], False
 
     def _collect(self, results: Sequence[Any], inputs: Sequence[range]) -> None:
         """Take this output from a run's results. `inputs` has the addresses that each input covers."""
@@ -100,7 +103,8 @@ class Output(Tensor):
         address = address_of(data := np.asarray(data))
         self._data = np.array(data) if True in [address in span for span in inputs] else data
         if self._port.lod_index is not None:
-            self._lod = [level.tolist() for level in results[self._port.lod_index]]
+            self._lod_is_lost = (levels := results[self._port.lod_index]) is None
+            self._lod = [level.tolist() for level in levels or ()]
 
 
 class Input(Tensor):

@@ -26,7 +26,15 @@ class Predictor:
         if not isinstance(config, Config):
             raise TypeError(f"A predictor is made from an inference.Config, not {type(config).__name__}.")
         threads = max(config.cpu_math_library_num_threads(), 1)
-        if config.use_gpu() or config.model_from_memory():  # A model from memory must never reach the disk.
+        if config.tensorrt_engine_enabled():
+            from .._engine.runtime.tensorrt.session import TensorRtSession
+
+            if not config.use_gpu():
+                raise RuntimeError("enable_tensorrt_engine needs a GPU. Choose one with enable_use_gpu.")
+            folder = None if config.model_from_memory() else config._files()[0].parent
+            settings, graph = config._tensorrt_settings(config.gpu_device_id(), folder), config._load()
+            session = cast("Session", TensorRtSession(graph, settings, threads))
+        elif config.use_gpu() or config.model_from_memory():  # A model from memory must never reach the disk.
             graph = config._load()
             backend = _gpu_backend(config.gpu_device_id()) if config.use_gpu() else None
             session = Session(graph, threads, backend=backend)
@@ -36,6 +44,10 @@ class Predictor:
             from .._engine.profiling.sessions import ProfiledSession
 
             session = cast("Session", ProfiledSession(session))
+        if config._collects_to is not None:
+            from .._engine.runtime.tensorrt.collecting import CollectingSession, Tally
+
+            session = cast("Session", CollectingSession(session, Tally(graph.inputs, config._collects_to)))
         self._attach(session, graph.inputs, graph.outputs)
 
     def _attach(self, session: Session, inputs: list[Port], outputs: list[Port]) -> None:

@@ -6,11 +6,7 @@ accepts them and, where Paddle has a getter, remembers them.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-
-from ._enums import PrecisionType
-
-_Shapes = Mapping[str, Sequence[int]]
+from collections.abc import Collection, Sequence
 
 
 class PassBuilder:
@@ -51,13 +47,10 @@ class Switches:
     """Tuning switches that are accepted and change nothing."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._pass_builder = PassBuilder()
         self._ir_optim = self._onednn = True
         self._new_ir = self._specify_input_names = self._glog_info_disabled = False
-        self._trt_dynamic_shape = self._trt_tuned_shape = self._trt_build_at_runtime = False
-        self._trt_dla = self._trt_inspector = self._trt_varseqlen = self._trt_explicit_quantization = False
-        self._trt_level = 3
-        self._shape_range_path = ""
         self._xpu_device_id = 0
 
     # Passes and executors
@@ -111,8 +104,6 @@ class Switches:
 
     def switch_ir_debug(self, x: bool = True, passes: Sequence[str] = ()) -> None: ...
 
-    def set_optim_cache_dir(self, path: str) -> None: ...
-
     def enable_save_optim_model(self, save_optimized_model: bool = False) -> None: ...
 
     def use_optimized_model(self, x: bool = True) -> None: ...
@@ -165,75 +156,3 @@ class Switches:
 
     def xpu_device_id(self) -> int:
         return self._xpu_device_id
-
-    def set_trt_dynamic_shape_info(
-        self,
-        min_input_shape: _Shapes | None = None,
-        max_input_shape: _Shapes | None = None,
-        optim_input_shape: _Shapes | None = None,
-        disable_trt_plugin_fp16: bool = False,
-    ) -> None:
-        self._trt_dynamic_shape = bool(min_input_shape)
-
-    def tensorrt_dynamic_shape_enabled(self) -> bool:
-        return self._trt_dynamic_shape
-
-    def enable_tuned_tensorrt_dynamic_shape(
-        self, shape_range_info_path: str = "", allow_build_at_runtime: bool = True
-    ) -> None:
-        self._trt_tuned_shape, self._trt_build_at_runtime = True, allow_build_at_runtime
-        self._shape_range_path = shape_range_info_path
-
-    def tuned_tensorrt_dynamic_shape(self) -> bool:
-        return self._trt_tuned_shape
-
-    def trt_allow_build_at_runtime(self) -> bool:
-        return self._trt_build_at_runtime
-
-    def shape_range_info_path(self) -> str:
-        return self._shape_range_path
-
-    def set_tensorrt_optimization_level(self, level: int) -> None:
-        self._trt_level = level
-
-    def tensorrt_optimization_level(self) -> int:
-        return self._trt_level
-
-    def tensorrt_precision_mode(self) -> PrecisionType:
-        return PrecisionType.Float32
-
-    def enable_tensorrt_dla(self, dla_core: int = 0) -> None:
-        self._trt_dla = True
-
-    def tensorrt_dla_enabled(self) -> bool:
-        return self._trt_dla
-
-    def enable_tensorrt_inspector(self, inspector_serialize: bool = False) -> None:
-        self._trt_inspector = True
-
-    def tensorrt_inspector_enabled(self) -> bool:
-        return self._trt_inspector
-
-    def enable_tensorrt_varseqlen(self) -> None:
-        self._trt_varseqlen = True
-
-    def tensorrt_varseqlen_enabled(self) -> bool:
-        return self._trt_varseqlen
-
-    def enable_tensorrt_explicit_quantization(self) -> None:
-        self._trt_explicit_quantization = True
-
-    def tensorrt_explicit_quantization_enabled(self) -> bool:
-        return self._trt_explicit_quantization
-
-    def enable_tensorrt_memory_optim(
-        self, engine_memory_sharing: bool = True, sharing_identifier: int = 0
-    ) -> None: ...
-
-    def mark_trt_engine_outputs(self, output_tensor_names: Sequence[str] = ()) -> None: ...
-
-    def exp_disable_tensorrt_ops(self, ops: Sequence[str]) -> None: ...
-
-    def exp_disable_tensorrt_subgraph(self, names: Sequence[str]) -> None: ...
-
-    def exp_disable_tensorrt_dynamic_shape_ops(self, disable: bool) -> None: ...

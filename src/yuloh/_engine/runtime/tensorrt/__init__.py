@@ -1,0 +1,1 @@
+"""TensorRT, reached by handing an ONNX export to ONNX Runtime's provider for it."""
