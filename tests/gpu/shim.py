@@ -31,7 +31,7 @@ def _build(source, *options):
     command = ["g++", "-std=c++20", "-shared", "-fPIC", "-pipe", "-U_FORTIFY_SOURCE", "-ffp-contract=off"]
     file = _new_file()
     done = subprocess.run(
-        [*command, *options, "-o", file, "-xc++", "-"], input=source, capture_output=True, text=True
+        [*command, *options, "-o", file, "-xc++", "-", "-lgcc"], input=source, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return file

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._engine.base import dtypes, settings
 from .._engine.base.dtypes import FLOAT32, Array, DType
-from .._engine.eager import EAGER, EagerTensor
+from .._engine.eager import EAGER, EagerTensor, placement
 from .._engine.ir import Op, TensorType, ops
 from .._engine.ir.schema import capturing, special_mode, using
 from ..framework._dtypes import engine_dtype
@@ -59,6 +59,11 @@ def _dtype_of(tensor: Any) -> Any:
     return tensor.dtype if isinstance(getattr(tensor, "type", None), TensorType) else None
 
 
+def is_available() -> bool:
+    """As in Paddle, mixed precision acts when a GPU is the selected device."""
+    return settings.cpu_amp() or placement.current() is not None
+
+
 def half_dtype(caller: str, dtype: Any) -> DType:
     with contextlib.suppress(TypeError):
         if (half := engine_dtype(dtype.lower() if isinstance(dtype, str) else dtype)) in dtypes.HALVES:
@@ -88,7 +93,7 @@ def auto_cast(
     mode = None if is_autocast_enabled() else special_mode(None)
     if enable:
         half = half_dtype("auto_cast", dtype)
-        if level != "O0" and settings.cpu_amp():
+        if level != "O0" and is_available():
             black |= {"O1": _lists.BLACK_AT_O1, "O2": _lists.BLACK_AT_O2, "OD": frozenset()}[level] - white
             others = FLOAT32 if level == "OD" else half if level == "O2" and not use_promote else None
             mode = _AutoCast(half, _lists.WHITE | white, black, others)
@@ -116,9 +121,9 @@ def get_autocast_dtype(device_type: str | None = None) -> str:
 
 def is_float16_supported(device: str | None = None) -> bool:
     """Return whether `auto_cast` works in float16."""
-    return settings.cpu_amp()
+    return is_available()
 
 
 def is_bfloat16_supported(device: str | None = None) -> bool:
     """Return whether `auto_cast` works in bfloat16."""
-    return settings.cpu_amp()
+    return is_available()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from .._engine.base import dtypes, settings
+from .._engine.base import dtypes
 from .._engine.base.dtypes import FLOAT32, DType
 from .._engine.eager import EagerTensor
 from .._engine.ir import ops
@@ -13,7 +13,7 @@ from ..framework._dtypes import engine_dtype
 from ..nn import Layer
 from ..optimizer import Optimizer
 from ..tensor._tensor import wrap
-from ._casting import half_dtype
+from ._casting import half_dtype, is_available
 
 # Layers whose weights stay in float32, by a part of their class's name. Toolkits derive their own from these.
 _KEPT = {dtypes.FLOAT16: ("BatchNorm", "InstanceNorm", "LayerNorm"), dtypes.BFLOAT16: ("BatchNorm",)}
@@ -38,7 +38,7 @@ def decorate(
     if level not in ("O1", "O2"):
         raise ValueError(f"decorate: level is {level!r}, but must be O1 or O2.")
     half = half_dtype("decorate", dtype)
-    if level == "O2" and settings.cpu_amp():
+    if level == "O2" and is_available():
         layers, updaters = _checked("models", models, Layer), _checked("optimizers", optimizers, Optimizer)
         if save_dtype is not None and engine_dtype(save_dtype) not in dtypes.FLOATS:
             raise ValueError(f"decorate: save_dtype is {save_dtype!r}, but must be a float dtype.")

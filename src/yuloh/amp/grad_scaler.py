@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from .._engine import eager
-from .._engine.base import settings
 from .._engine.base.dtypes import at_least_float32
 from .._engine.ir.schema import using
 from ..optimizer import Optimizer
 from ..tensor import Tensor
 from ..tensor._capturing import refuse_capture
 from ..tensor._ops import C
+from ._casting import is_available
+from ._unscaling import unscale
 
 _SETTINGS = (
     "incr_ratio",
@@ -46,7 +46,7 @@ class GradScaler:
         decr_every_n_nan_or_inf: int = 1,
         use_dynamic_loss_scaling: bool = True,
     ) -> None:
-        self._enable = bool(enable) and settings.cpu_amp()
+        self._enable = bool(enable) and is_available()
         self._use_dynamic_loss_scaling = self._enable and use_dynamic_loss_scaling
         self.set_init_loss_scaling(init_loss_scaling if self._enable else 1.0)
         self.set_incr_ratio(incr_ratio)
@@ -76,13 +76,8 @@ class GradScaler:
             raise RuntimeError(
                 "GradScaler: this optimizer's gradients are already unscaled. Call update() first."
             )
-        is_finite = True
-        with np.errstate(all="ignore"):
-            for grad in {param._value.grad for param in optimizer._all_parameters()} - {None}:
-                assert grad is not None
-                eager.overwrite(grad, grad.data.astype(at_least_float32(grad.dtype)) / self._factor)
-                is_finite = is_finite and bool(np.isfinite(grad.data).all())
-        self._overflows[optimizer] = not is_finite
+        grads = dict.fromkeys(param._value.grad for param in optimizer._all_parameters())
+        self._overflows[optimizer] = not unscale([grad for grad in grads if grad is not None], self._factor)
 
     def step(self, optimizer: Optimizer) -> None:
         """Unscale the gradients, if that is still to do, and step unless one of them is infinite or NaN."""

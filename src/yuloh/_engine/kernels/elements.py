@@ -75,6 +75,7 @@ class Formula:
                 name: arg for name, arg in args.items() if isinstance(arg, lang.Expr) and name != "condition"
             }
             common = functools.reduce(dtypes.promote, (arg.dtype for arg in tensors.values()))
+            common = dtypes.at_least_float32(common)  # each step's result is rounded, as in the reference
             args |= {name: lang.cast(arg, common) for name, arg in tensors.items()}
             result = element(**{name: args[name] for name in _parameters(element)})
             if result is NotImplemented:
@@ -102,19 +103,23 @@ def _parameters(function: Any) -> tuple[str, ...]:
     return tuple(inspect.signature(function).parameters)
 
 
-def formula_for(recipe: Recipe, inputs: Sequence[Any]) -> Formula | None:
-    """Return the recipe typed for these tensors, or None if it cannot be compiled for them."""
-    return _formula(recipe, tuple([(tensor.dtype, bool(tensor.shape)) for tensor in inputs]))
+def formula_for(
+    recipe: Recipe, inputs: Sequence[Any], supported: frozenset[DType] = NATIVE_DTYPES
+) -> Formula | None:
+    """Return the recipe typed for these tensors, or None if it cannot be compiled in `supported` dtypes."""
+    return _formula(recipe, tuple([(tensor.dtype, bool(tensor.shape)) for tensor in inputs]), supported)
 
 
 @functools.cache
-def _formula(recipe: Recipe, inputs: tuple[tuple[DType, bool], ...]) -> Formula | None:
+def _formula(
+    recipe: Recipe, inputs: tuple[tuple[DType, bool], ...], supported: frozenset[DType]
+) -> Formula | None:
     # Whether a tensor is 0-D can change what it promotes to.
     types = [TensorType((1,) * has_axes, dtype) for dtype, has_axes in inputs]
     for step in recipe.steps:
         types += registry[step.op].infer(step.arguments(types))
     formula = Formula(recipe, tuple(type.dtype for type in types))
-    if not NATIVE_DTYPES.issuperset(formula.dtypes):
+    if not supported.issuperset(formula.dtypes):
         return None
     try:
         lang.define("trial", [lang.Type(dtype) for dtype, _ in inputs], formula)

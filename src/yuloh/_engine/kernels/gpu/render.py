@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...base.dtypes import BOOL, FLOAT32, DType
+from ...base.dtypes import BOOL, FLOAT32, HALVES, DType
 from ..lang import Expr, Function, Type
+from . import halves
 
 # Everything in which platforms differ.
 _PRELUDE = r"""
@@ -81,6 +82,7 @@ _C_TYPES = {
     "uint64": "unsigned long long",
     "float32": "float",
     "float64": "double",
+    **halves.C_TYPES,
 }
 _OPERATORS = {
     "add": "+",
@@ -105,7 +107,9 @@ def render(function: Function, threads: int, resident: int) -> str:
     renderer = _Renderer(function)
     parameters = ", ".join(f"{_c_type(item.type)} p{item.detail}" for item in function.parameters)
     head = f'extern "C" __global__ void BOUNDS({threads}, {resident}) {function.name}({parameters}) {{'
-    return "\n".join([_PRELUDE, head, "  await_turn();", *renderer.lines, "}\n"])
+    kernel = "\n".join([head, "  await_turn();", *renderer.lines, "}\n"])
+    has_halves = any(name in kernel for name in halves.C_TYPES.values())
+    return "\n".join([_PRELUDE + halves.PRELUDE * has_halves, kernel])
 
 
 def _c_type(type: Type) -> str:
@@ -114,10 +118,12 @@ def _c_type(type: Type) -> str:
 
 def _literal(number: float, dtype: DType) -> str:
     name = _C_TYPES[dtype.name]
-    if dtype.kind != "f":
+    if dtype.kind != "f" and dtype not in HALVES:
         return f"({name}){int(number) % 2**64}ull" if abs(number) >= 2**31 else f"({name})({int(number)})"
     with np.errstate(over="ignore"):
         rounded = np.array(number).astype(dtype)
+    if dtype in HALVES:
+        return f"({name}){int(rounded.view(np.uint16))}"
     if math.isfinite(rounded):
         return f"({float(rounded)!r}{'f' * (dtype == FLOAT32)})"
     bits = rounded.view(f"u{dtype.itemsize}")
@@ -128,8 +134,23 @@ def _math(name: str, dtype: DType, arguments: Lanes) -> str:
     return f"{name}{'f' * (dtype == FLOAT32)}({', '.join(arguments)})"
 
 
+def _is_half(expr: Expr) -> bool:
+    return expr.type.is_float and expr.dtype in HALVES
+
+
 def _scalar(expr: Expr, operands: Lanes) -> str:
     """Return one lane of an expression that works lane by lane."""
+    if expr.opcode in ("select", "read", "bitcast") or not any(map(_is_half, (expr, *expr.operands))):
+        return _plain_scalar(expr, operands)
+    wide = [halves.widened(text, item.dtype) for text, item in zip(operands, expr.operands, strict=True)]
+    if not _is_half(expr):
+        return _plain_scalar(expr, wide)
+    in_float32 = Expr(expr.opcode, expr.type.of(FLOAT32), expr.operands, expr.detail)
+    text = wide[0] if expr.opcode == "cast" else _plain_scalar(in_float32, wide)
+    return halves.narrowed(text, expr.dtype, expr.operands[0].dtype)
+
+
+def _plain_scalar(expr: Expr, operands: Lanes) -> str:
     opcode, type = expr.opcode, _c_type(expr.type)
     if opcode == "remainder" and expr.type.is_float:
         return _math("fmod", expr.dtype, operands)

@@ -25,7 +25,7 @@ class Type(NamedTuple):
 
     @property
     def is_float(self) -> bool:
-        return self.dtype.kind == "f" and not self.is_pointer
+        return self.dtype.kind in "fV" and not self.is_pointer  # bfloat16 is of kind V
 
     def of(self, dtype: DType) -> Type:
         return Type(dtype, self.lanes)

@@ -13,7 +13,7 @@ from ...base.dtypes import Array, DType
 from ...eager import placement, programs
 from ...eager.device_array import Block, DeviceArray, Sizes
 from ...ir import Graph, TensorType
-from ...kernels.elements import Recipe, Step, formula_for
+from ...kernels.elements import Recipe, Step
 from ..eager import traced
 from ..planning.arena import ALIGNMENT
 from ..planning.views import Buffer, View
@@ -111,7 +111,9 @@ class Gpu:
         planner: GpuPlanner = self._backend.planner()
         if source.dtype == target.dtype:
             planner.copy(source, target)
-        elif formula := formula_for(Recipe([Step("cast", (0,), (("dtype", target.dtype),))]), [source]):
+        elif formula := planner.formula_for(
+            Recipe([Step("cast", (0,), (("dtype", target.dtype),))]), [source]
+        ):
             planner.launch_formula(formula, [source], target)
         else:
             return None

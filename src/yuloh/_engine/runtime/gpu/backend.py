@@ -24,6 +24,7 @@ from .device import Device
 from .memory import Workspace, store
 from .plan import GpuPlan
 from .planner import GpuPlanner, Launch
+from .widening import widen_scales
 
 _functions: dict[Hashable, Any] = {}
 
@@ -41,7 +42,7 @@ class GpuBackend:
         self._lock = threading.Lock()
 
     def prepare(self, block: Block) -> Block:
-        return block
+        return widen_scales(block)
 
     def specialise(self, block: Block) -> None:
         join_sibling_layers(block)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
-from ...base.dtypes import Array
-from ...kernels.elements import Formula
+from ...base.dtypes import FLOAT32, HALVES, Array
+from ...ir import Op, TensorType
+from ...kernels.elements import NATIVE_DTYPES, Formula
 from ...kernels.gpu import elementwise
 from ...kernels.gpu.kernel import LANES, MAX_ELEMENTS, THREADS, Kernel, divisors
 from ...kernels.gpu.target import Target
 from ..planning import movement
 from ..planning.ending import Ending
-from ..planning.planner import Lowerings, Planner
+from ..planning.planner import Lowering, Lowerings, Planner
 from ..planning.views import View, collapse_axes
+from .widening import lower_widened
 
 LOWERINGS = Lowerings(movement.LOWERINGS)
 
@@ -34,10 +37,22 @@ class Check(NamedTuple):
 
 class GpuPlanner(Planner):
     lowerings = LOWERINGS
+    formula_dtypes = NATIVE_DTYPES | HALVES
+    epilogue_dtypes = HALVES | {FLOAT32}
 
     def __init__(self, weights: dict[Hashable, Any], target: Target) -> None:
         super().__init__(weights)
         self.target = target
+
+    def lowering_for(self, op: Op, inputs: Sequence[View], types: tuple[Any, ...]) -> Lowering | None:
+        """A lowering may take half precision itself. If it declines, it is offered float32."""
+        if (own := self.lowerings.get(op.name)) is None:
+            return None
+        tensors = [*inputs, *(type for type in op.flat_results(types) if isinstance(type, TensorType))]
+        if not any(tensor.dtype in HALVES for tensor in tensors):
+            return own
+        ways = [own.function, functools.partial(lower_widened, op, own)]
+        return Lowering(functools.partial(_first_that_works, ways), own.takes_tail)
 
     def launch(self, kernel: Kernel, blocks: int, words: Sequence[int | View], **variant: Any) -> None:
         """Schedule a kernel. A View among `words` is passed as the address of its first element."""
@@ -90,6 +105,10 @@ class GpuPlanner(Planner):
             rank=len(sizes),
             lanes=lanes,
         )
+
+
+def _first_that_works(ways: Sequence[Callable[..., Any]], planner: GpuPlanner, out: Any, **args: Any) -> Any:
+    return next((result for way in ways if (result := way(planner, out, **args)) is not None), None)
 
 
 def lanes_for(view: View, *counts: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...base.dtypes import FLOAT32
-from ...kernels.elements import Access, Epilogue, Recipe, formula_for
+from ...kernels.elements import Access, Epilogue, Recipe
 from .planner import Planner, Tail, broadcast_shape
 from .views import Sizes, View, merged_stride
 
@@ -29,7 +29,7 @@ class Ending:
 
     def _fuse(self, tail: Tail, axis: int) -> tuple[Epilogue, list[int | View]] | None:
         shape, inputs = self._out.shape, tail.given(self._out)
-        formula = formula_for(tail.recipe, inputs) if broadcast_shape(inputs) == shape else None
+        formula = self._planner.formula_for(tail.recipe, inputs) if broadcast_shape(inputs) == shape else None
         if formula is None or formula.result_dtype not in self._planner.epilogue_dtypes:
             return None
         accesses: list[Access | None] = []

@@ -95,6 +95,7 @@ class Planner:
     """
 
     lowerings: Lowerings
+    formula_dtypes = NATIVE_DTYPES
     epilogue_dtypes = frozenset({FLOAT32})  # that a kernel's epilogue may store
     threads = 1
     repeats = 1  # how many slices of the batch the plan will be run on
@@ -108,6 +109,12 @@ class Planner:
     def launch_formula(self, formula: Formula, inputs: Sequence[View], out: View) -> None:
         """Schedule `out = formula(*inputs)`, with the inputs broadcast. `out` is not empty."""
         raise NotImplementedError
+
+    def formula_for(self, recipe: Recipe, inputs: Sequence[Any]) -> Formula | None:
+        return formula_for(recipe, inputs, self.formula_dtypes)
+
+    def lowering_for(self, op: Op, inputs: Sequence[View], types: tuple[Any, ...]) -> Lowering | None:
+        return self.lowerings.get(op.name)
 
     # Memory
 
@@ -190,7 +197,7 @@ class Planner:
     # Copies and layouts
 
     def copy(self, source: View, target: View) -> None:
-        if (formula := formula_for(_COPY, [source])) is None:
+        if (formula := self.formula_for(_COPY, [source])) is None:
             self.copy(_as_bytes(source), _as_bytes(target))
         elif target.size:
             self.launch_formula(formula, [source], target)
@@ -250,7 +257,7 @@ class Planner:
             result = self._evaluate(op, op.map_inputs(_known_data, args))
         else:
             types = op.infer(typed_args)
-            lowering = self.lowerings.get(op.name) if all(view.size for view in inputs) else None
+            lowering = self.lowering_for(op, inputs, types) if all(view.size for view in inputs) else None
             if lowering and lowering.takes_tail:
                 if (result := lowering.function(self, op.unpack(types), tail=tail, **args)) is not None:
                     return result
@@ -275,7 +282,7 @@ class Planner:
         return FUSED.function(inputs, recipe)
 
     def _try_formula(self, recipe: Recipe, inputs: list[View]) -> View | None:
-        shape, formula = broadcast_shape(inputs), formula_for(recipe, inputs)
+        shape, formula = broadcast_shape(inputs), self.formula_for(recipe, inputs)
         if shape is None or formula is None:
             return None
         leader = max(inputs, key=lambda view: (view.size, view.data is None))
