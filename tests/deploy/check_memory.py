@@ -5,6 +5,7 @@ import pytest
 from tests.deploy.exported import export, published
 from tests.deploy.packages import PROGRAMS, run_bare
 from tests.inference import models
+from yuloh import jit, nn, static
 from yuloh._engine.kernels.cpu.target import host
 
 VALGRIND = [
@@ -44,3 +45,11 @@ def test_a_thousand_cycles_free_every_block(tmp_path):
     files = models.convolution(tmp_path)
     package = export(files, tmp_path / "out", target=TARGET)
     assert_clean([package.build(PROGRAMS / "cycles.c"), *files, 1000, 2, 1, 3, 8, 8])
+
+
+def test_packing_at_create_is_clean(tmp_path):
+    shape, files = (1, 150, 4, 4), (tmp_path / "net.json", tmp_path / "net.pdiparams")
+    jit.save(nn.Conv2D(150, 150, 3, padding=1), str(tmp_path / "net"), [static.InputSpec(shape)])
+    package = export(files, tmp_path / "out", target=TARGET)
+    assert package.library.stat().st_size < 1.5 * files[1].stat().st_size
+    assert_clean([package.build(PROGRAMS / "cycles.c"), *files, 2, 2, *shape])

@@ -158,7 +158,8 @@ PD_Status yl_engine_run(yl_engine *engine, const yl_value *inputs, yl_value *out
   if (status[0]) return report(yl_compiled.checks + (status[0] - 1), status[1]);
   for (size_t index = 0; index < model->output_count; index++) {
     const yl_tensor *tensor = plan->outputs + index;
-    outputs[index] = (yl_value){tensor->dtype, tensor->rank, tensor->shape, engine->outputs.data + tensor->start, 0, NULL};
+    char *data = engine->outputs.data + tensor->start;
+    outputs[index] = (yl_value){tensor->dtype, tensor->rank, tensor->shape, data, 0, NULL};
   }
   return PD_STATUS_OK;
 }
