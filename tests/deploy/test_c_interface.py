@@ -185,7 +185,6 @@ def test_the_config_remembers(pd, config, linear_files):
         ("EnableXpu", (0, 0, 0, None, None, 0, 0), "XPU"),
         ("EnableCustomDevice", ("npu", 0), "custom devices"),
         ("EnableTensorRtEngine", (1 << 30, 1, 3, 0, 0, 0), "TensorRT"),
-        ("CollectShapeRangeInfo", ("shapes.pbtxt",), "TensorRT"),
         ("EnableMkldnnBfloat16", (), "bfloat16"),
         ("EnableOnednnInt8", (), "quantised"),
         ("EnableMkldnnQuantizer", (), "--int8"),

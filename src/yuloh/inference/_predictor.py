@@ -27,10 +27,11 @@ class Predictor:
             raise TypeError(f"A predictor is made from an inference.Config, not {type(config).__name__}.")
         threads = max(config.cpu_math_library_num_threads(), 1)
         if config.tensorrt_engine_enabled():
+            from .._engine.runtime.gpu.discovery import GpuUnavailable
             from .._engine.runtime.tensorrt.session import TensorRtSession
 
             if not config.use_gpu():
-                raise RuntimeError("enable_tensorrt_engine needs a GPU. Choose one with enable_use_gpu.")
+                raise GpuUnavailable("enable_tensorrt_engine needs a GPU. Choose one with enable_use_gpu.")
             folder = None if config.model_from_memory() else config._files()[0].parent
             settings, graph = config._tensorrt_settings(config.gpu_device_id(), folder), config._load()
             session = cast("Session", TensorRtSession(graph, settings, threads))

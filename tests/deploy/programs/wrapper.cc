@@ -114,7 +114,7 @@ static void Errors(const Config &config) {
 
   const std::map<std::string, std::function<void(Config &)>> refused = {
       {"TensorRT", [](Config &c) { c.EnableTensorRtEngine(1 << 20, 1, 3, PrecisionType::kHalf, false, false); }},
-      {"collect", [](Config &c) { c.CollectShapeRangeInfo("shapes.pbtxt"); }},
+      {"use_cuda_graph", [](Config &c) { c.EnableTensorRtEngine(1, 1, 3, PrecisionType::kHalf, false, false, true); }},
       {"XPU", [](Config &c) { c.EnableXpu(10 << 20); }},
       {"IPU", [](Config &c) { c.EnableIpu(); }},
       {"custom", [](Config &c) { c.EnableCustomDevice("npu"); }},

@@ -14,6 +14,13 @@
 
 typedef struct yl_engine yl_engine;
 
+/* Calls to repeat on Python's Config, as words that each end in a zero byte. A word's first letter says what
+ * the rest is: m a method's name, t a text, i an integer, s a shape with a space before each size. */
+typedef struct {
+  char *words;
+  size_t size;
+} yl_notes;
+
 /* What a config asks for. It names a folder, files, buffers or no model at all; the rest are NULL.
  * Nothing in it outlives yl_engine_create. */
 typedef struct {
@@ -27,6 +34,8 @@ typedef struct {
   int32_t threads; /* 0 asks for the default */
   int32_t gpu;     /* a device's index, or -1 for the CPU */
   int32_t profile;
+  int32_t tensorrt; /* whether its engine is enabled, or shapes are collected for it */
+  yl_notes tensorrt_calls;
 } yl_options;
 
 /* An input or output as the model declares it. */

@@ -78,6 +78,12 @@ PD_OneDimArrayCstr *yl_new_texts(size_t size);
 PD_TwoDimArraySize *yl_new_rows(size_t size);
 PD_IOInfos *yl_new_infos(size_t size);
 
+/* pd_notes.c. Each adds a word, or sets the error. */
+
+void yl_note(yl_notes *notes, char kind, const char *text);
+void yl_note_integer(yl_notes *notes, int64_t number);
+void yl_note_shape(yl_notes *notes, size_t rank, const int32_t *shape);
+
 /* pd_config.c */
 
 /* Fill in `options`, which then points into the config, or refuse it. */

@@ -14,14 +14,17 @@ struct PD_Config {
   int32_t gpu_id, pool_megabytes;
   PD_PrecisionType gpu_precision;
 
+  yl_notes trt_calls;
+  PD_Bool tensorrt, collects_shapes, trt_dynamic_shape, trt_tuned_shape, trt_build_at_runtime, trt_varseqlen, trt_dla;
+  char *shape_range_path;
+
   /* Refused */
-  PD_Bool xpu, stream, tensorrt, collects_shapes, quantizer, bfloat16, int8;
-  char *custom_device, *shape_range_path;
+  PD_Bool xpu, stream, quantizer, bfloat16, int8;
+  char *custom_device;
   int32_t custom_device_id;
 
   /* Only remembered */
   PD_Bool ir_optim, memory_optim, glog_disabled, fc_padding, cudnn, multi_stream, onednn;
-  PD_Bool trt_dynamic_shape, trt_tuned_shape, trt_build_at_runtime, trt_varseqlen, trt_dla;
   PD_OneDimArrayCstr *passes;
 };
 
@@ -76,6 +79,7 @@ void PD_ConfigDestroy(PD_Config *config) {
   free(config->params_file);
   free(config->custom_device);
   free(config->shape_range_path);
+  free(config->trt_calls.words);
   PD_OneDimArrayCstrDestroy(config->passes);
   free(config);
 }
@@ -195,19 +199,6 @@ GETTER(int32_t, CustomDeviceId, config->custom_device_id)
 GETTER(char *, CustomDeviceType, yl_copy_text(or_empty(config->custom_device)))
 
 SETTER(SetExecStream, (PD_Config *config, void *stream), config->stream = stream != NULL)
-SETTER(EnableTensorRtEngine,
-       (PD_Config *config, int64_t workspace_size, int32_t max_batch_size, int32_t min_subgraph_size,
-        PD_PrecisionType precision, PD_Bool use_static, PD_Bool use_calib_mode),
-       config->tensorrt = TRUE)
-GETTER(PD_Bool, TensorRtEngineEnabled, config->tensorrt)
-
-void PD_ConfigCollectShapeRangeInfo(PD_Config *config, const char *path) {
-  if (!BEGIN()) return;
-  config->collects_shapes = TRUE;
-  store(config, __func__, &config->shape_range_path, path);
-}
-GETTER(PD_Bool, ShapeRangeInfoCollected, config->collects_shapes)
-GETTER(const char *, ShapeRangeInfoPath, or_empty(config->shape_range_path))
 
 SWITCH(EnableMkldnnQuantizer, MkldnnQuantizerEnabled, quantizer)
 SWITCH(EnableMkldnnBfloat16, MkldnnBfloat16Enabled, bfloat16)
@@ -226,36 +217,98 @@ SWITCH(EnableCudnn, CudnnEnabled, cudnn)
 SWITCH(EnableGpuMultiStream, ThreadLocalStreamEnabled, multi_stream)
 SWITCH(EnableMKLDNN, MkldnnEnabled, onednn)
 SWITCH(EnableONEDNN, OnednnEnabled, onednn)
-SWITCH(EnableVarseqlen, TensorRtOssEnabled, trt_varseqlen)
-SETTER(EnableTensorRtDla, (PD_Config *config, int32_t dla_core), config->trt_dla = TRUE)
-GETTER(PD_Bool, TensorRtDlaEnabled, config->trt_dla)
-SETTER(SetTrtDynamicShapeInfo,
-       (PD_Config *config, size_t count, const char **names, size_t *ranks, int32_t **min_shapes,
-        int32_t **max_shapes, int32_t **optim_shapes, PD_Bool disable_plugin_fp16),
-       config->trt_dynamic_shape = count > 0)
-GETTER(PD_Bool, TensorRtDynamicShapeEnabled, config->trt_dynamic_shape)
-
-void PD_ConfigEnableTunedTensorRtDynamicShape(PD_Config *config, const char *path, PD_Bool allow_build) {
-  if (!BEGIN()) return;
-  config->trt_tuned_shape = TRUE;
-  config->trt_build_at_runtime = allow_build != 0;
-  store(config, __func__, &config->shape_range_path, path);
-}
-GETTER(PD_Bool, TunedTensorRtDynamicShape, config->trt_tuned_shape)
-GETTER(PD_Bool, TrtAllowBuildAtRuntime, config->trt_build_at_runtime)
 GETTER(PD_Bool, ONNXRuntimeEnabled, FALSE)
 
 IGNORED(SwitchIrDebug, (PD_Config *config, PD_Bool on))
-IGNORED(SetOptimCacheDir, (PD_Config *config, const char *folder))
 IGNORED(SetMkldnnCacheCapacity, (PD_Config *config, int32_t capacity))
 IGNORED(SetOnednnCacheCapacity, (PD_Config *config, int32_t capacity))
 IGNORED(SetMkldnnOp, (PD_Config *config, size_t count, const char **ops))
 IGNORED(SetOnednnOp, (PD_Config *config, size_t count, const char **ops))
 IGNORED(SetBfloat16Op, (PD_Config *config, size_t count, const char **ops))
-IGNORED(DisableTensorRtOPs, (PD_Config *config, size_t count, const char **ops))
 IGNORED(EnableONNXRuntime, (PD_Config *config))
 IGNORED(DisableONNXRuntime, (PD_Config *config))
 IGNORED(EnableORTOptimization, (PD_Config *config))
+
+/* ---- TensorRT. Each call is noted, and checked when a predictor is created. ---- */
+
+static void note_call(PD_Config *config, const char *function, const char *method, const char *text, size_t count,
+                      const int64_t *numbers) {
+  yl_note(&config->trt_calls, 'm', method);
+  if (text) yl_note(&config->trt_calls, 't', text);
+  for (size_t index = 0; index < count; index++) yl_note_integer(&config->trt_calls, numbers[index]);
+  spoil_on_error(config, function);
+}
+
+void PD_ConfigEnableTensorRtEngine(PD_Config *config, int64_t workspace_size, int32_t max_batch_size,
+                                   int32_t min_subgraph_size, PD_PrecisionType precision, PD_Bool use_static,
+                                   PD_Bool use_calib_mode) {
+  if (!BEGIN()) return;
+  config->tensorrt = TRUE;
+  int64_t numbers[] = {workspace_size, max_batch_size, min_subgraph_size, precision, use_static, use_calib_mode};
+  note_call(config, __func__, "enable_tensorrt_engine", NULL, 6, numbers);
+}
+
+void PD_ConfigSetTrtDynamicShapeInfo(PD_Config *config, size_t count, const char **names, size_t *ranks,
+                                     int32_t **min_shapes, int32_t **max_shapes, int32_t **optim_shapes,
+                                     PD_Bool disable_plugin_fp16) {
+  if (!BEGIN()) return;
+  int has_lists = !count || (names && ranks && min_shapes && max_shapes && optim_shapes);
+  if (!is_given(config, __func__, has_lists ? config : NULL, "list of names, ranks or shapes")) return;
+  config->trt_dynamic_shape = count > 0;
+  yl_note(&config->trt_calls, 'm', "set_trt_dynamic_shape_info");
+  for (size_t index = 0; index < count; index++) {
+    yl_note(&config->trt_calls, 't', names[index]);
+    yl_note_shape(&config->trt_calls, ranks[index], min_shapes[index]);
+    yl_note_shape(&config->trt_calls, ranks[index], max_shapes[index]);
+    yl_note_shape(&config->trt_calls, ranks[index], optim_shapes[index]);
+  }
+  spoil_on_error(config, __func__);
+}
+
+void PD_ConfigCollectShapeRangeInfo(PD_Config *config, const char *path) {
+  if (!BEGIN()) return;
+  config->collects_shapes = TRUE;
+  note_call(config, __func__, "collect_shape_range_info", or_empty(path), 0, NULL);
+  store(config, __func__, &config->shape_range_path, path);
+}
+
+void PD_ConfigEnableTunedTensorRtDynamicShape(PD_Config *config, const char *path, PD_Bool allow_build) {
+  if (!BEGIN()) return;
+  config->trt_tuned_shape = TRUE;
+  config->trt_build_at_runtime = allow_build != 0;
+  note_call(config, __func__, "enable_tuned_tensorrt_dynamic_shape", or_empty(path), 1, &(int64_t){allow_build});
+  store(config, __func__, &config->shape_range_path, path);
+}
+
+void PD_ConfigDisableTensorRtOPs(PD_Config *config, size_t count, const char **ops) {
+  if (!BEGIN() || (count && !is_given(config, __func__, ops, "list of ops"))) return;
+  yl_note(&config->trt_calls, 'm', "exp_disable_tensorrt_ops");
+  for (size_t index = 0; index < count; index++) yl_note(&config->trt_calls, 't', ops[index]);
+  spoil_on_error(config, __func__);
+}
+
+void PD_ConfigEnableTensorRtDla(PD_Config *config, int32_t dla_core) {
+  if (!BEGIN()) return;
+  config->trt_dla = TRUE;
+  note_call(config, __func__, "enable_tensorrt_dla", NULL, 1, &(int64_t){dla_core});
+}
+
+void PD_ConfigEnableVarseqlen(PD_Config *config) {
+  if (!BEGIN()) return;
+  config->trt_varseqlen = TRUE;
+  note_call(config, __func__, "enable_tensorrt_varseqlen", NULL, 0, NULL);
+}
+
+SETTER(SetOptimCacheDir, (PD_Config *config, const char *folder),
+       note_call(config, __func__, "set_optim_cache_dir", or_empty(folder), 0, NULL))
+GETTER(PD_Bool, TensorRtEngineEnabled, config->tensorrt)
+GETTER(PD_Bool, TensorRtDynamicShapeEnabled, config->trt_dynamic_shape)
+GETTER(PD_Bool, ShapeRangeInfoCollected, config->collects_shapes)
+GETTER(const char *, ShapeRangeInfoPath, or_empty(config->shape_range_path))
+GETTER(PD_Bool, TunedTensorRtDynamicShape, config->trt_tuned_shape)
+GETTER(PD_Bool, TrtAllowBuildAtRuntime, config->trt_build_at_runtime)
+GETTER(PD_Bool, TensorRtDlaEnabled, config->trt_dla)
+GETTER(PD_Bool, TensorRtOssEnabled, config->trt_varseqlen)
 
 /* ---- The list of passes, none of which is run ---- */
 
@@ -333,8 +386,6 @@ PD_Cstr *PD_ConfigSummary(PD_Config *config) {
 static const char *refusal(const PD_Config *config) {
   if (config->xpu) return "EnableXpu: yuloh has no XPU back end";
   if (config->custom_device) return "EnableCustomDevice: yuloh has no back end for custom devices";
-  if (config->tensorrt) return "EnableTensorRtEngine: yuloh has no TensorRT back end";
-  if (config->collects_shapes) return "CollectShapeRangeInfo: yuloh has no TensorRT back end to collect for";
   if (config->bfloat16) return "EnableMkldnnBfloat16: yuloh does not lower a model's precision to bfloat16";
   if (config->int8) return "EnableMkldnnInt8: a quantised model needs no switch, and others stay in floats";
   if (config->quantizer) return "EnableMkldnnQuantizer: yuloh quantises with `yuloh convert --int8`";
@@ -362,6 +413,8 @@ PD_Status yl_config_options(const PD_Config *config, yl_options *options) {
                           .params_size = config->params_size,
                           .threads = config->threads,
                           .gpu = config->gpu ? config->gpu_id : -1,
-                          .profile = config->profile};
+                          .profile = config->profile,
+                          .tensorrt = config->tensorrt || config->collects_shapes,
+                          .tensorrt_calls = config->trt_calls};
   return PD_STATUS_OK;
 }

@@ -143,6 +143,29 @@ PD_API int32_t PD_ConfigGpuDeviceId(PD_Config *config);
 PD_API int32_t PD_ConfigMemoryPoolInitSizeMb(PD_Config *config);
 PD_API float PD_ConfigFractionOfGpuMemoryForPool(PD_Config *config);
 
+/* TensorRT, as in Python. A library that was compiled ahead of time refuses the engine and the collecting. */
+PD_API void PD_ConfigEnableTensorRtEngine(PD_Config *config, int64_t workspace_size, int32_t max_batch_size,
+                                          int32_t min_subgraph_size, PD_PrecisionType precision,
+                                          PD_Bool use_static, PD_Bool use_calib_mode);
+PD_API PD_Bool PD_ConfigTensorRtEngineEnabled(PD_Config *config);
+PD_API void PD_ConfigCollectShapeRangeInfo(PD_Config *config, const char *path);
+PD_API PD_Bool PD_ConfigShapeRangeInfoCollected(PD_Config *config);
+PD_API const char *PD_ConfigShapeRangeInfoPath(PD_Config *config);
+PD_API void PD_ConfigSetOptimCacheDir(PD_Config *config, const char *folder);
+PD_API void PD_ConfigSetTrtDynamicShapeInfo(PD_Config *config, size_t count, const char **names, size_t *ranks,
+                                            int32_t **min_shapes, int32_t **max_shapes,
+                                            int32_t **optim_shapes, PD_Bool disable_plugin_fp16);
+PD_API PD_Bool PD_ConfigTensorRtDynamicShapeEnabled(PD_Config *config);
+PD_API void PD_ConfigEnableTunedTensorRtDynamicShape(PD_Config *config, const char *path,
+                                                     PD_Bool allow_build_at_runtime);
+PD_API PD_Bool PD_ConfigTunedTensorRtDynamicShape(PD_Config *config);
+PD_API PD_Bool PD_ConfigTrtAllowBuildAtRuntime(PD_Config *config);
+PD_API void PD_ConfigDisableTensorRtOPs(PD_Config *config, size_t count, const char **ops);
+PD_API void PD_ConfigEnableVarseqlen(PD_Config *config);
+PD_API PD_Bool PD_ConfigTensorRtOssEnabled(PD_Config *config);
+PD_API void PD_ConfigEnableTensorRtDla(PD_Config *config, int32_t dla_core);
+PD_API PD_Bool PD_ConfigTensorRtDlaEnabled(PD_Config *config);
+
 /* These would change the device or the results, so PD_PredictorCreate refuses a config that has one. */
 PD_API void PD_ConfigEnableXpu(PD_Config *config, int32_t l3_size, PD_Bool l3_locked, PD_Bool conv_autotune,
                                const char *conv_autotune_file, const char *encoder_precision,
@@ -154,13 +177,6 @@ PD_API PD_Bool PD_ConfigUseCustomDevice(PD_Config *config);
 PD_API int32_t PD_ConfigCustomDeviceId(PD_Config *config);
 PD_API char *PD_ConfigCustomDeviceType(PD_Config *config); /* The caller passes it to free. */
 PD_API void PD_ConfigSetExecStream(PD_Config *config, void *stream);
-PD_API void PD_ConfigEnableTensorRtEngine(PD_Config *config, int64_t workspace_size, int32_t max_batch_size,
-                                          int32_t min_subgraph_size, PD_PrecisionType precision,
-                                          PD_Bool use_static, PD_Bool use_calib_mode);
-PD_API PD_Bool PD_ConfigTensorRtEngineEnabled(PD_Config *config);
-PD_API void PD_ConfigCollectShapeRangeInfo(PD_Config *config, const char *path);
-PD_API PD_Bool PD_ConfigShapeRangeInfoCollected(PD_Config *config);
-PD_API const char *PD_ConfigShapeRangeInfoPath(PD_Config *config);
 PD_API void PD_ConfigEnableMkldnnQuantizer(PD_Config *config);
 PD_API PD_Bool PD_ConfigMkldnnQuantizerEnabled(PD_Config *config);
 PD_API void PD_ConfigEnableMkldnnBfloat16(PD_Config *config);
@@ -178,7 +194,6 @@ PD_API PD_Bool PD_ConfigIrOptim(PD_Config *config);
 PD_API void PD_ConfigSwitchIrDebug(PD_Config *config, PD_Bool on);
 PD_API void PD_ConfigEnableMemoryOptim(PD_Config *config, PD_Bool on);
 PD_API PD_Bool PD_ConfigMemoryOptimEnabled(PD_Config *config);
-PD_API void PD_ConfigSetOptimCacheDir(PD_Config *config, const char *folder);
 PD_API void PD_ConfigDisableGlogInfo(PD_Config *config);
 PD_API PD_Bool PD_ConfigGlogInfoDisabled(PD_Config *config);
 PD_API void PD_ConfigDisableFCPadding(PD_Config *config);
@@ -207,20 +222,6 @@ PD_API void PD_ConfigEnableONNXRuntime(PD_Config *config);
 PD_API void PD_ConfigDisableONNXRuntime(PD_Config *config);
 PD_API void PD_ConfigEnableORTOptimization(PD_Config *config);
 PD_API PD_Bool PD_ConfigONNXRuntimeEnabled(PD_Config *config); /* Always FALSE. */
-
-PD_API void PD_ConfigSetTrtDynamicShapeInfo(PD_Config *config, size_t count, const char **names, size_t *ranks,
-                                            int32_t **min_shapes, int32_t **max_shapes,
-                                            int32_t **optim_shapes, PD_Bool disable_plugin_fp16);
-PD_API PD_Bool PD_ConfigTensorRtDynamicShapeEnabled(PD_Config *config);
-PD_API void PD_ConfigEnableTunedTensorRtDynamicShape(PD_Config *config, const char *path,
-                                                     PD_Bool allow_build_at_runtime);
-PD_API PD_Bool PD_ConfigTunedTensorRtDynamicShape(PD_Config *config);
-PD_API PD_Bool PD_ConfigTrtAllowBuildAtRuntime(PD_Config *config);
-PD_API void PD_ConfigDisableTensorRtOPs(PD_Config *config, size_t count, const char **ops);
-PD_API void PD_ConfigEnableVarseqlen(PD_Config *config);
-PD_API PD_Bool PD_ConfigTensorRtOssEnabled(PD_Config *config);
-PD_API void PD_ConfigEnableTensorRtDla(PD_Config *config, int32_t dla_core);
-PD_API PD_Bool PD_ConfigTensorRtDlaEnabled(PD_Config *config);
 
 /* ---- Predictor. It serves one call at a time: give each thread a clone. ---- */
 

@@ -21,6 +21,8 @@ from ..._engine import ir
 from ..._engine.base import dtypes
 from ..._engine.base.addresses import address_of
 from ..._engine.base.dtypes import Array
+from ..._engine.runtime.gpu.discovery import GpuUnavailable
+from . import notes
 from . import structures as c
 
 _DTYPES = [dtypes.as_dtype(name) for name in c.DTYPE_NAMES]
@@ -142,6 +144,8 @@ def _config(options: c.Options) -> inference.Config:
             raise NotImplementedError(str(error)) from error
     if options.profile:
         config.enable_profile()
+    if options.tensorrt:
+        notes.repeat(ctypes.string_at(options.tensorrt_calls, options.tensorrt_calls_size), config)
     return config
 
 
@@ -193,7 +197,7 @@ _METHODS: dict[str, Callable[[int, int, int], Any]] = {
 def _status(method: str, error: BaseException) -> int:
     if isinstance(error, MemoryError):
         return c.OUT_OF_MEMORY
-    if isinstance(error, NotImplementedError):
+    if isinstance(error, NotImplementedError | GpuUnavailable):
         return c.UNSUPPORTED
     if method == "create" and isinstance(error, ValueError | OSError):
         return c.BAD_MODEL

@@ -30,6 +30,9 @@ class Options(Structure):
         ("threads", c_int32),
         ("gpu", c_int32),
         ("profile", c_int32),
+        ("tensorrt", c_int32),
+        ("tensorrt_calls", c_void_p),
+        ("tensorrt_calls_size", c_size_t),
     )
 
 

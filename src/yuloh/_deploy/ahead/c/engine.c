@@ -31,6 +31,10 @@ static yl_engine *new_engine(int32_t threads) {
 }
 
 yl_engine *yl_engine_create(const yl_options *options) {
+  if (options->tensorrt) {
+    yl_fail(PD_STATUS_UNSUPPORTED, "This library was compiled for the CPU. It cannot use TensorRT, or collect shapes.");
+    return NULL;
+  }
   if (options->gpu >= 0) {
     yl_fail(PD_STATUS_UNSUPPORTED, "This library was compiled for the CPU, but the config asks for a GPU.");
     return NULL;

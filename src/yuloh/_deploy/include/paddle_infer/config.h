@@ -3,10 +3,11 @@
 #define YULOH_PADDLE_INFER_CONFIG_H
 
 #include "switches.h"
+#include "tensorrt.h"
 
 namespace paddle_infer {
 
-class Config : public detail::Switches {
+class Config : public detail::Switches, public detail::TensorRtSwitches {
  public:
   enum class Precision { kFloat32, kInt8, kHalf, kBf16 };
 
@@ -61,6 +62,18 @@ class Config : public detail::Switches {
   int memory_pool_init_size_mb() const { return static_cast<int>(pool_megabytes_); }
   float fraction_of_gpu_memory_for_pool() const { return 0; }
 
+  void EnableTensorRtEngine(int64_t workspace_size = 1 << 30, int max_batch_size = 1, int min_subgraph_size = 3,
+                            Precision precision = Precision::kFloat32, bool use_static = false,
+                            bool use_calib_mode = true, bool use_cuda_graph = false) {
+    trt_engine_ = [=](PD_Config *config) {
+      detail::Do(PD_ConfigEnableTensorRtEngine, config, workspace_size, max_batch_size, min_subgraph_size,
+                 static_cast<PD_PrecisionType>(precision), PD_Bool(use_static), PD_Bool(use_calib_mode));
+    };
+    trt_precision_ = precision;
+    trt_refused_["use_cuda_graph"] = use_cuda_graph;
+  }
+  Precision tensorrt_precision_mode() const { return trt_precision_; }
+
   // These would change the device or the results, so CreatePredictor refuses a config that has one.
   void EnableXpu(int = 0xfffc00, bool = false, bool = false, const std::string & = "", const std::string & = "int16",
                  bool = false, bool = false) {
@@ -80,17 +93,6 @@ class Config : public detail::Switches {
   void SetExecStream(void *stream) { stream_ = stream; }
   void *GetExecStream() const { return stream_; }
   bool external_stream_enabled() const { return stream_ != nullptr; }
-  void EnableTensorRtEngine(int64_t = 1 << 30, int = 1, int = 3, Precision = Precision::kFloat32, bool = false,
-                            bool = true, bool = false) {
-    tensorrt_ = true;
-  }
-  bool tensorrt_engine_enabled() const { return tensorrt_; }
-  Precision tensorrt_precision_mode() const { return Precision::kFloat32; }
-  void CollectShapeRangeInfo(const std::string &path) {
-    collects_shapes_ = true;
-    shape_range_path_ = path;
-  }
-  bool shape_range_info_collected() const { return collects_shapes_; }
   void EnableOpenVINOEngine(Precision = Precision::kFloat32) { openvino_ = true; }
   bool openvino_engine_enabled() const { return openvino_; }
   void EnableOnednnBfloat16() { bfloat16_ = true; }
@@ -133,8 +135,7 @@ class Config : public detail::Switches {
     if (xpu_) PD_ConfigEnableXpu(config, 0, FALSE, FALSE, "", "", FALSE, FALSE);
     if (custom_device_) Do(PD_ConfigEnableCustomDevice, config, custom_device_type_.c_str(), custom_device_id_);
     if (stream_) PD_ConfigSetExecStream(config, stream_);
-    if (tensorrt_) PD_ConfigEnableTensorRtEngine(config, 0, 0, 0, PD_PRECISION_FLOAT32, FALSE, FALSE);
-    if (collects_shapes_) Do(PD_ConfigCollectShapeRangeInfo, config, shape_range_path_.c_str());
+    SetTensorRtOf(config);
     if (bfloat16_) PD_ConfigEnableMkldnnBfloat16(config);
     if (int8_) PD_ConfigEnableMkldnnInt8(config);
     if (quantizer_) PD_ConfigEnableMkldnnQuantizer(config);
@@ -152,6 +153,7 @@ class Config : public detail::Switches {
 
   detail::Owned<PD_Predictor> Load() const {
     if (Refusal()) throw Error(PD_STATUS_UNSUPPORTED, std::string(Refusal()) + ". The model runs without this call.");
+    CheckTensorRt();
     auto config = Settings();
     if (program_)
       detail::Do(PD_ConfigSetModelBuffer, config.get(), program_->data(), program_->size(), params_->data(),
@@ -167,9 +169,9 @@ class Config : public detail::Switches {
   mutable bool is_valid_ = true;
   int threads_ = 0, gpu_id_ = 0, custom_device_id_ = 0;
   uint64_t pool_megabytes_ = 100;
-  Precision precision_ = Precision::kFloat32;
+  Precision precision_ = Precision::kFloat32, trt_precision_ = Precision::kFloat32;
   void *stream_ = nullptr;
-  bool xpu_ = false, ipu_ = false, custom_device_ = false, tensorrt_ = false, collects_shapes_ = false;
+  bool xpu_ = false, ipu_ = false, custom_device_ = false;
   bool openvino_ = false, bfloat16_ = false, int8_ = false, quantizer_ = false, low_precision_io_ = false;
 };
 

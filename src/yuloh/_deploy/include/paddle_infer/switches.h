@@ -4,7 +4,6 @@
 #define YULOH_PADDLE_INFER_SWITCHES_H
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -55,7 +54,6 @@ namespace detail {
 class Switches {
   using Names = std::vector<std::string>;
   using NameSet = std::unordered_set<std::string>;
-  using Shapes = std::map<std::string, std::vector<int>>;
 
  public:
   // Passes and executors
@@ -84,7 +82,6 @@ class Switches {
   void DisableGlogInfo() { glog_disabled_ = true; }
   bool glog_info_disabled() const { return glog_disabled_; }
   void SwitchIrDebug(int = true, const Names & = {}) {}
-  void SetOptimCacheDir(const std::string &) {}
   void EnableSaveOptimModel(bool) {}
   void UseOptimizedModel(bool = true) {}
 
@@ -125,45 +122,13 @@ class Switches {
   void SetXpuDeviceId(int device_id = 0) { xpu_device_id_ = device_id; }
   int xpu_device_id() const { return xpu_device_id_; }
   void SetIpuConfig(bool = false, int = 1, float = 1.0f, bool = false, bool = false) {}
-  void SetTRTDynamicShapeInfo(const Shapes &least, const Shapes &, const Shapes &, bool = false) {
-    trt_dynamic_shape_ = !least.empty();
-  }
-  bool tensorrt_dynamic_shape_enabled() const { return trt_dynamic_shape_; }
-  void EnableTunedTensorRtDynamicShape(const std::string &path = "", bool allow_build_at_runtime = true) {
-    trt_tuned_shape_ = true;
-    trt_build_at_runtime_ = allow_build_at_runtime;
-    shape_range_path_ = path;
-  }
-  bool tuned_tensorrt_dynamic_shape() const { return trt_tuned_shape_; }
-  bool trt_allow_build_at_runtime() const { return trt_build_at_runtime_; }
-  const std::string &shape_range_info_path() const { return shape_range_path_; }
-  void SetTensorRtOptimizationLevel(int level) { trt_level_ = level; }
-  int tensorrt_optimization_level() const { return trt_level_; }
-  void EnableTensorRtDLA(int = 0) { trt_dla_ = true; }
-  bool tensorrt_dla_enabled() const { return trt_dla_; }
-  void EnableTensorRtInspector(bool = false) { trt_inspector_ = true; }
-  bool tensorrt_inspector_enabled() const { return trt_inspector_; }
-  void EnableVarseqlen() { trt_varseqlen_ = true; }
-  bool tensorrt_varseqlen_enabled() const { return trt_varseqlen_; }
-  void EnableTensorRtExplicitQuantization() { trt_explicit_quantization_ = true; }
-  bool tensorrt_explicit_quantization_enabled() const { return trt_explicit_quantization_; }
-  void EnableTensorRTMemoryOptim(bool = true, int = 0) {}
-  void MarkTrtEngineOutputs(const Names & = {}) {}
-  void Exp_DisableTensorRtOPs(const Names &) {}
-  void Exp_DisableTensorRtSubgraph(const Names &) {}
-  void Exp_DisableTensorRTDynamicShapeOPs(bool) {}
-
- protected:
-  std::string shape_range_path_;
 
  private:
   mutable PassBuilder pass_builder_;
   bool ir_optim_ = true, onednn_ = true, fc_padding_ = true;
   bool memory_optim_ = false, new_ir_ = false, new_executor_ = false, specify_input_names_ = false;
   bool cinn_ = false, glog_disabled_ = false, fc_passes_disabled_ = false, cudnn_ = false, multi_stream_ = false;
-  bool trt_dynamic_shape_ = false, trt_tuned_shape_ = false, trt_build_at_runtime_ = false, trt_dla_ = false;
-  bool trt_inspector_ = false, trt_varseqlen_ = false, trt_explicit_quantization_ = false;
-  int trt_level_ = 3, xpu_device_id_ = 0;
+  int xpu_device_id_ = 0;
 };
 
 }  // namespace detail
