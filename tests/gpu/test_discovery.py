@@ -31,6 +31,7 @@ def install(monkeypatch, driver, module):
     monkeypatch.setattr(discovery, "has_amd_driver", lambda: driver == "amd")
     monkeypatch.setattr(discovery, "cupy_packages", lambda: ["cupy-old"])
     monkeypatch.setitem(sys.modules, "cupy", module)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)  # With TensorRT, a Config could do without CuPy.
 
 
 @pytest.mark.parametrize(
