@@ -13,17 +13,9 @@ SEEDS = range(2) if MODE == "sample" else shared.SEEDS
 CHECKS = [function for name, function in vars(shared).items() if name.startswith("test_")]
 
 
-class InferenceOnDevice(DeviceOnly):
-    """The shared checks also call kernels of training, which the GPU does not have."""
-
-    def note_host_op(self, op):
-        if op.name in self.lowerings or op.element:
-            super().note_host_op(op)
-
-
 def draw_for(seed):
     draw = shared.Draw(seed)
-    draw.backend = InferenceOnDevice(device(seed))
+    draw.backend = DeviceOnly(device(seed))
     return draw
 
 

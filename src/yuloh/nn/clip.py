@@ -10,15 +10,16 @@ import numpy as np
 
 from .._engine import eager
 from .._engine.base.dtypes import at_least_float32
-from .._engine.runtime.updates import Update
+from .._engine.eager import placement
+from .._engine.ir import ops
+from .._engine.runtime.updates import SCALE, joint_norm
 from ..tensor import Tensor
 from ..tensor._ops import C, from_numpy
+from ..tensor._tensor import wrap
 
 __all__ = ["ClipGradByGlobalNorm", "ClipGradByNorm", "ClipGradByValue"]
 
 Pairs = Sequence[tuple[Tensor, Any]]
-
-_SCALE = Update(lambda grad, factor: [grad * factor])
 
 
 class ClipGradBase:
@@ -77,8 +78,8 @@ class ClipGradByGlobalNorm(ClipGradBase):
     def _dygraph_clip(self, params_grads: Pairs) -> Pairs:
         pairs = [(param, grad) for param, grad in params_grads if grad is not None]
         grads = [grad._value for param, grad in pairs if _clips(param)]
-        if (factor := _shrinkage(grads, self.clip_norm)) != 1:
-            _SCALE.run([((grad,), (factor,)) for grad in grads])
+        if not isinstance(factor := _shrinkage(grads, self.clip_norm), float) or factor != 1:
+            SCALE.run([((grad,), (factor,)) for grad in grads])
         return pairs
 
 
@@ -90,14 +91,19 @@ def _map(function: Any, pairs: Pairs) -> Pairs:
     return [(param, function(grad) if _clips(param) else grad) for param, grad in pairs if grad is not None]
 
 
-def _shrinkage(grads: Sequence[eager.EagerTensor], limit: float) -> float:
-    """Return the factor that brings the gradients' joint norm down to `limit`."""
+def _shrinkage(grads: Sequence[eager.EagerTensor], limit: float) -> Any:
+    """Return the factor that brings the gradients' joint norm down to `limit`. On a GPU it is a tensor."""
+    if placement.opened and placement.device_among([grad.data for grad in grads]):
+        length = joint_norm(grads)
+        return ops.where(ops.less_equal(length, limit), 1.0, ops.divide(limit, length))
     flat = (grad.data.astype(at_least_float32(grad.dtype), copy=False).ravel("K") for grad in grads)
     norm = math.sqrt(sum(float(np.vdot(data, data).real) for data in flat))
     return 1.0 if norm <= limit else limit / norm
 
 
-def _scaled(grad: Tensor, factor: float) -> Tensor:
+def _scaled(grad: Tensor, factor: Any) -> Tensor:
+    if not isinstance(factor, float):
+        return C.multiply(grad, wrap(ops.cast(factor, grad._value.dtype)))
     return C.multiply(grad, from_numpy(np.asarray(factor, grad._value.dtype)))
 
 

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base import settings
 from ..base.addresses import address_of
-from ..base.dtypes import FLOAT32, at_least_float32
-from ..eager import EagerTensor, overwrite, recording
-from ..ir import Builder, TensorType, Undecided, unknown
+from ..base.dtypes import FLOAT32, FLOAT64, at_least_float32
+from ..eager import EagerTensor, overwrite, placement, recording
+from ..ir import ops
 from ..kernels.cpu import native, pool, update
 from ..kernels.cpu.target import host
-from ..kernels.elements import formula_for
-from ..passes import simplify
-from ..passes.fusion import is_elementwise, recipe_of
-from ..passes.rewriter import rewrite
 from .cpu.plan import chunk_count
-
-Group: TypeAlias = tuple[Sequence[EagerTensor], Sequence[EagerTensor | float]]
+from .rules import Group, Rule, formula_of
 
 
 class _Compiled(NamedTuple):
@@ -35,10 +30,11 @@ class Update:
     """`rule(*states, *inputs)` is written in ops, and returns the new value of each state.
 
     An input is a tensor or a number. A number reaches the rule as a 0-D tensor, so it may change from step to
-    step at no cost. A rule of elementwise ops runs as one kernel over all dense float32 groups.
+    step at no cost. A rule of elementwise ops runs as one kernel over all dense float32 groups, and on a
+    GPU over dense groups of other dtypes too. There an input may be a 0-D tensor that serves for a number.
     """
 
-    def __init__(self, rule: Callable[..., Sequence[Any]]) -> None:
+    def __init__(self, rule: Rule) -> None:
         self._rule = rule
         self._compiled: dict[tuple[Any, ...], _Compiled | None] = {}
 
@@ -47,6 +43,10 @@ class Update:
 
         As in Paddle, a backward pass that saved one of them goes ahead with its new values.
         """
+        if placement.opened:
+            from .gpu.updates import run_updates
+
+            groups = run_updates(self._rule, groups)
         tables: dict[_Compiled, tuple[list[int], list[float]]] = {}
         for states, inputs in groups:
             row, numbers, shape = [states[0].data.size], list[Any](), states[0].data.shape
@@ -72,27 +72,13 @@ class Update:
     def _compile(self, is_tensor: tuple[bool, ...]) -> _Compiled | None:
         if not native.is_in_use():
             return None
-        builder, size = Builder(), unknown()
-        try:
-            with builder.active():
-                args = [builder.argument(TensorType((size,) * flag, FLOAT32)) for flag in is_tensor]
-                builder.block.results = list(self._rule(*args))
-        except Undecided:
-            return None
-        block = rewrite(builder.block, simplify.RULES)
-        constants = block.free_values()
-        if not all(map(is_elementwise, block.nodes)) or any(
-            value.type != TensorType((), FLOAT32) for value in constants
-        ):
-            return None
-        recipe, numbers = recipe_of(block.nodes, block.args + constants)
-        formula = formula_for(recipe, block.args + constants)
-        if formula is None or any(value.dtype != FLOAT32 for value in block.results):
+        traced = formula_of(self._rule, [FLOAT32] * len(is_tensor), is_tensor)
+        if traced is None or {*traced.formula.dtypes[: len(is_tensor) + len(traced.constants)]} != {FLOAT32}:
             return None
         variant = {
-            "formula": formula,
-            "is_tensor": is_tensor + (False,) * len(constants),
-            "results": tuple(numbers[value] for value in block.results),
+            "formula": traced.formula,
+            "is_tensor": is_tensor + (False,) * len(traced.constants),
+            "results": traced.results,
         }
         threads = settings.thread_count()
         try:
@@ -101,8 +87,7 @@ class Update:
         except native.Unavailable:
             native.available()
             return None
-        own = tuple(float(np.asarray(value.data)) for value in constants)
-        return _Compiled(address, 1 + sum(is_tensor), own, threads)
+        return _Compiled(address, 1 + sum(is_tensor), traced.constants, threads)
 
     def _run_by_ops(self, states: Sequence[EagerTensor], inputs: Sequence[EagerTensor | float]) -> None:
         dtype = at_least_float32(states[0].dtype)
@@ -113,6 +98,22 @@ class Update:
             values = [result.data.copy() for result in self._rule(*states, *tensors)]
         for state, value in zip(states, values, strict=True):
             overwrite(state, value, noticed=False)
+
+
+SCALE = Update(lambda tensor, factor: [tensor * factor])
+
+
+def joint_norm(tensors: Sequence[EagerTensor]) -> EagerTensor:
+    """Return the L2 norm of all the elements as a 0-D float64, without waiting for the GPU that has them."""
+    from .gpu.updates import partial_squares
+
+    with recording(False):
+        partials, others = partial_squares(tensors)
+        for tensor in others:
+            sizes = ops.abs(ops.cast(tensor, at_least_float32(tensor.dtype)))
+            partials.append(ops.cast(ops.sum(sizes * sizes), FLOAT64))
+        first, *rest = map(ops.sum, partials)
+        return ops.sqrt(sum(rest, first))
 
 
 def _launch(compiled: _Compiled, rows: list[int], numbers: list[float]) -> None:

@@ -8,7 +8,10 @@ from typing import Any
 
 from ..._engine import eager
 from ..._engine.base import dtypes
-from ..._engine.ir.sizes import known, smaller
+from ..._engine.eager import placement
+from ..._engine.ir import ops
+from ..._engine.ir.schema import capturing
+from ..._engine.runtime.updates import SCALE, joint_norm
 from ...tensor._arguments import converted, dtype_of, plain
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor, wrap
@@ -34,18 +37,30 @@ def clip_grad_norm_(
         return C.full([], 0.0)
     wide = dtypes.FLOAT64 if dtypes.FLOAT64 in map(dtype_of, gradients) else dtypes.FLOAT32
     with eager.recording(False):
-        norms = [
-            C.p_norm(converted(gradient, wide), float(norm_type), asvector=True) for gradient in gradients
-        ]
-        total = C.p_norm(C.stack(norms), float(norm_type), asvector=True)
+        values = [gradient._value for gradient in gradients]
+        is_on_gpu = not capturing() and placement.device_among([value.data for value in values])
+        if is_on_gpu and norm_type == 2:
+            total = converted(wrap(joint_norm(values)), wide)
+        else:
+            norms = [
+                C.p_norm(converted(gradient, wide), float(norm_type), asvector=True) for gradient in gradients
+            ]
+            total = C.p_norm(C.stack(norms), float(norm_type), asvector=True)
         if error_if_nonfinite and not math.isfinite(plain(total)):
             raise RuntimeError(
                 f"clip_grad_norm_: the gradients' norm is {plain(total)}, so they cannot be scaled."
             )
-        factor = float(max_norm) / (plain(total) + 1e-6)
-        if not known(factor) or not factor >= 1:  # NaN spreads, as in Paddle
+        if is_on_gpu or capturing():  # the factor stays a tensor, so that nothing waits to learn it
+            share = ops.minimum(ops.divide(float(max_norm), ops.cast(total._value, dtypes.FLOAT64) + 1e-6), 1.0)
+            share = ops.cast(share, wide)
+            if is_on_gpu:
+                SCALE.run([((value,), (share,)) for value in values])
+            else:
+                for value in values:
+                    eager.overwrite(value, (value * share).data)
+        elif not (factor := float(max_norm) / (plain(total) + 1e-6)) >= 1:  # NaN spreads, as in Paddle
             for gradient in gradients:
-                eager.overwrite(gradient._value, C.scale(gradient, smaller(factor, 1.0))._value.data)
+                eager.overwrite(gradient._value, C.scale(gradient, factor)._value.data)
     return total
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from ...base.dtypes import FLOAT32, FLOAT64
 from ...ir import TensorType, ops
+from ...kernels import philox
 from ...kernels.cpu import random
 from ...kernels.cpu.kernel import Kernel
 from ..planning.views import View, dense_strides
@@ -28,7 +27,7 @@ def _draw(
     after: Sequence[View],
 ) -> View:
     """The kernel writes whole items, so the result has room to spare after it."""
-    width = random.BLOCK_WORDS * planner.target.lanes
+    width = philox.BLOCK_WORDS * planner.target.lanes
     result = planner.allocate((-(-out.size // width), width), out.dtype)
     planner.launch(kernel, result.shape[0], 6 * out.size, [*before, result, *after, state])
     return result.restrided(out.shape, dense_strides(out.shape))
@@ -40,7 +39,7 @@ def dropout_mask(
 ) -> View | None:
     if out.size < _FEW:
         return None
-    least = math.ceil(Fraction(float(p)) * 2**52 - Fraction(1, 2))  # a fraction is (bits + 1/2) / 2**52
+    least = philox.least_bits(float(p))
     return _draw(
         planner, out, random.dropout_mask, ops.reserve_words(seed_tensor, out.size, seed), [least], []
     )

@@ -22,6 +22,7 @@ from .device import Command, Device
 from .memory import bytes_under
 from .planner import GpuPlanner
 from .resident import ResidentBackend, ResidentPlan
+from .steady import release_steady_memory
 
 _SHARED_BYTES = 64  # an upload this small, such as a Python number's, is remembered by its contents
 _MAX_CHECKS = 4096  # that wait for the host to wait
@@ -57,7 +58,11 @@ class Gpu:
         if not size:
             return Block(self, 0, 0, None)
         with self._lock:
-            memory = self.queue.allocate(size)
+            try:
+                memory = self.queue.allocate(size)
+            except MemoryError:
+                release_steady_memory()
+                memory = self.queue.allocate(size)
         return Block(self, memory.ptr, size, memory)
 
     def upload(self, data: Array) -> DeviceArray:
@@ -74,9 +79,12 @@ class Gpu:
 
     def _send(self, span: Array, start: int) -> Block:
         block = self.allocate(start + span.size)
-        with self._lock:
-            self.queue.send(block.address + start, span)
+        self.write(block.address + start, span)
         return block
+
+    def write(self, address: int, span: Array) -> None:
+        with self._lock:
+            self.queue.send(address, span)
 
     def download(self, data: DeviceArray) -> Array:
         if len(data.span()) > 2 * data.nbytes:
@@ -157,8 +165,8 @@ class Gpu:
     def has_kernel(self, op_name: str) -> bool:
         return op_name in ResidentBackend.lowerings
 
-    def session(self, graph: Graph) -> programs.Program:
-        session = Session(graph, backend=ResidentBackend(self))
+    def session(self, graph: Graph, *, holds_memory: bool = True) -> programs.Program:
+        session = Session(graph, backend=ResidentBackend(self, holds_memory=holds_memory))
         return lambda arrays: [placement.placed(data, self) for data in session.run(arrays)]
 
     def compile(
@@ -166,7 +174,7 @@ class Gpu:
     ) -> programs.Program | None:
         if (trace := traced(function, types)) is None:
             return None
-        run, is_given = self.session(trace[0]), trace[1]
+        run, is_given = self.session(trace[0], holds_memory=False), trace[1]
 
         def program(arrays: Sequence[Any]) -> list[Any]:
             supply = iter(run(arrays))

@@ -19,7 +19,19 @@ from ...passes.siblings import join_sibling_layers
 from ..planning.planner import HostStep
 from ..planning.regions import Plan
 from ..planning.views import View
-from . import filter_gradients, images, indexing, products, reductions, resampling_gradients  # noqa: F401  (they register lowerings)
+
+# These register their lowerings.
+from . import (  # noqa: F401
+    accumulating,
+    filter_gradients,
+    images,
+    indexing,
+    losses,
+    products,
+    random,
+    reductions,
+    resampling_gradients,
+)
 from .device import Device
 from .memory import Workspace, store
 from .plan import GpuPlan

@@ -18,7 +18,7 @@ from .planner import LOWERINGS, Check, GpuPlanner
 _SHARE = 16 * THREADS  # indices that one block checks
 
 
-def _checked(
+def checked(
     planner: GpuPlanner, op_name: str, index: View, size: int, from_end: bool, padding: int | None = None
 ) -> View:
     """Return `index` dense, and see to it that it is checked."""
@@ -67,7 +67,7 @@ def _take(planner: GpuPlanner, out: TensorType, x: View, index: View, axis: int,
 @LOWERINGS.add("gather")
 def gather(planner: GpuPlanner, out: TensorType, x: View, index: View, axis: Any) -> View:
     axis = int(axis) % x.ndim
-    return _take(planner, out, x, _checked(planner, "gather", index, x.shape[axis], True), axis, None)
+    return _take(planner, out, x, checked(planner, "gather", index, x.shape[axis], True), axis, None)
 
 
 @LOWERINGS.add("embedding")
@@ -75,7 +75,7 @@ def embedding(
     planner: GpuPlanner, out: TensorType, x: View, weight: View, padding_idx: int, **_: Any
 ) -> View:
     padding = None if padding_idx == -1 else padding_idx
-    ids = _checked(planner, "embedding", x, weight.shape[0], False, padding)
+    ids = checked(planner, "embedding", x, weight.shape[0], False, padding)
     return _take(planner, out, weight, ids, 0, padding)
 
 
@@ -85,5 +85,5 @@ def wrap_index(
 ) -> View | None:
     if size >= 2**31:
         return None
-    wide = ops.cast(_checked(planner, op_name, index, size, from_end), INT64)
+    wide = ops.cast(checked(planner, op_name, index, size, from_end), INT64)
     return ops.where(wide < 0, wide + size, wide)

@@ -15,7 +15,7 @@ from ..planning.planner import HostStep
 from ..planning.views import Buffer, View
 from .device import Address, Command, Device, Queue
 from .memory import Workspace, aligned, bytes_under, download
-from .planner import Check, GpuPlanner, Launch
+from .planner import Check, Feed, GpuPlanner, Launch
 
 
 class Resources(Protocol):
@@ -34,7 +34,12 @@ class Segment(NamedTuple):
     launches: list[Launch]
     functions: list[Any]
     checks: list[Check]
+    feeds: list[Feed]
     host_step: HostStep | None  # what follows it
+
+    def fed(self) -> Array:
+        """Return the bytes that the launches need first, at the first feed's address."""
+        return np.concatenate([feed.produce() for feed in self.feeds]).view(np.uint8)
 
 
 class Segments:
@@ -47,7 +52,7 @@ class Segments:
 
         launches = [step for step in steps if isinstance(step, Launch)]
         functions = iter(resources.functions(launches))
-        self._segments = [Segment([], [], [], None)]
+        self._segments = [Segment([], [], [], [], None)]
         for step in steps:
             last = self._segments[-1]
             if isinstance(step, Launch):
@@ -55,8 +60,10 @@ class Segments:
                 last.functions.append(next(functions))
             elif isinstance(step, Check):
                 last.checks.append(step)
+            elif isinstance(step, Feed):
+                last.feeds.append(step)
             else:
-                self._segments[-1:] = [last._replace(host_step=step), Segment([], [], [], None)]
+                self._segments[-1:] = [last._replace(host_step=step), Segment([], [], [], [], None)]
 
         views = [word for launch in launches for word in launch.words if type(word) is View]
         fetched = [*self._outputs]
@@ -109,6 +116,8 @@ class GpuPlan(Segments):
             for slot, span in zip(self._input_slots, spans, strict=True):
                 queue.upload(bases[slot], span)
             for index, segment in enumerate(self._segments):
+                if segment.feeds:
+                    queue.send(address_of(segment.feeds[0].words), segment.fed())
                 if segment.launches:
                     if index not in replays:
                         replays[index] = _Replay(commands_of(segment, address_of))

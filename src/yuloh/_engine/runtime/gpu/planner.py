@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
-from ...base.dtypes import FLOAT32, HALVES, Array
+from ...base.dtypes import FLOAT32, HALVES, INT64, Array
 from ...ir import Op, TensorType
 from ...kernels.elements import NATIVE_DTYPES, Formula
 from ...kernels.gpu import elementwise
@@ -15,7 +15,7 @@ from ...kernels.gpu.target import Target
 from ..planning import movement
 from ..planning.ending import Ending
 from ..planning.planner import Lowering, Lowerings, Planner
-from ..planning.views import View, collapse_axes
+from ..planning.views import Buffer, View, collapse_axes
 from .widening import lower_widened
 
 LOWERINGS = Lowerings(movement.LOWERINGS)
@@ -35,6 +35,13 @@ class Check(NamedTuple):
     inspect: Callable[[Array], None]
 
 
+class Feed(NamedTuple):
+    """A few words that the host works out afresh for each run, with no need of any result."""
+
+    words: View
+    produce: Callable[[], Array]
+
+
 class GpuPlanner(Planner):
     lowerings = LOWERINGS
     formula_dtypes = NATIVE_DTYPES | HALVES
@@ -43,6 +50,7 @@ class GpuPlanner(Planner):
     def __init__(self, weights: dict[Hashable, Any], target: Target) -> None:
         super().__init__(weights)
         self.target = target
+        self._fed: Buffer | None = None
 
     def lowering_for(self, op: Op, inputs: Sequence[View], types: tuple[Any, ...]) -> Lowering | None:
         """A lowering may take half precision itself. If it declines, it is offered float32."""
@@ -66,6 +74,16 @@ class GpuPlanner(Planner):
                 )
         if blocks:
             self.schedule(Launch(kernel, variant, blocks, words), views)
+
+    def feed(self, count: int, produce: Callable[[], Array]) -> View:
+        """Return int64s from the host. A plan's lie end to end, so that one copy serves a whole segment."""
+        if self._fed is None:
+            self._fed = self.allocate((0,), INT64).buffer
+            self._fed.first_use = 0
+        words = View((count,), INT64, self._fed, (1,), self._fed.size // INT64.itemsize)
+        self._fed.size += count * INT64.itemsize
+        self.schedule(Feed(words, produce), [words])
+        return words
 
     def statuses(self) -> list[View]:
         return [step.status for step in self.steps if isinstance(step, Check)]

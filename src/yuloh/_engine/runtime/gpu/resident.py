@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.dtypes import Array
 from ...eager import evaluate
-from ...eager.device_array import DeviceArray
+from ...eager.device_array import Block, DeviceArray
 from ...passes.fusion import fuse_reductions
 from ...passes.rewriter import use_counts
 from ..planning.views import View
@@ -18,6 +18,7 @@ from .backend import GpuBackend
 from .memory import bytes_under
 from .plan import Segments, commands_of
 from .planner import GpuPlanner
+from .steady import Recent, SteadyMemory
 
 if TYPE_CHECKING:
     from .accelerator import Gpu
@@ -30,9 +31,11 @@ _MAX_GRAPHS = 4  # of one segment
 class ResidentBackend(GpuBackend):
     keeps_results = True
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, *, holds_memory: bool = False) -> None:
+        """With `holds_memory`, plans keep theirs while they recur. One that many layers share should not."""
         super().__init__(gpu.device)
         self.gpu, self._host_ops = gpu, gpu.host_ops
+        self.recent = Recent() if holds_memory else None
 
     def specialise(self, block: Any) -> None:
         """Weights are inputs here, so there are none to join."""
@@ -63,7 +66,7 @@ def _exported(planner: GpuPlanner, view: View) -> View:
 class ResidentPlan(Segments):
     """Its slots are the arena, the inputs, and then the outputs and statuses that it allocates.
 
-    The pool soon gives a repeated step the same addresses again, and then a segment is replayed as one graph.
+    A segment that has run at the same addresses before is replayed as one graph.
     """
 
     def __init__(
@@ -76,6 +79,12 @@ class ResidentPlan(Segments):
                 view.buffer.slot = input_count + len(self._own_sizes)
         super().__init__(backend, planner, outputs)
         self._graphs: list[dict[tuple[int, ...], Any]] = [{} for _ in self._segments]
+        self._sizes = {0: self._arena_size} | dict(enumerate(self._own_sizes, input_count + 1))
+        self._used_slots = {*self._sizes, *self._input_slots}
+        self._recent, self._steady, launches = backend.recent, None, len(self._segments[0].launches)
+        if backend.recent and len(self._segments) == 1 and launches >= _FEW_LAUNCHES:
+            read = [slot for slot in self._input_slots if slot <= input_count]
+            self._steady = SteadyMemory(backend.gpu, self._sizes, read, _FEW_LAUNCHES + launches // 8)
 
     def run(self, inputs: Sequence[Any], context: Any) -> list[Any]:
         gpu = self._gpu
@@ -85,11 +94,26 @@ class ResidentPlan(Segments):
                 type(data := given[slot - 1]) is not DeviceArray or data.device is not gpu
             ):
                 given[slot - 1] = gpu.upload(np.asarray(data))
+        if self._steady and self._recent and self._recent.has_seen(self._steady):
+            with self._steady.lock:
+                return self._run(given, self._steady.enter(given))
+        return self._run(given, None)
+
+    def _run(self, given: list[Any], steady: dict[int, Block] | None) -> list[Any]:
+        gpu = self._gpu
+        blocks = steady or {slot: gpu.allocate(size) for slot, size in self._sizes.items()}
         # Each slot's block, and where in it the slot starts.
-        homes: list[Any] = [(gpu.allocate(self._arena_size), 0)]
-        homes += [(data.base, data.offset) if type(data) is DeviceArray else None for data in given]
-        homes += [(gpu.allocate(size), 0) for size in self._own_sizes]
-        bases = tuple([home[0].address + home[1] if home else 0 for home in homes])
+        homes: dict[int, Any] = {
+            slot: (data.base, data.offset) for slot, data in enumerate(given, 1) if type(data) is DeviceArray
+        }
+        used = homes | {slot: (block, 0) for slot, block in blocks.items()}
+        bases = tuple(
+            [
+                used[slot][0].address + used[slot][1] if slot in self._used_slots else 0
+                for slot in range(len(given) + len(self._sizes))
+            ]
+        )
+        homes = used | homes
 
         def array(view: View) -> Any:
             if view.data is not None:
@@ -108,6 +132,8 @@ class ResidentPlan(Segments):
 
         for segment, graphs in zip(self._segments, self._graphs, strict=True):
             commands = functools.partial(commands_of, segment, functools.partial(self.address_of, bases))
+            if segment.feeds:
+                gpu.write(self.address_of(bases, segment.feeds[0].words), segment.fed())
             if len(segment.launches) < _FEW_LAUNCHES:
                 gpu.launch(commands())
             elif bases in graphs:
@@ -118,6 +144,8 @@ class ResidentPlan(Segments):
                 if len(graphs) >= _MAX_GRAPHS:
                     graphs.pop(next(iter(graphs)), None)
                 graphs[bases] = None
+            if steady and self._steady:
+                homes |= {slot: (block, 0) for slot, block in self._steady.leave(steady).items()}
             for check in segment.checks:
                 gpu.check_later(array(check.status), check.inspect)
             if step := segment.host_step:
