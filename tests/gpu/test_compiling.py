@@ -1,5 +1,6 @@
 """Kernels compile with the vendors' own compilers, for old GPUs and new ones."""
 
+import re
 import shutil
 
 import numpy as np
@@ -29,12 +30,36 @@ def every_kind_of_kernel(x, ids):
     return ops.argmax(ops.max(ops.gather(x, ids), [2]), 1) + 1
 
 
+def kernels_of_training(x, ids):
+    window, rows = ([3, 3], [1, 1], [1, 1], [1, 1]), ops.flatten(ops.check_bounds(x, 0, 9, "x"), 1, -1)
+    return [
+        *(ops.conv_filter_grad(x, x, *window, groups) for groups in (1, 512)),
+        ops.pool_grad(x, x, *window[:3]),
+        ops.interp_grad(x, [4, 4]),
+        ops.dropout_mask(x, None, 0.5),
+        ops.uniform([9], "float32", 0, 1),
+        ops.mean_cross_entropy_grad(rows, ids, ops.mean_cross_entropy(rows, ids), -100),
+    ]
+
+
+def sources_of_training(warp):
+    collector = gpu_sources.SourceCollector(target := Target("none", warp, 132))
+    inputs = np.ones((2, 512, 6, 6), np.float32), np.zeros(2, np.int64)
+    Session(trace(kernels_of_training, *inputs), backend=collector).run(inputs)
+    by_name = {
+        re.search(r"yuloh_\w+", source)[0]: source
+        for source in [*collector.sources.values(), *gpu_sources.training_sources(target)]
+    }
+    assert {"yuloh_update", "yuloh_sum_chunks", "yuloh_max_pool_grad", "yuloh_uniform"} < set(by_name)
+    return by_name.values()
+
+
 def sources_of_every_kind(warp):
     collector = gpu_sources.SourceCollector(Target("none", warp, 132))
     inputs = np.ones((1, 512, 6, 6), np.float32), np.zeros(2, np.int64)
     Session(trace(every_kind_of_kernel, *inputs), backend=collector).run(inputs)
     assert len({name for name, *_ in collector.sources}) == 12
-    return collector.sources.values()
+    return [*collector.sources.values(), *sources_of_training(warp)]
 
 
 @pytest.mark.parametrize(("major", "architecture"), [(12, "sm_75"), (13, "sm_90")])
@@ -62,6 +87,7 @@ def two_samples(monkeypatch):
     nvrtc(13)
     samples = {op.name: (op, sample) for op, sample in reversed(gpu_sources.all_samples())}
     monkeypatch.setattr(gpu_sources, "all_samples", lambda: [samples["sqrt"], samples["tanh"]] * 2)
+    monkeypatch.setattr("yuloh._cli.doctor.training_sources", lambda target: {})
 
 
 def test_doctor_counts_each_kernel_once(two_samples, capsys):

@@ -109,7 +109,7 @@ def test_batch_norm_and_its_sums(draw):
 
 def test_draws_are_the_references_and_fresh_on_every_run(draw, monkeypatch):
     x, p = draw.tensor(draw.size(1, 40), draw.size(1, 40)), draw.pick(0.0, 0.1, 0.5, 1.0)
-    shape, dtype = draw.sizes(draw.size(0, 2), 1, 30), draw.pick("float32", "float64")
+    shape, dtype = draw.sizes(draw.size(0, 2), 1, 30), draw.pick("float32", "float64", "float16", "bfloat16")
     start = State(draw.size(1, 99) << 56, draw.pick(0, 2**64 - 5))  # the counter carries
 
     def program(x):

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from .. import _doctor
 from .._doctor.gpu_compilers import compiler_for
-from .._doctor.gpu_sources import sample_sources
+from .._doctor.gpu_sources import sample_sources, training_sources
 from .._engine.base import settings
 
 
@@ -38,7 +38,7 @@ def main(options: Namespace) -> int:
 def _compile(architecture: str, cuda: int | None) -> None:
     compiler, target = compiler_for(architecture, cuda)
     print(f"compiling the op samples' kernels for {architecture} with {compiler.name}", flush=True)
-    users = sample_sources(target)
+    users = training_sources(target) | sample_sources(target)
 
     def compile_one(source: str) -> None:
         try:

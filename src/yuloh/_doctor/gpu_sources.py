@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any, NoReturn
 
+import numpy as np
+
 from .._engine.base import settings
-from .._engine.ir import Op
+from .._engine.base.dtypes import FLOATS, at_least_float32
+from .._engine.ir import Op, ops, type_of
+from .._engine.kernels.gpu import update
 from .._engine.kernels.gpu.target import Target
 from .._engine.ops._table import all_samples, graph_of_call
 from .._engine.runtime import Session
+from .._engine.runtime.eager import traced
 from .._engine.runtime.gpu.backend import GpuBackend
 from .._engine.runtime.gpu.planner import GpuPlanner, Launch
+from .._engine.runtime.gpu.updates import launch_of
 from .._engine.runtime.planning.planner import CannotPlan
 from .._engine.runtime.planning.views import View
 
@@ -60,4 +66,22 @@ def sample_sources(target: Target) -> dict[str, str]:
             Session(graph, backend=collector).run(feeds)
         for source in collector.sources.values():
             users.setdefault(source, f"{op.name} ({sample.label})")
+    return users
+
+
+def training_sources(target: Target) -> dict[str, str]:
+    """Return the same for the kernels that no sample needs: those over many tensors, and of long sums."""
+    collector, index = SourceCollector(target), np.zeros(100, np.int64)
+    rows = np.zeros((100, 4), np.float32)
+    trace = traced(lambda *args: [ops.index_add(*args)], [*map(type_of, (rows, index, rows))])
+    assert trace is not None
+    Session(trace[0], backend=collector).run([rows, index, rows])
+    users = dict.fromkeys(collector.sources.values(), "index_add")
+    for dtype in sorted(FLOATS, key=str):
+        wide = at_least_float32(dtype)
+        operands = (update.TENSOR, dtype), (update.NUMBER, wide), (update.ELEMENT, wide)
+        found = launch_of(lambda x, step, factor: [ops.cast(ops.sqrt(x * factor) - step, x.dtype)], operands)
+        assert found is not None
+        users[update.update.source(target.warp, found[0].variant)] = "an optimizer's step"
+        users[update.sum_squares.source(target.warp, {"dtype": dtype})] = "gradient clipping"
     return users

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
-from .._engine.base.dtypes import at_least_float32
+from .._engine.base.dtypes import FLOAT32, FLOAT64, at_least_float32
 from .._engine.eager import placement
 from .._engine.ir import ops
 from .._engine.runtime.updates import SCALE, joint_norm
@@ -95,7 +95,8 @@ def _shrinkage(grads: Sequence[eager.EagerTensor], limit: float) -> Any:
     """Return the factor that brings the gradients' joint norm down to `limit`. On a GPU it is a tensor."""
     if placement.opened and placement.device_among([grad.data for grad in grads]):
         length = joint_norm(grads)
-        return ops.where(ops.less_equal(length, limit), 1.0, ops.divide(limit, length))
+        factor = ops.where(ops.less_equal(length, limit), 1.0, ops.divide(limit, length))
+        return factor if any(grad.dtype == FLOAT64 for grad in grads) else ops.cast(factor, FLOAT32)
     flat = (grad.data.astype(at_least_float32(grad.dtype), copy=False).ravel("K") for grad in grads)
     norm = math.sqrt(sum(float(np.vdot(data, data).real) for data in flat))
     return 1.0 if norm <= limit else limit / norm

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..base.dtypes import FLOAT64, UINT64, DType
+from ..base.dtypes import FLOAT64, UINT64, DType, at_least_float32
 from . import lang
 from .lang import Expr
 
@@ -63,4 +63,6 @@ def fraction_of(bits: Expr) -> Expr:
 
 def below(values: Expr, low: Expr, high: Expr, dtype: DType) -> Expr:
     """Rounding may reach `high`, which a range leaves out."""
-    return lang.where(values == lang.cast(high, dtype), lang.cast(low, dtype), values)
+    wide = at_least_float32(dtype)
+    is_high = lang.cast(values, wide) == lang.cast(lang.cast(high, dtype), wide)
+    return lang.where(is_high, lang.cast(low, dtype), values)

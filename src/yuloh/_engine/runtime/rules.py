@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..base.dtypes import DType
+from ..base.dtypes import FLOATS, DType
 from ..eager import EagerTensor
 from ..ir import Builder, TensorType, Undecided, unknown
-from ..kernels.elements import Formula, formula_for
+from ..kernels.elements import NATIVE_DTYPES, Formula, formula_for
 from ..passes import simplify
 from ..passes.fusion import is_elementwise, recipe_of
 from ..passes.rewriter import rewrite
@@ -25,7 +25,9 @@ class RuleFormula(NamedTuple):
     constants: tuple[float, ...]
 
 
-def formula_of(rule: Rule, dtypes: Sequence[DType], has_axes: Sequence[bool]) -> RuleFormula | None:
+def formula_of(
+    rule: Rule, dtypes: Sequence[DType], has_axes: Sequence[bool], supported: frozenset[DType] = NATIVE_DTYPES
+) -> RuleFormula | None:
     """Trace a rule for such arguments. Return None if no kernel can apply it in place."""
     builder, size = Builder(), unknown()
     types = [TensorType((size,) * flag, dtype) for dtype, flag in zip(dtypes, has_axes, strict=True)]
@@ -38,12 +40,12 @@ def formula_of(rule: Rule, dtypes: Sequence[DType], has_axes: Sequence[bool]) ->
     constants = block.free_values()
     if (
         not all(map(is_elementwise, block.nodes))
-        or any(value.shape or value.dtype.kind != "f" for value in constants)
+        or any(value.shape or value.dtype not in FLOATS for value in constants)
         or any(value.dtype != dtype for value, dtype in zip(block.results, dtypes, strict=False))
     ):
         return None
     recipe, numbers = recipe_of(block.nodes, block.args + constants)
-    if (formula := formula_for(recipe, block.args + constants)) is None:
+    if (formula := formula_for(recipe, block.args + constants, supported)) is None:
         return None
     results = tuple(numbers[value] for value in block.results)
     return RuleFormula(formula, results, tuple(float(np.asarray(value.data)) for value in constants))

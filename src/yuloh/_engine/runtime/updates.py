@@ -108,11 +108,11 @@ def joint_norm(tensors: Sequence[EagerTensor]) -> EagerTensor:
     from .gpu.updates import partial_squares
 
     with recording(False):
-        partials, others = partial_squares(tensors)
+        partials, others = partial_squares([tensor for tensor in tensors if tensor.size])
         for tensor in others:
             sizes = ops.abs(ops.cast(tensor, at_least_float32(tensor.dtype)))
             partials.append(ops.cast(ops.sum(sizes * sizes), FLOAT64))
-        first, *rest = map(ops.sum, partials)
+        first, *rest = map(ops.sum, partials or [EagerTensor(np.zeros(()))])
         return ops.sqrt(sum(rest, first))
 
 

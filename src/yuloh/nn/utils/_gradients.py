@@ -51,7 +51,9 @@ def clip_grad_norm_(
                 f"clip_grad_norm_: the gradients' norm is {plain(total)}, so they cannot be scaled."
             )
         if is_on_gpu or capturing():  # the factor stays a tensor, so that nothing waits to learn it
-            share = ops.minimum(ops.divide(float(max_norm), ops.cast(total._value, dtypes.FLOAT64) + 1e-6), 1.0)
+            share = ops.minimum(
+                ops.divide(float(max_norm), ops.cast(total._value, dtypes.FLOAT64) + 1e-6), 1.0
+            )
             share = ops.cast(share, wide)
             if is_on_gpu:
                 SCALE.run([((value,), (share,)) for value in values])

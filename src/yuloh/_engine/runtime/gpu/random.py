@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.dtypes import FLOAT32, FLOAT64, INT64
+from ...base.dtypes import FLOAT64, FLOATS, INT64
 from ...ir import TensorType, ops
 from ...kernels import philox
 from ...kernels.gpu import random
@@ -45,7 +45,7 @@ def dropout_mask(
 
 @LOWERINGS.add("uniform")
 def uniform(planner: GpuPlanner, out: TensorType, min: float, max: float, seed: int, **_: Any) -> View | None:
-    if out.dtype not in (FLOAT32, FLOAT64) or not out.size:
+    if out.dtype not in FLOATS or not out.size:
         return None
     numbers = planner.constant(np.array([min, max - min, max], FLOAT64))
     return draw(

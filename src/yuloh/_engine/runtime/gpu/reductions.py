@@ -116,7 +116,7 @@ def _launch(
 def fused_reduction(
     planner: GpuPlanner, out: TensorType, inputs: list[View], recipe: Recipe, kind: str, axis: Any, **_: Any
 ) -> View | None:
-    shape, formula = broadcast_shape(inputs), formula_for(recipe, inputs)
+    shape, formula = broadcast_shape(inputs), planner.formula_for(recipe, inputs)
     if shape is None or formula is None or out.dtype != FLOAT32:
         return None
     axes = reduced_axes(ops.sum, axis, len(shape))

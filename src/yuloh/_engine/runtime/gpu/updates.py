@@ -11,16 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base import settings
-from ...base.dtypes import FLOAT64, DType, at_least_float32
+from ...base.dtypes import FLOAT64, FLOATS, DType, at_least_float32
 from ...eager import EagerTensor
 from ...eager.device_array import DeviceArray
-from ...kernels.elements import NATIVE_DTYPES
 from ...kernels.gpu import update
 from ...kernels.gpu.kernel import MAX_ELEMENTS, THREADS
 from ..rules import Group, Rule, formula_of
 from .backend import GpuBackend
 from .device import Address, Command
-from .planner import Launch
+from .planner import GpuPlanner, Launch
 
 _Operands = tuple[tuple[str, DType], ...]
 
@@ -58,7 +57,8 @@ def _is_plain(data: Any, gpu: Any) -> bool:
 def launch_of(rule: Rule, operands: _Operands) -> tuple[Launch, tuple[float, ...]] | None:
     """Return the kernel that applies a rule to such operands, and the rule's constants."""
     kinds, dtypes = zip(*operands, strict=True)
-    if (traced := formula_of(rule, dtypes, [kind == update.TENSOR for kind in kinds])) is None:
+    has_axes = [kind == update.TENSOR for kind in kinds]
+    if (traced := formula_of(rule, dtypes, has_axes, GpuPlanner.formula_dtypes)) is None:
         return None
     kinds += (update.NUMBER,) * len(traced.constants)
     variant = {"formula": traced.formula, "kinds": kinds, "results": traced.results}
@@ -88,11 +88,11 @@ def _row(group: Group, gpu: Any) -> tuple[_Operands, list[float]] | None:
             operands.append(number)
             words.append(item)
             continue
-        data, is_state = item.data, position < len(states)
-        is_whole = data.shape == shape and (data.shape or is_state)
-        if not _is_plain(data, gpu) or not (
-            is_whole and data.is_writeable if is_state else is_whole or not data.shape
-        ):
+        data = item.data
+        is_whole = data.shape == shape
+        if not _is_plain(data, gpu) or (not is_whole and data.shape):
+            return None
+        if position < len(states) and not (is_whole and data.is_writeable):
             return None
         operands.append((update.TENSOR if is_whole else update.ELEMENT, data.dtype))
         words.append(data.address)
@@ -106,6 +106,8 @@ def run_updates(rule: Rule, groups: Sequence[Group]) -> list[Group]:
     others = []
     for group in groups:
         data, table = group[0][0].data, None
+        if not data.size:
+            continue
         if type(data) is DeviceArray and data.address not in written and (row := _row(group, data.device)):
             if (key := (data.device, row[0])) not in tables:
                 kernel = _update_kernel(data.device, rule, row[0])
@@ -130,8 +132,7 @@ def partial_squares(tensors: Sequence[EagerTensor]) -> tuple[list[EagerTensor], 
     chosen, others, partials = defaultdict(list), [], []
     for tensor in tensors:
         data = tensor.data
-        is_real = data.dtype.kind == "f" and data.dtype in NATIVE_DTYPES
-        if type(data) is DeviceArray and is_real and _is_plain(data, data.device):
+        if type(data) is DeviceArray and data.dtype in FLOATS and _is_plain(data, data.device):
             chosen[data.device, data.dtype].append(data)
         else:
             others.append(tensor)
