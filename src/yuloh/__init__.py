@@ -17,7 +17,7 @@ from .device import (
     is_compiled_with_xpu,
     set_device,
 )
-from .device._places import CPUPlace, CUDAPlace
+from .device._places import CPUPlace, CUDAPinnedPlace, CUDAPlace
 
 __version__ = version.full_version
 

@@ -49,9 +49,31 @@ def gpu(request, monkeypatch):
     if MODE != "device":
         monkeypatch.setattr(discovery, "require_device", lambda index: None)
         monkeypatch.setattr(discovery, "device_count", lambda: 1)
+        monkeypatch.setattr(discovery, "device_holding", lambda address: 0)
         monkeypatch.setattr(accelerator, "open_gpu", lambda index: chosen)
     placement.opened[:] = [chosen]
     chosen.host_ops.clear()
     yield chosen
     placement.set_default(None)
     chosen.wait()
+
+
+@functools.cache
+def _second_gpu():
+    return accelerator.open_gpu(1) if MODE == "device" else accelerator.Gpu(device(), 1)
+
+
+@pytest.fixture
+def second_gpu(gpu, monkeypatch):
+    """Add "gpu:1"."""
+    if MODE == "device" and discovery.device_count() < 2:
+        pytest.skip("there is one GPU")
+    placement.opened[:] = both = [gpu, _second_gpu()]
+    if MODE != "device":
+        monkeypatch.setattr(discovery, "device_count", lambda: 2)
+        monkeypatch.setattr(accelerator, "open_gpu", both.__getitem__)
+    yield both[1]
+    both[1].wait()
+
+
+needs_shim = pytest.mark.skipif(MODE == "device", reason="it steers the shim's streams or memory")

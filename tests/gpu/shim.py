@@ -5,22 +5,26 @@ Its memory starts as NaNs and ends at a forbidden page, and a misaligned vector 
 
 import ctypes
 import functools
+import itertools
 import re
 import subprocess
 import tempfile
 import threading
+import time
 import weakref
-from collections import defaultdict
+from collections import defaultdict, deque
 from pathlib import Path
 
 import numpy as np
 
 from tests.support.guard import guarded
 from yuloh._engine.kernels.gpu.target import Target
+from yuloh._engine.runtime.gpu.device import Properties
 
 HERE = Path(__file__).parent
 _folder = tempfile.TemporaryDirectory(prefix="yuloh-shim-")
 _one_launch = threading.Lock()
+_handles = itertools.count(3)
 
 
 def _new_file():
@@ -57,7 +61,10 @@ class ShimDevice:
 
     def __init__(self, warp, processors=8):
         self.target = Target("host", warp, processors)
-        self.largest_allocation = 1 << 32
+        self.largest_allocation = self.capacity = 1 << 32
+        self.properties, self.is_hip = Properties("Shim", 9, 0, self.capacity, processors), False
+        self.streams = weakref.WeakValueDictionary()  # by handle
+        self.default_stream = self.streams[0] = self.streams[1] = self.queue()
 
     def compile(self, source):
         name, parameters = re.search(r"void BOUNDS\(.*?\) (\w+)\((.*)\)", source).groups()
@@ -81,10 +88,47 @@ class ShimDevice:
         return Memory(size)
 
     def trim(self):
-        pass
+        for queue in [*self.streams.values()]:
+            queue.trim()
+
+    def reserved(self):
+        return sum(queue.reserved for queue in self.streams.values())
+
+    def free_memory(self):
+        return self.capacity - self.reserved()
+
+    def allocate_pinned(self, size):
+        return Memory(size)
 
     def queue(self):
-        return ShimQueue(self)
+        queue = ShimQueue(self)
+        self.streams[queue.handle] = queue
+        return queue
+
+    def wait(self):
+        for queue in [*self.streams.values()]:
+            queue.mark().synchronize()
+
+    def milliseconds(self, start, end):
+        assert start.is_timed and end.is_timed
+        return 1000 * (end.time - start.time)
+
+
+class ShimEvent:
+    def __init__(self, queue, is_timed):
+        self._queue, self.is_timed, self.time = queue, is_timed, None
+        queue.put(lambda: setattr(self, "time", time.perf_counter()))
+
+    @property
+    def done(self):
+        """The queue goes a step further each time, so that polling ends."""
+        if self.time is None:
+            self._queue.step()
+        return self.time is not None
+
+    def synchronize(self):
+        while not self.done:
+            pass
 
 
 class _Lease:
@@ -96,17 +140,29 @@ class ShimQueue:
     """Does nothing until `wait`, as a real queue is free to."""
 
     def __init__(self, device):
-        self._device, self._warp, self._work = device, device.target.warp, []
+        self._device, self._warp, self._work = device, device.target.warp, deque()
+        self.handle, self.reserved = next(_handles), 0
         self._idle = defaultdict(list)  # memory by size, which later work may use at once
         self.waits = self.replays = 0
 
     def allocate(self, size):
         idle = self._idle[size]
-        memory = idle.pop() if idle else self._device.allocate(size)
+        if not idle and size > self._device.free_memory():
+            raise MemoryError("the shim is out of memory")
+        memory, self.reserved = (
+            (idle.pop(), self.reserved) if idle else (self._device.allocate(size), self.reserved + size)
+        )
         self._work.append(lambda: ctypes.memset(memory.ptr, 255, size))
         lease = _Lease(memory.ptr)
         weakref.finalize(lease, idle.append, memory)
         return lease
+
+    def trim(self):
+        if any(self._idle.values()):
+            self.mark().synchronize()  # as freeing does
+        for size, idle in self._idle.items():
+            self.reserved -= size * len(idle)
+            idle.clear()
 
     def send(self, address, data):
         self.upload(address, data.copy())
@@ -129,9 +185,29 @@ class ShimQueue:
 
     def wait(self):
         self.waits += 1
-        work, self._work = self._work, []
-        for action in work:
-            action()
+        while self._work:
+            self.step()
+
+    def put(self, action):
+        self._work.append(action)
+
+    def step(self):
+        self._work.popleft()()
+
+    def is_idle(self):
+        if self._work:
+            self.step()
+        return not self._work
+
+    def mark(self, *, is_timed=False, blocks=False):
+        return ShimEvent(self, is_timed)
+
+    def follow(self, event):
+        self.put(event.synchronize)
+
+    def order(self, earlier, later):
+        streams = self._device.streams
+        streams[later].follow(streams[earlier].mark())
 
     def _run(self, function, blocks, threads, arguments):
         words = (ctypes.c_int64 * len(arguments))(*arguments)

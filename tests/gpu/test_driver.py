@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import re
 import struct
 from types import SimpleNamespace
@@ -9,15 +10,46 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import yuloh as paddle
 from tests.gpu.devices import MODE, DeviceOnly, device
 from tests.support.programs import trace
+from yuloh._engine.eager import placement
 from yuloh._engine.ops import ops
 from yuloh._engine.runtime import Session
-from yuloh._engine.runtime.gpu import overlap
+from yuloh._engine.runtime.gpu import accelerator, driver, overlap
 from yuloh._engine.runtime.gpu.device import Command
 from yuloh._engine.runtime.gpu.driver import CupyDevice
 
 pytestmark = pytest.mark.skipif(MODE == "device", reason="every other test calls the real CuPy")
+
+
+class Scope(SimpleNamespace):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        pass
+
+
+class Stream(Scope):
+    done = property(lambda self: self.queue.is_idle())
+
+    def wait_event(self, event):
+        self.queue.follow(event.mark)
+
+
+class Event:
+    ptr = property(lambda self: self)
+    done = property(lambda self: self.mark.done)
+
+    def __init__(self, cuda, block=False, disable_timing=False):
+        self.cuda, self.is_timed = cuda, not disable_timing
+
+    def record(self, stream):
+        self.cuda.record_event(self, stream.ptr)
+
+    def synchronize(self):
+        self.mark.synchronize()
 
 
 class Cuda:
@@ -27,7 +59,8 @@ class Cuda:
         self.shim = shim = device(is_hip)
         self.queue, self.captured, self.replays, self.early, self.functions = shim.queue(), None, 0, 0, []
         properties = {"name": b"Shim", "gcnArchName": b"gfx906", "major": major, "minor": 0}
-        properties |= {"warpSize": shim.target.warp, "multiProcessorCount": 8}
+        properties |= {"warpSize": shim.target.warp, "multiProcessorCount": 8, "totalGlobalMem": 1 << 32}
+        self.streams = {1: self.queue, 0: shim.default_stream}
         self.runtime = SimpleNamespace(
             is_hip=is_hip,
             getDeviceProperties=lambda index: properties,
@@ -38,16 +71,27 @@ class Cuda:
             memcpyHostToDevice=1,
             memcpyDeviceToHost=2,
             memcpyAsync=self.copy,
+            memGetInfo=lambda: (1 << 20, 1 << 32),
+            eventRecord=self.record_event,
+            streamWaitEvent=lambda stream, event: self.streams[stream].follow(event.mark),
         )
         self.nvrtc = SimpleNamespace(getVersion=lambda: (13, 0))
         self.compiler = SimpleNamespace(compile_using_nvrtc=self.compile)
-        self.Device = contextlib.nullcontext
-        self.MemoryPool = lambda: SimpleNamespace(malloc=shim.allocate, free_all_blocks=shim.trim)
-        stream = SimpleNamespace(
-            ptr=1, synchronize=self.queue.wait, begin_capture=self.begin_capture, end_capture=self.end_capture
+        self.Device = lambda index: Scope(synchronize=shim.wait)
+        self.MemoryPool = lambda: SimpleNamespace(
+            malloc=self.queue.allocate, free_all_blocks=shim.trim, total_bytes=lambda: self.queue.reserved
         )
+        self.alloc_pinned_memory = shim.allocate_pinned
+        self.get_elapsed_time = lambda start, end: shim.milliseconds(start.mark, end.mark)
+        self.Event = functools.partial(Event, self)
+        stream = Stream(ptr=1, queue=self.queue, synchronize=self.queue.wait)
+        stream.begin_capture, stream.end_capture = self.begin_capture, self.end_capture
         self.Stream = lambda non_blocking: stream
         self.Stream.null = contextlib.nullcontext()
+
+    def record_event(self, event, stream):
+        assert self.captured is None
+        event.mark = self.streams[stream].mark(is_timed=event.is_timed)
 
     def compile(self, source, options, cache_in_memory):
         parameters = re.search(r"yuloh_\w+\((.*)\)", source)[1].split(", ")
@@ -83,8 +127,7 @@ class Cuda:
 
     def copy(self, target, source, size, direction, stream):
         assert self.captured is None
-        self.queue.wait()
-        ctypes.memmove(target, source, size)
+        self.queue.put(lambda: ctypes.memmove(target, source, size))
 
     def launch(self, command):
         if self.captured is None:
@@ -116,3 +159,29 @@ def test_launches_reach_the_device(monkeypatch, is_hip, major, replays, early):
     for step in range(4):
         np.testing.assert_array_equal(session.run([x + step])[0], 2 * (x + step).sum(1))
     assert (cuda.replays, cuda.early) == (replays, early)
+
+
+@pytest.mark.parametrize("is_hip", [False, True])
+def test_tensors_reach_the_device(gpu, monkeypatch, is_hip):
+    cuda, data = Cuda(is_hip, 8), np.arange(100, dtype=np.float32)
+    own = accelerator.Gpu(CupyDevice(cuda, 0), 0)
+    monkeypatch.setattr(accelerator, "open_gpu", lambda index: own)
+    monkeypatch.setattr(driver, "_PIECE", 96)
+    monkeypatch.setattr(placement, "opened", [own])
+    start, end = (paddle.device.Event(enable_timing=True) for _ in range(2))
+    start.record()
+    x = paddle.to_tensor(data).pin_memory().cuda() * 2
+    end.record()
+    assert x.__dlpack_device__() == (10 if is_hip else 2, 0)
+    assert hasattr(x, "__cuda_array_interface__") != is_hip
+    capsule = x.__dlpack__()
+    cuda.shim.default_stream.wait()
+    assert end.query() and start.elapsed_time(end) > 0
+    np.testing.assert_array_equal(paddle.from_dlpack(capsule).numpy(), 2 * data)
+    assert paddle.device.current_stream().query()
+    assert paddle.cuda.mem_get_info() == (1 << 20, 1 << 32)
+    reserved = paddle.device.memory_reserved()
+    paddle.device.empty_cache()
+    assert paddle.device.memory_allocated() == paddle.device.memory_reserved() < reserved
+    with pytest.raises(MemoryError, match="gpu:0 is out of memory: 8192 MiB is needed, and 1 of"):
+        own.allocate(1 << 33)

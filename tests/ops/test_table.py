@@ -6,6 +6,7 @@ import pytest
 from tests.ops.cases import all_cases, is_differentiable, output_grad
 from tests.support.compare import assert_same
 from tests.support.records import read_records
+from yuloh._engine.base.dtypes import INEXACT
 from yuloh._engine.eager import EagerTensor, evaluate, gradients
 from yuloh._engine.ir import Builder, TensorType, Undecided, known, type_of, unknown
 from yuloh._engine.ir.builder import infer_types
@@ -112,7 +113,7 @@ def test_shape_rule_is_sound_on_symbolic_sizes(case):
             assert all(size == real for size, real in zip(type.shape, data.shape, strict=True) if known(size))
 
 
-def differentiate(case, convert=lambda data: data):
+def differentiate(case, convert=lambda data: data, place=lambda data: data):
     """Return the differentiable inputs, a function from them to the first result, and their gradients."""
     inputs = []
     case.op.map_inputs(lambda data: is_differentiable(data) and inputs.append(convert(data)), case.args)
@@ -120,19 +121,21 @@ def differentiate(case, convert=lambda data: data):
     def call(tensors):
         supply = iter(tensors)
         args = case.op.map_inputs(
-            lambda data: next(supply) if is_differentiable(data) else EagerTensor(data), case.args
+            lambda data: next(supply) if is_differentiable(data) else EagerTensor(place(data)), case.args
         )
         first = case.op.pack(case.op(**args))[0]
         outputs = first if isinstance(first, list) else [first]
         return [
             (output, output_grad(i, output.shape, output.dtype))
             for i, output in enumerate(outputs)
-            if is_differentiable(output.data)
+            if output.dtype in INEXACT
         ]
 
-    leaves = [EagerTensor(data.copy(), needs_grad=True) for data in inputs]
+    leaves = [EagerTensor(place(data.copy()), needs_grad=True) for data in inputs]
     pairs = call(leaves)
-    grads = gradients([output for output, _ in pairs], leaves, [EagerTensor(seed) for _, seed in pairs])
+    grads = gradients(
+        [output for output, _ in pairs], leaves, [EagerTensor(place(seed)) for _, seed in pairs]
+    )
     return (
         inputs,
         call,
@@ -155,7 +158,10 @@ def has_float_input(case):
     ids=str,
 )
 def test_gradients_match_paddle(case):
-    inputs, _, grads = differentiate(case)
+    check_gradients(case, *differentiate(case)[::2])
+
+
+def check_gradients(case, inputs, grads):
     expected = recorded(case).get("grads", [None] * len(inputs))
     for index, (data, got, wanted) in enumerate(zip(inputs, grads, expected, strict=True)):
         wanted = np.zeros_like(data) if wanted is None else wanted

@@ -14,7 +14,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
-from ..tensor._ops import from_numpy
+from ..tensor._placing import on_selected_device
 from ..tensor._tensor import Tensor
 
 NAME_TABLE = "StructuredToParameterName@@"
@@ -99,7 +99,7 @@ class _Restorer:
             return array
         data = np.require(array.copy() if id(array) in self._taken else array, dtype, ["C", "A", "W"])
         self._taken[id(array)] = array
-        tensor = from_numpy(data.view(dtypes.BFLOAT16) if dtype == dtypes.UINT16 else data)
+        tensor = on_selected_device(data.view(dtypes.BFLOAT16) if dtype == dtypes.UINT16 else data)
         if name:
             tensor.name = name
         return tensor

@@ -15,7 +15,7 @@ from .._engine.base.errors import ModelError
 from .._engine.formats.content import HEAD_SIZE, Content, identify, open_file
 from .._engine.formats.locating import locate
 from .._engine.formats.tensor_stream import TensorReader
-from ..tensor._ops import from_numpy
+from ..tensor._placing import on_selected_device
 from . import layout, safetensors
 from .unpickling import RefusedGlobalError, read_pickle
 
@@ -39,7 +39,7 @@ class _Options:
     def result(self, array: Array) -> Any:
         if self.return_numpy:
             return array.view(dtypes.UINT16) if array.dtype == dtypes.BFLOAT16 else array
-        return from_numpy(array)
+        return on_selected_device(array)
 
     def trusted_names(self) -> set[str]:
         given = ["*"] if self.trusted is True else self.trusted or []

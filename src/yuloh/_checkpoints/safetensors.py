@@ -34,7 +34,7 @@ def encode(state: Any) -> bytes:
         raise ValueError(f"save: safetensors holds a dict of tensors, not a {type(state).__name__}.")
     arrays = {}
     for key, value in state.items():
-        data = value._value.data if isinstance(value, Tensor) else value
+        data = np.asarray(value._value.data) if isinstance(value, Tensor) else value
         if not isinstance(key, str) or not isinstance(data, np.ndarray):
             raise ValueError(
                 f"save: safetensors holds only tensors under string keys, but {key!r} is of type "

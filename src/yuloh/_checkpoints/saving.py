@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from .._engine.base.files import replacing
+from .._engine.eager.device_array import on_host
 from .._engine.formats.tensor_stream import encode_tensor
 from ..tensor._tensor import Tensor
 from . import layout, pickling, safetensors
@@ -34,7 +35,7 @@ def save(obj: Any, path: Any, protocol: int = 4, **configs: Any) -> None:
 
     def write(stream: BinaryIO) -> None:
         if is_record:
-            stream.write(encode_tensor(obj._value.data))
+            stream.write(encode_tensor(on_host(obj._value.data)))
         elif is_safetensors:
             stream.write(safetensors.encode(obj))
         else:

@@ -1,18 +1,45 @@
-"""Choosing a device, and asking which back ends there are."""
+"""Choosing a device, its streams and memory, and which back ends there are."""
 
 from typing import Any as _Any
 
 from . import _places, cuda
+from ._figures import (
+    empty_cache,
+    get_device_capability,
+    get_device_name,
+    get_device_properties,
+    max_memory_allocated,
+    max_memory_reserved,
+    memory_allocated,
+    memory_reserved,
+    reset_max_memory_allocated,
+    reset_max_memory_reserved,
+    reset_peak_memory_stats,
+)
+from ._random import get_rng_state, manual_seed, set_rng_state
+from ._streams import Event, Stream, current_stream, device_guard, set_stream, stream_guard
 
 __all__ = [
+    "Event",
+    "Stream",
+    "StreamContext",
     "cuda",
+    "current_device",
+    "current_stream",
     "device_count",
+    "device_guard",
+    "empty_cache",
     "get_all_custom_device_type",
     "get_all_device_type",
     "get_available_custom_device",
     "get_available_device",
     "get_cudnn_version",
     "get_device",
+    "get_device_capability",
+    "get_device_name",
+    "get_device_properties",
+    "get_rng_state",
+    "is_available",
     "is_compiled_with_cinn",
     "is_compiled_with_cuda",
     "is_compiled_with_custom_device",
@@ -20,15 +47,34 @@ __all__ = [
     "is_compiled_with_ipu",
     "is_compiled_with_rocm",
     "is_compiled_with_xpu",
+    "is_current_stream_capturing",
+    "manual_seed",
+    "manual_seed_all",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "memory_allocated",
+    "memory_reserved",
+    "reset_max_memory_allocated",
+    "reset_max_memory_reserved",
+    "reset_peak_memory_stats",
     "set_device",
+    "set_rng_state",
+    "set_stream",
+    "stream",
+    "stream_guard",
     "synchronize",
 ]
+
+manual_seed_all = manual_seed
+stream = StreamContext = stream_guard
 
 
 def set_device(device: _Any) -> _places.CPUPlace | _places.CUDAPlace:
     """Select where new tensors are made, and return that place. Raises ValueError if it is not available."""
     from .._engine.eager import placement
 
+    if _places.names_pinned(device):
+        raise ValueError("set_device: pinned memory cannot be selected. Call pin_memory() on a tensor.")
     placement.set_default(gpu := _places.find_device(device, "set_device"))
     return _places.CPUPlace() if gpu is None else _places.CUDAPlace(gpu.index)
 
@@ -39,9 +85,26 @@ def synchronize(device: _Any = None) -> None:
         gpu.wait()
 
 
-def get_device() -> str:
-    """Return the name of the selected device."""
+def get_device(input: _Any = None) -> _Any:
+    """Return the name of the selected device. Given a tensor, return the number of its GPU, or -1."""
+    if input is not None:
+        return input.place.get_device_id() if isinstance(input.place, _places.CUDAPlace) else -1
     return _places.name_of(_places.device_or_current(None, "get_device"))
+
+
+def current_device() -> int:
+    """Return the number of the selected GPU, or 0."""
+    return gpu.index if (gpu := _places.device_or_current(None, "current_device")) else 0
+
+
+def is_available() -> bool:
+    """Return whether there is a GPU that yuloh can use."""
+    return cuda.device_count() > 0
+
+
+def is_current_stream_capturing() -> bool:
+    """Return False: a program's own code never runs while a CUDA graph is recorded."""
+    return False
 
 
 def device_count() -> int:
@@ -75,12 +138,12 @@ def get_cudnn_version() -> int | None:
 
 
 def is_compiled_with_cuda() -> bool:
-    """Return whether a predictor can run on a GPU here, NVIDIA's or AMD's."""
+    """Return whether there is a GPU to use here, NVIDIA's or AMD's."""
     return cuda.device_count() > 0
 
 
 def is_compiled_with_rocm() -> bool:
-    """Return whether a predictor can run on an AMD GPU here."""
+    """Return whether there is an AMD GPU to use here."""
     from .._engine.runtime.gpu import discovery
 
     return is_compiled_with_cuda() and bool(discovery.find_cupy().cuda.runtime.is_hip)

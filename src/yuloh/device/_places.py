@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import operator
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from .._engine.eager.device_array import Accelerator
+    from .._engine.runtime.gpu.accelerator import Gpu
 
 
 class DeviceError(RuntimeError, ValueError):
@@ -46,6 +47,23 @@ class CUDAPlace:
         return f"Place(gpu:{self._index})"
 
 
+class CUDAPinnedPlace:
+    """Host memory that is never paged out. Ops treat a tensor there as on the CPU."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CUDAPinnedPlace)
+
+    def __hash__(self) -> int:
+        return hash(CUDAPinnedPlace)
+
+    def __repr__(self) -> str:
+        return "Place(gpu_pinned)"
+
+
+def names_pinned(device: Any) -> bool:
+    return isinstance(device, CUDAPinnedPlace) or (isinstance(device, str) and device == "gpu_pinned")
+
+
 def find_gpu(device_id: int, caller: str) -> CUDAPlace:
     """Return the place of a GPU that can be used, or say why it cannot. `caller` is named in the error."""
     from .._engine.runtime.gpu import discovery
@@ -59,7 +77,11 @@ def find_gpu(device_id: int, caller: str) -> CUDAPlace:
 
 
 def find_device(device: Any, caller: str) -> Accelerator | None:
-    """Return the GPU that a place or a name such as "gpu:0" stands for, or None for the CPU."""
+    """Return the GPU that a place, a number or a name such as "gpu:0" stands for, or None for the CPU."""
+    if names_pinned(device):
+        return None
+    if type(device) is int:
+        device = CUDAPlace(device)
     if isinstance(device, str) and (match := re.fullmatch(r"(?:gpu|cuda|dcu)(?::(\d+))?", device.lower())):
         device = CUDAPlace(int(match[1] or 0))
     if not isinstance(device, CUDAPlace):
@@ -76,6 +98,14 @@ def device_or_current(device: Any, caller: str) -> Accelerator | None:
     return placement.current() if device is None else find_device(device, caller)
 
 
+def gpu_meant(device: Any, caller: str) -> Gpu:
+    """Return the GPU that `device` names. None stands for the selected one, or else the first."""
+    gpu = device_or_current(device, caller) or (find_device(0, caller) if device is None else None)
+    if gpu is None:
+        raise DeviceError(f"{caller}: the device must be a GPU, not {device!r}.")
+    return cast("Gpu", gpu)
+
+
 def name_of(device: Accelerator | None) -> str:
     return "cpu" if device is None else f"gpu:{device.index}"
 
@@ -89,7 +119,6 @@ def find_place(device: Any, caller: str) -> CPUPlace:
         raise TypeError(f"{caller}: the device must be a name such as 'cpu', not {type(device).__name__}.")
     if device.lower() != "cpu":
         raise DeviceError(
-            f"{caller}: the device {device!r} is not available. The devices are 'cpu' and, for tensors and "
-            "predictors, 'gpu:N'."
+            f"{caller}: the device {device!r} is not available. The devices are 'cpu' and 'gpu:N'."
         )
     return CPUPlace()

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from .._engine.ir.schema import capturing, stand_in
-from ..device._places import find_place
+from ..device import set_device
 
 static_mode = ExitStack()  # what `enable_static` has set up
 naming_hooks: list[Callable[[Any, str], None]] = []  # each is told of a tensor's automatic name
@@ -24,9 +24,9 @@ def in_dynamic_mode() -> bool:
 
 
 def disable_static(place: Any = None) -> None:
-    """Select dynamic mode, and check that `place` exists."""
+    """Select dynamic mode, and `place` if it is given."""
     if place is not None:
-        find_place(place, "disable_static")
+        set_device(place)
     if static_recorder():
         stand_in(None)
         static_mode.close()

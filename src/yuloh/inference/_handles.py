@@ -113,6 +113,7 @@ class Input(Tensor):
     def __init__(self, port: Port) -> None:
         super().__init__(port)
         self._buffer: Array = np.empty(0, np.uint8)
+        self._on_gpu: Any = None  # shared data, which each run fetches anew
         self._shape = [0]  # what `reshape` last said; it may not fit the data
 
     def copy_from_cpu(self, data: Array) -> None:
@@ -121,10 +122,12 @@ class Input(Tensor):
             # An input that has grown, such as a decoder's cache, is likely to grow again.
             self._buffer = np.empty(data.nbytes + min(self._buffer.nbytes // 2, _MOST_SPARE), np.uint8)
         self._data, self._shape = np.ndarray(data.shape, dtype, self._buffer), list(data.shape)
+        self._on_gpu = None
         np.copyto(self._data, data)
 
     def share_external_data(self, data: Any) -> None:
-        data = data._value.settle() if is_tensor(data) else data
+        shared = data._value.settle() if is_tensor(data) else data
+        data = np.asarray(shared) if is_tensor(data) else data
         self._element_type(data, "share_external_data")
         if not (data.flags.c_contiguous and data.flags.aligned and data.dtype.isnative):
             raise ValueError(
@@ -132,6 +135,7 @@ class Input(Tensor):
                 "order. copy_from_cpu takes any layout."
             )
         self._data, self._shape = data.view(np.ndarray), list(data.shape)
+        self._on_gpu = None if isinstance(shared, np.ndarray) else shared
 
     def reshape(self, shape: Sequence[int]) -> None:
         try:
@@ -192,6 +196,8 @@ class Input(Tensor):
                 f"{self._label} has rank {data.ndim} (shape {list(data.shape)}), but the model takes rank "
                 f"{len(port.shape)} (shape {list(port.shape)})."
             )
+        if self._on_gpu is not None:
+            data = self._data = np.asarray(self._on_gpu).reshape(-1)[: data.size].reshape(data.shape)
         args[port.index] = data
         if port.lod_index is not None:
             rows = len(data) if data.ndim else 0

@@ -6,6 +6,8 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast, overload
 
+import numpy as np
+
 from .._engine.base.forking import fork_safe_lock
 from ._config import Config
 from ._handles import Input, Output, Tensor, is_tensor, run_on
@@ -80,6 +82,7 @@ class Predictor:
         """Run the model on what its input handles hold.
 
         Given Tensors or arrays, in the order of `get_input_names`, run on those and return the same kind.
+        Tensors come back on the GPU that any were given on.
         """
         with self._lock:
             if inputs is None:
@@ -92,14 +95,16 @@ class Predictor:
                     f"run got {len(inputs)} arrays, but the model's inputs are {list(self._inputs)}."
                 )
             for handle, data in zip(self._inputs.values(), inputs, strict=True):
-                handle.copy_from_cpu(data._value.data if is_tensor(data) else data)
+                handle.copy_from_cpu(np.asarray(data._value.data) if is_tensor(data) else data)
             self._run()
             outputs = [self._outputs[port.name].copy_to_cpu() for port in self._output_ports]
         if inputs and not any(map(is_tensor, inputs)):
             return outputs
+        from .._engine.eager import placement
         from ..tensor._ops import from_numpy
 
-        return [*map(from_numpy, outputs)]
+        device = placement.device_among(data._value.data for data in inputs if is_tensor(data))
+        return [from_numpy(placement.placed(data, device)) for data in outputs]
 
     def _run(self) -> None:
         # Clearing first frees memory for this run, and leaves no stale results if it fails.

@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._engine.eager import placement
 from .._engine.ir.schema import tracing
-from ..device._places import find_place
+from ..device._places import CPUPlace, CUDAPinnedPlace, CUDAPlace, device_or_current, names_pinned
 from ..framework._modes import static_recorder
 from ._batches import Source, as_arrays, as_tensors
 from ._checks import count, require
 from .dataloader.batch_sampler import BatchSampler
 from .dataloader.dataset import IterableDataset
 from .dataloader.sampler import RandomSampler
+from .dataloader.worker import get_worker_info
 
 if TYPE_CHECKING:
     from ._workers import Workers
@@ -27,12 +29,19 @@ class _NoLengthError(ValueError, TypeError):
     """Paddle raises the first of these. `list` and progress bars go on without a length after the second."""
 
 
+def _place(given: Any) -> CPUPlace | CUDAPlace | CUDAPinnedPlace:
+    if names_pinned(given):
+        return CUDAPinnedPlace()
+    return CUDAPlace(gpu.index) if (gpu := device_or_current(given, "DataLoader")) else CPUPlace()
+
+
 class DataLoader:
     """Iterates over a dataset in batches of tensors.
 
     With `num_workers`, that many processes each prepare `prefetch_factor` batches ahead, and the order stays
     the same. `batch_size=None` takes each sample for a whole batch. `timeout` is the most seconds to wait
-    for a worker's batch, where 0 means for ever.
+    for a worker's batch, where 0 means for ever. Batches are made on the CPU, and then sent to `places`, by
+    default the device that is selected when the loader is made.
     """
 
     def __init__(
@@ -59,7 +68,9 @@ class DataLoader:
         self.dataset = dataset
         self.feed_list, self.return_list = feed_list, return_list  # these concern only static programs
         places = places if isinstance(places, list | tuple) else [places]
-        self.places = [find_place(place or "cpu", "DataLoader") for place in places]
+        self.places = [*map(_place, places or [None])]
+        if len(set(self.places)) > 1:
+            raise ValueError(f"DataLoader: batches go to one place, but places is {self.places}.")
         self.drop_last = drop_last
         self.collate_fn = collate_fn
         self.num_workers = count("num_workers", num_workers, least=0)
@@ -117,8 +128,12 @@ class DataLoader:
 
     def _read_here(self, source: Source) -> Generator[Any, None, None]:
         batches = source.stream() if self._is_stream else (source.fetch(item) for item in self._indices())
-        for batch in batches:
-            yield as_tensors(batch, copy=not source.makes_new_arrays)
+        for batch in _made_on_cpu(batches) if placement.opened else batches:
+            yield as_tensors(batch, self._destination(), copy=not source.makes_new_arrays)
+
+    def _destination(self) -> Any:
+        """Return None for the CPU. A loader inside another's worker has nowhere else."""
+        return None if isinstance(self.places[0], CPUPlace) or get_worker_info() else self.places[0]
 
     def _read_in_workers(self, source: Source) -> Generator[Any, None, None]:
         """Yield None once the workers are busy, and then the batches."""
@@ -130,7 +145,7 @@ class DataLoader:
         if workers is None or workers.owner != os.getpid():
             seed = int(np.random.randint(sys.maxsize, dtype=np.int64))
             workers = Workers(
-                Job(source, self.num_workers, seed, self.worker_init_fn, self.use_shared_memory)
+                Job(source.on_host(), self.num_workers, seed, self.worker_init_fn, self.use_shared_memory)
             )
         self._epoch += 1
         is_reusable = False
@@ -139,7 +154,7 @@ class DataLoader:
             batches = workers.begin(requests, self.prefetch_factor, self.timeout)
             yield None
             for batch in batches:
-                yield as_tensors(batch, copy=False)
+                yield as_tensors(batch, self._destination(), copy=False)
             is_reusable = True
         except GeneratorExit:
             is_reusable = True
@@ -149,6 +164,17 @@ class DataLoader:
                 self._idle_workers = workers
             else:
                 workers.close()
+
+
+def _made_on_cpu(batches: Iterator[Any]) -> Iterator[Any]:
+    """As in a worker, a dataset's tensors start on the CPU, so that a sample costs no launches."""
+    end = object()
+    while True:
+        with placement.on(None):
+            batch = next(batches, end)
+        if batch is end:
+            return
+        yield batch
 
 
 class _Pass:

@@ -14,6 +14,7 @@ from .._engine.ir import Graph, Port
 from ..nn import Layer
 from ..tensor._ops import from_numpy
 from ..tensor._parameter import new_parameter
+from ..tensor._placing import on_selected_device
 from ..tensor._tensor import Tensor, wrap
 from ..utils import unique_name
 from ._input_spec import InputSpec
@@ -46,7 +47,7 @@ class TranslatedLayer(Layer):
 
     def _add_weight(self, name: str, data: Any, is_buffer: bool) -> str:
         # An optimizer tells parameters apart by name, and a new layer may well have one of the file's.
-        value, own_name = EagerTensor(np.array(data, order="C")), unique_name.generate(name)
+        value, own_name = on_selected_device(np.array(data, order="C"))._value, unique_name.generate(name)
         if is_buffer:
             buffer: Any = wrap(value)
             buffer.name = own_name

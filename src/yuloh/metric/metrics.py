@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.base.dtypes import Array
+from .._engine.eager.device_array import on_host
 from ..tensor._arguments import shape_of
 from ..tensor._ops import C, store
 from ..tensor._tensor import Tensor
@@ -16,7 +17,7 @@ from ..tensor._tensor import Tensor
 
 def _array(name: str, values: Any) -> Array:
     if isinstance(values, Tensor):
-        return values._value.data
+        return on_host(values._value.data)
     if not isinstance(values, np.ndarray):
         raise ValueError(f"{name} must be a Tensor or a NumPy array, not {type(values).__name__}.")
     return values

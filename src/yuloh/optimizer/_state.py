@@ -146,7 +146,7 @@ def _unknown(key: str, expected: Iterable[str]) -> AssertionError:
 
 
 def _array(key: str, entry: Any, shape: tuple[int, ...]) -> Any:
-    array = entry._value.data if isinstance(entry, Tensor) else entry
+    array = np.asarray(entry._value.data) if isinstance(entry, Tensor) else entry
     if not isinstance(array, np.ndarray):
         raise TypeError(f"set_state_dict: {key} must be a Tensor or an array, not {type(entry).__name__}.")
     if array.shape != shape and (array.shape, shape) != ((), (1,)):

@@ -8,7 +8,7 @@ from ._average import ExponentialMovingAverage
 from ._backward import append_backward, gradients
 from ._checkpoints import load, load_program_state, save, set_program_state
 from ._defaults import default_main_program, default_startup_program, device_guard, name_scope, program_guard
-from ._executor import BuildStrategy, CompiledProgram, Executor, cpu_places
+from ._executor import BuildStrategy, CompiledProgram, Executor, cpu_places, cuda_places
 from ._host_calls import Print, py_func
 from ._inference import (
     deserialize_persistables,
@@ -40,6 +40,7 @@ __all__ = [
     "cpu_places",
     "create_global_var",
     "create_parameter",
+    "cuda_places",
     "data",
     "default_main_program",
     "default_startup_program",

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from .._engine.base.dtypes import Array
-from .._engine.eager import EagerTensor
+from .._engine.eager import EagerTensor, placement
 from .._engine.ir import Block, Node, Port, Value
 from .._engine.ir.schema import tracing
 from .._engine.ir.sizes import shapes_differ
-from ..device._places import CPUPlace, find_place
+from ..device._places import CPUPlace, CUDAPlace, device_or_current, find_gpu
+from ..device.cuda import device_count
 from ..framework._random import seed
+from ..tensor._ops import rebind
 from ..utils._nests import flatten
 from ._actions import ACTIONS, STORE, UPDATE, Update
 from ._defaults import default_main_program
@@ -54,11 +56,20 @@ def cpu_places(device_count: int | None = None) -> list[CPUPlace]:
     return [CPUPlace()] * (int(os.environ.get("CPU_NUM", "1")) if device_count is None else device_count)
 
 
+def cuda_places(device_ids: Iterable[int] | None = None) -> list[CUDAPlace]:
+    """Return the places of these GPUs, or of all."""
+    return [
+        find_gpu(index, "cuda_places")
+        for index in (range(device_count() or 1) if device_ids is None else device_ids)
+    ]
+
+
 class Executor:
-    """Runs programs on the CPU."""
+    """Runs programs in a place, by default on the selected device. Their variables move there."""
 
     def __init__(self, place: Any = None) -> None:
-        self.place = find_place("cpu" if place is None else place, "Executor")
+        self._gpu = device_or_current(place, "Executor")
+        self.place = CUDAPlace(self._gpu.index) if self._gpu else CPUPlace()
         self._is_closed = False
 
     def close(self) -> None:
@@ -95,7 +106,7 @@ class Executor:
         if unknown := [name for name in feed if name not in program._recorder.feeds]:
             warnings.warn(f"The program has no input named {unknown[0]!r}, so it is not fed.", stacklevel=2)
         feeds = run.arguments(feed)
-        with tracing(None):
+        with tracing(None), placement.on(self._gpu):
             for declaration in program._recorder.declared.values():
                 scope._initialise(declaration)
             return run.results(feeds, scope, return_numpy)
@@ -147,6 +158,7 @@ class _Run:
         self._part = Part(Block(args, nodes, results), stores, declared)
         self._way: Any = Training if any(node.op in ACTIONS for node in nodes) else Forward
         self._runner: Any = None
+        self._device: Any = None
         self._holders: list[Any] = []
 
     def arguments(self, feed: Mapping[str, Any]) -> list[Any]:
@@ -168,9 +180,17 @@ class _Run:
         if not self._part.block.nodes and not self._part.block.results and not self._part.stores:
             return []
         holders = [*map(scope._holder, self._part.declared.values())]
-        if self._runner is None or [*map(id, holders)] != [*map(id, self._holders)]:
+        device = placement.current()
+        for holder in holders if placement.opened else ():
+            if placement.device_of(holder._value.data) is not device:
+                rebind(holder, EagerTensor(placement.placed(holder._value.data, device)))
+        if (
+            self._runner is None
+            or [*map(id, holders)] != [*map(id, self._holders)]
+            or device is not self._device
+        ):
             self._runner = self._way(self._part, dict(zip(self._part.declared, holders, strict=True)))
-            self._holders = holders
+            self._holders, self._device = holders, device
         results = self._runner.run(feeds)
         arrays, lods = results[: len(self._lods)], iter(results[len(self._lods) :])
         if as_numpy:

@@ -11,7 +11,7 @@ import numpy as np
 from .._engine import capture, eager
 from .._engine.capture.loaded import copied
 from .._engine.capture.replay import replay_node
-from .._engine.eager import EagerTensor
+from .._engine.eager import EagerTensor, placement
 from .._engine.ir import Block, Graph, Node, Undecided, Value, ops
 from .._engine.runtime import Session
 from ..tensor._parameter import EagerParamBase
@@ -41,19 +41,24 @@ class Forward:
     def _build(self) -> None:
         # A loaded weight is read-only, so whatever changes it must first give it other memory.
         arrays = {load: holder._value.data for load, holder in self._holders.items()}
-        fixed = {load: data for load, data in arrays.items() if not data.flags.writeable}
+        fixed = {
+            load: data
+            for load, data in arrays.items()
+            if isinstance(data, np.ndarray) and not data.flags.writeable
+        }
         self._fixed = [(self._holders[load]._value, data) for load, data in fixed.items()]
         self._read = [holder._value for load, holder in self._holders.items() if load not in fixed]
         block, stores = self._part.block, self._part.stores
         args = [*block.args, *(load for load in arrays if load not in fixed)]
         constants = {load: Value(load.type, data, load.name) for load, data in fixed.items()}
         body = copied(Block(args, block.nodes, [*block.results, *stores.values()]), constants)
-        self._session = Session(Graph(body, [], []))
+        graph = Graph(body, [], [])
+        self._run = gpu.session(graph) if (gpu := placement.current()) else Session(graph).run
 
     def run(self, feeds: list[Any]) -> list[Any]:
         if any(tensor.data is not data for tensor, data in self._fixed):
             self._build()
-        results = [*map(_own, self._session.run([*feeds, *(tensor.data for tensor in self._read)]))]
+        results = [*map(_own, self._run([*feeds, *(tensor.data for tensor in self._read)]))]
         count = len(self._part.block.results)
         for load, data in zip(self._part.stores, results[count:], strict=True):
             eager.overwrite(self._holders[load]._value, data)
@@ -83,7 +88,7 @@ class Training:
 
     def run(self, feeds: list[Any]) -> list[Any]:
         args = [
-            EagerTensor(data, needs_grad=value in self._leaves)
+            EagerTensor(placement.placed(data, placement.current()), needs_grad=value in self._leaves)
             for value, data in zip(self._part.block.args, feeds, strict=True)
         ]
         key = repr([tensor.type for tensor in args])

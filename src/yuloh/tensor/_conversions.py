@@ -10,16 +10,20 @@ import numpy as np
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array, DType
 from .._engine.eager import EagerTensor, placement
-from .._engine.eager.moving import moved
+from .._engine.eager.device_array import DeviceArray, on_host
 from .._engine.ir.schema import capturing, tracing, using
 from .._engine.ir.sizes import Symbol, known
-from ..device._places import CPUPlace, CUDAPlace, device_or_current, find_device, find_place
+from ..device._places import CPUPlace, CUDAPinnedPlace, CUDAPlace, device_or_current, find_device
 from ..framework._dtypes import NICKNAMES, default_dtype, engine_dtype
 from ._arguments import converted, dtype_of
 from ._declare import aliases, called, method, public
+from ._foreign import from_interface, own_copy
 from ._making import placed
 from ._ops import C, from_numpy, rebind
+from ._placing import data_in, moved_to
 from ._tensor import Tensor, wrap
+
+_HOST_TYPES = frozenset({np.ndarray, list, tuple, float, int})
 
 
 def _holds_tensors(data: Any) -> bool:
@@ -32,7 +36,7 @@ def _holds_tensors(data: Any) -> bool:
 def _with_arrays(data: Any) -> Any:
     if isinstance(data, list | tuple):
         return [*map(_with_arrays, data)]
-    return data._value.data if isinstance(data, Tensor) else data
+    return on_host(data._value.data) if isinstance(data, Tensor) else data
 
 
 def _python_dtype(found: DType) -> DType:
@@ -44,7 +48,7 @@ def _python_dtype(found: DType) -> DType:
 
 def as_array(data: Any, dtype: Any = None) -> Array:
     """Return a new array that holds `data`, in the dtype that a tensor of it has."""
-    if isinstance(data, np.ndarray | np.generic) or hasattr(data, "__array_interface__"):
+    if isinstance(data, np.ndarray | np.generic | DeviceArray) or hasattr(data, "__array_interface__"):
         array, is_typed = np.array(data, order="C"), True
     else:
         is_typed = _holds_tensors(data)
@@ -108,15 +112,27 @@ def assembled(data: Any, dtype: Any = None) -> Tensor:
 @public(method=False)
 def to_tensor(data: Any, dtype: Any = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
     """Return a copy of `data` as a leaf tensor. Python floats get the default dtype."""
-    device = device_or_current(place, "to_tensor")
     if is_traced(data):
+        device_or_current(place, "to_tensor")
         tensor = assembled(data, dtype)
         tensor._value.needs_grad = not stop_gradient
         return tensor
-    array = as_array(data, dtype)
-    return wrap(
-        EagerTensor(array if capturing() else placement.placed(array, device), needs_grad=not stop_gradient)
-    )
+    return wrap(EagerTensor(_copy_in(place, data, dtype, "to_tensor"), needs_grad=not stop_gradient))
+
+
+def _copy_in(place: Any, data: Any, dtype: Any, caller: str) -> Any:
+    """Return new data in a place. By default, another library's array stays on its GPU."""
+    source = None
+    if isinstance(data, Tensor):
+        source = data._value.data
+    elif type(data) not in _HOST_TYPES and (source := from_interface(data)) is not None:
+        data = source = own_copy(source)
+        place = CUDAPlace(source.device.index) if place is None else place
+    if type(source) is DeviceArray and device_or_current(place, caller) is source.device and not capturing():
+        wanted = source.dtype if dtype is None else engine_dtype(dtype)
+        if source.dtype == wanted or source.dtype not in dtypes.COMPLEXES:
+            return source if source is data and source.dtype == wanted else source.astype(wanted, "C")
+    return data_in(place, as_array(data, dtype), caller)
 
 
 _placed_copy = placed()(to_tensor)
@@ -139,7 +155,7 @@ def from_array(ndarray: Array) -> Tensor:
     return to_tensor(ndarray)
 
 
-def sharing(array: Array) -> Tensor:
+def sharing(array: Array | DeviceArray) -> Tensor:
     """Return a tensor on memory that someone else holds, and so must stay where it is."""
     tensor = from_numpy(array)
     tensor._value.is_shared = True
@@ -153,25 +169,35 @@ def asarray(
     """As `to_tensor`. With `copy=False`, share the memory of a tensor or array instead, or fail."""
     if copy is not False:
         return to_tensor(obj, dtype, device, not requires_grad)
-    find_place(device or "cpu", "asarray")
-    is_shareable = isinstance(obj, np.ndarray) and obj.flags.writeable and obj.dtype in dtypes.ALL
+    obj = obj if (view := from_interface(obj)) is None else view
+    is_shareable = (
+        isinstance(obj, np.ndarray | DeviceArray) and obj.flags.writeable and obj.dtype in dtypes.ALL
+    )
     tensor = wrap(obj._value.alias()) if isinstance(obj, Tensor) else sharing(obj) if is_shareable else None
     if tensor is None or (dtype is not None and engine_dtype(dtype) != dtype_of(tensor)):
         raise ValueError("asarray: copy=False needs a tensor or writable array that has the wanted dtype.")
+    if device is not None and moved_to(device, tensor._value, "asarray") is not tensor._value:
+        raise ValueError(f"asarray: the data is not on {device!r}, so copy=False is impossible.")
     tensor._value.needs_grad = requires_grad
     return tensor
 
 
-def _constructed(args: tuple[Any, ...], dtype: DType | None) -> EagerTensor:
+def _constructed(args: tuple[Any, ...], dtype: DType | None, place: Any = None) -> EagerTensor:
     """Sizes give zeros, a list gives floats, an array is copied and a tensor is shared."""
     fallback = dtypes.FLOAT32 if dtype is None else dtype
     if all(type(arg) in (int, Symbol) for arg in args):
-        return C.full(args or [0], 0, fallback)._value
+        return _located(place, C.full(args or [0], 0, fallback)._value)
     (data,) = args
     if isinstance(data, Tensor) and (dtype is None or dtype == dtype_of(data)):
-        return data._value.alias()
+        return _located(place, data._value.alias())
     dtype = fallback if isinstance(data, list | tuple) else dtype
-    return assembled(data, dtype)._value if is_traced(data) else EagerTensor(as_array(data, dtype))
+    if is_traced(data):
+        return _located(place, assembled(data, dtype)._value)
+    return EagerTensor(_copy_in(place, data, dtype, "Tensor"))
+
+
+def _located(place: Any, value: EagerTensor) -> EagerTensor:
+    return value if place is None else moved_to(place, value, "Tensor")
 
 
 def _initialise(
@@ -184,10 +210,10 @@ def _initialise(
     name: str | None = None,
     stop_gradient: bool = True,
 ) -> None:
-    find_place(place or "cpu", "Tensor")
-    self._value = (
-        asarray(value, dtype=dtype, copy=False)._value if zero_copy else _constructed((value,), dtype)
-    )
+    if zero_copy:
+        self._value = asarray(value, dtype=dtype, device=place, copy=False)._value
+    else:
+        self._value = _constructed((value,), dtype, place)
     self._value.needs_grad, self.persistable = not stop_gradient, persistable
     if name:
         self.name = name
@@ -196,10 +222,11 @@ def _initialise(
 @method
 def __init__(self: Tensor, *args: Any, dtype: Any = None, device: Any = None, **named: Any) -> None:
     """`Tensor(*sizes)`, or `Tensor(value, place, persistable, zero_copy, name, stop_gradient)`."""
-    find_place(device or "cpu", "Tensor")
     dtype = None if dtype is None else engine_dtype(dtype)
     if not named and all(type(arg) in (int, Symbol) for arg in args):
-        self._value = _constructed(args, dtype)
+        self._value = _constructed(args, dtype, device)
+    elif device is not None and len(args) < 2:
+        _initialise(self, dtype, *args, **{"place": device} | named)
     else:
         _initialise(self, dtype, *args, **named)
 
@@ -258,7 +285,7 @@ for _name, _dtype in _NICKNAMES.items():
 def _is_device(arg: Any) -> bool:
     if isinstance(arg, str):
         return arg not in {dtype.name for dtype in dtypes.ALL}
-    return isinstance(arg, CPUPlace | CUDAPlace)
+    return isinstance(arg, CPUPlace | CUDAPlace | CUDAPinnedPlace)
 
 
 @method
@@ -283,7 +310,7 @@ def to(
         elif arg is not None and not isinstance(arg, bool):
             dtype = arg
     result = converted(self, dtype)
-    if device is not None and (value := moved(result._value, find_device(device, "to"))) is not result._value:
+    if device is not None and (value := moved_to(device, result._value, "to")) is not result._value:
         result = wrap(value)
     return C.assign(self) if copy and result is self else result
 
@@ -314,4 +341,10 @@ def cuda(self: Tensor, device_id: int | None = None, blocking: bool = True) -> T
     """Return the tensor on a GPU, by default the selected or the first one. It is copied if need be."""
     if device_id is None:
         device_id = gpu.index if (gpu := placement.current()) else 0
-    return to(self, CUDAPlace(device_id))
+    return to(self, CUDAPlace(device_id) if type(device_id) is int else device_id)
+
+
+@method
+def pin_memory(self: Tensor, blocking: bool = True) -> Tensor:
+    """Return the tensor in host memory that is never paged out. It is copied if need be."""
+    return to(self, CUDAPinnedPlace())

@@ -1,5 +1,7 @@
 """`copy`, `deepcopy` and `pickle` for tensors. A copy is a leaf with no gradient.
 
+A pickle names no device, and opens on the selected one.
+
 Stored pickles name the classes `yuloh.Tensor` and `yuloh.tensor._parameter.EagerParamBase`, and hold the
 state below, so these must keep working.
 """
@@ -14,6 +16,7 @@ from ..utils import unique_name
 from ._conversions import as_array
 from ._declare import method
 from ._extracting import to_numpy
+from ._placing import data_in
 from ._tensor import Tensor
 
 
@@ -30,7 +33,7 @@ def __getstate__(self: Tensor) -> tuple[Any, ...]:
 def __setstate__(self: Tensor, state: tuple[Any, ...]) -> None:
     data, dtype, needs_grad, attributes = state
     vars(self).update(attributes)
-    self._value = EagerTensor(as_array(data, dtype), needs_grad=needs_grad)
+    self._value = EagerTensor(data_in(None, as_array(data, dtype), "pickle"), needs_grad=needs_grad)
 
 
 @method

@@ -76,7 +76,8 @@ def _set_grad(self: Tensor, grad: Tensor | None) -> None:
         own.grad = None
     elif not (isinstance(grad, Tensor) and grad._is_gradient and _is_gradient_of(own, grad._value)):
         # A copy, since backward adds to it in place.
-        own.grad = EagerTensor(as_gradient("grad", grad, own.type).data.copy())
+        data = as_gradient("grad", grad, own.type).data.copy()
+        own.grad = EagerTensor(placement.placed(data, placement.device_of(own.data)))
 
 
 def _is_gradient_of(own: EagerTensor, value: EagerTensor) -> bool:

@@ -16,7 +16,7 @@ import numpy as np
 from .._engine import eager
 from .._engine.base import dtypes
 from .._engine.base.errors import IndexRangeError
-from .._engine.eager.device_array import DeviceArray
+from .._engine.eager.device_array import DeviceArray, on_host
 from .._engine.ir.schema import capturing, special_mode, using
 from .._engine.ir.sizes import Symbol, at_least, differ, is_whole, known, same, shapes_differ
 from .._engine.ops.indices import check_range
@@ -189,12 +189,13 @@ class _Index:
         if self.arrays:
             axes = [*self.arrays]
             for axis, array in self.arrays.items():
-                key[axis] = array._value.data
+                key[axis] = on_host(array._value.data)
                 check_range("indexing", key[axis], shape[axis])
             shape = [size for axis, size in enumerate(shape) if axis not in axes]
             first = axes[0] if axes[-1] - axes[0] < len(axes) else 0
             shape[first:first] = self._broadcast_shape()
         data = value._value.data.reshape(_fitted_shape(value, shape))
+        data = data if type(view) is DeviceArray else on_host(data)
         x._value.storage.announce_write()
         view[(*key, ...)] = data.copy() if np.may_share_memory(data, view) else data
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from .._engine.base.dtypes import DType
 from .._engine.eager import placement
-from .._engine.eager.moving import moved
-from ..device._places import find_device
+from ..device._places import CUDAPinnedPlace, find_device
 from ..framework._dtypes import default_dtype, engine_dtype
 from ._ops import store
+from ._placing import moved_to
 from ._tensor import Tensor, wrap
 
 Maker = Callable[..., Tensor]
@@ -35,15 +35,15 @@ def placed(*, without: tuple[str, ...] = ()) -> Callable[[Maker], Maker]:
         @functools.wraps(function)
         def placing(*args: Any, **named: Any) -> Tensor:
             given = {name: named.pop(name) for name in keywords.keys() & named.keys()}
-            if given.get("pin_memory"):
-                raise RuntimeError(
-                    f"{function.__name__}: pin_memory needs a GPU, but tensors are on the CPU."
-                )
-            if given.get("device") is None:
+            place = CUDAPinnedPlace() if given.get("pin_memory") else given.get("device")
+            if given.get("pin_memory") and given.get("device") is not None:
+                find_device(given["device"], function.__name__)
+            if place is None:
                 made = function(*args, **named)
             else:
-                with placement.on(device := find_device(given["device"], function.__name__)):
-                    made = wrap(moved(function(*args, **named)._value, device))
+                with placement.on(find_device(place, function.__name__)):
+                    made = function(*args, **named)
+                made = wrap(moved_to(place, made._value, function.__name__))
             tensor = store(given.get("out"), made)
             if given.get("requires_grad"):
                 tensor._value.needs_grad = True

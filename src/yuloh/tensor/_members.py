@@ -8,9 +8,10 @@ from typing import Any
 from .._engine.base import dtypes
 from .._engine.eager import placement
 from .._engine.eager.device_array import Accelerator
+from .._engine.eager.pinned import is_pinned
 from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol, answering
-from ..device._places import CPUPlace, CUDAPlace
+from ..device._places import CPUPlace, CUDAPinnedPlace, CUDAPlace
 from ._arguments import dtype_of, ndim_of
 from ._declare import aliases, getter, method, public
 from ._ops import C
@@ -125,10 +126,13 @@ class _Kinds:
     def is_gpu_place(self) -> bool:
         return isinstance(self, CUDAPlace)
 
+    def is_cuda_pinned_place(self) -> bool:
+        return isinstance(self, CUDAPinnedPlace)
+
     def is_xpu_place(self) -> bool:
         return False
 
-    is_cuda_pinned_place = is_xpu_pinned_place = is_ipu_place = is_custom_place = is_xpu_place
+    is_xpu_pinned_place = is_ipu_place = is_custom_place = is_xpu_place
 
 
 class Place(CPUPlace, _Kinds):
@@ -139,6 +143,10 @@ class GpuPlace(CUDAPlace, _Kinds):
     """Where a tensor on a GPU is."""
 
     gpu_device_id = CUDAPlace.get_device_id
+
+
+class PinnedPlace(CUDAPinnedPlace, _Kinds):
+    """Where a tensor in pinned memory is."""
 
 
 class Device(str):
@@ -154,13 +162,14 @@ class Device(str):
 
 
 def device_of(x: Tensor) -> Accelerator | None:
-    """While a function is captured, every tensor counts as being on the current device."""
-    return placement.current() if capturing() else placement.device_of(x._value.data)
+    return tracer.device_of(x._value) if (tracer := capturing()) else placement.device_of(x._value.data)
 
 
 @getter
-def place(self: Tensor) -> Place | GpuPlace:
-    return Place() if (gpu := device_of(self)) is None else GpuPlace(gpu.index)
+def place(self: Tensor) -> Place | GpuPlace | PinnedPlace:
+    if gpu := device_of(self):
+        return GpuPlace(gpu.index)
+    return PinnedPlace() if placement.opened and not capturing() and is_pinned(self._value.data) else Place()
 
 
 @getter
@@ -170,13 +179,13 @@ def device(self: Tensor) -> Device:
 
 @getter
 def is_cuda(self: Tensor) -> bool:
-    return False
+    return device_of(self) is not None
 
 
 @method
 def get_device(self: Tensor) -> int:
     """Return the number of the tensor's GPU, or -1 for the CPU."""
-    return -1
+    return gpu.index if (gpu := device_of(self)) else -1
 
 
 @method

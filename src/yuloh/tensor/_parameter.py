@@ -9,6 +9,7 @@ import numpy as np
 from .._engine.eager import EagerTensor
 from ..framework._dtypes import engine_dtype
 from ..utils import unique_name
+from ._placing import data_in
 from ._tensor import Tensor
 
 
@@ -35,7 +36,7 @@ class EagerParamBase(Tensor):
             _fill_in(self, data._value.alias(), name, **{"trainable": trainable} | attributes)
         else:
             zeros = np.zeros(shape, engine_dtype("float32" if dtype is None else dtype))
-            _fill_in(self, EagerTensor(zeros), name, **attributes)
+            _fill_in(self, EagerTensor(data_in(None, zeros, "Parameter")), name, **attributes)
 
     @classmethod
     def from_tensor(cls, tensor: Tensor, name: str | None = None, **attributes: Any) -> EagerParamBase:

@@ -12,11 +12,13 @@ from .._engine import eager
 from .._engine.base.dtypes import array_of
 from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol, Undecided, same_shape
+from ..device._places import name_of
 from ..framework._dtypes import engine_dtype
 from ..framework._modes import static_recorder
 from ._arguments import converted, dtype_of, integers, plain, shape_of
 from ._conversions import is_traced, to_tensor
 from ._declare import method, public
+from ._members import device_of
 from ._ops import C, fits, rebind, require_changeable, write_back
 from ._shapes import row_major_strides
 from ._tensor import Tensor, wrap
@@ -99,7 +101,7 @@ def copy_(self: Tensor, other: Tensor, blocking: bool = True, *, non_blocking: b
     if other._value.type == self._value.type:
         eager.overwrite(self._value, other._value.data, noticed=False)
     else:
-        rebind(self, to_tensor(other)._value)
+        rebind(self, to_tensor(other, place=name_of(device_of(self)))._value)
     return self
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import eager
 from ..base.dtypes import INEXACT
-from ..eager import EagerTensor
+from ..eager import EagerTensor, placement
 from ..ir import Block, Graph, Node, TensorType, Undecided, Value, ops
 from ..ir.schema import capturing, special_mode
 from ..runtime import Session
@@ -73,8 +73,8 @@ def _training_node(op: Any, args: dict[str, Any], *rest: Any) -> Node:
 class Loaded:
     """Each call takes the fastest way that is right for it.
 
-    Without gradients, and while the weights stay as they are, that is the predictor's: they are folded and
-    packed once. Otherwise the ops are replayed, and a kind of call that comes again is captured as a plan.
+    On the CPU, without gradients, and while the weights stay as they are, that is the predictor's: they are
+    folded and packed once. Otherwise the ops are replayed, and a kind of call that comes again is captured.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -107,7 +107,9 @@ class Loaded:
         if capturing() or special_mode(None):
             return self._replay(inputs, tensors, training)
         is_taped = eager.is_recording() and any(tensor.needs_grad for tensor in (*inputs, *tensors))
-        if not training and not is_taped and (frozen := self._unchanged(tensors)):
+        # On a GPU, comparing the weights would mean copying them all to the host.
+        is_on_gpu = placement.opened and placement.device_among(item.data for item in (*inputs, *tensors))
+        if not training and not is_taped and not is_on_gpu and (frozen := self._unchanged(tensors)):
             return frozen.run(inputs)
         if program := self._program(inputs, tensors, training):
             with suppress(NotRun):

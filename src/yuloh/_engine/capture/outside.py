@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..eager import EagerTensor
+from ..eager import EagerTensor, placement
+from ..eager.device_array import Accelerator, DeviceArray
 from ..ir import Undecided, Value, type_of
 from ..ir.measuring import MeasuringBuilder
 from .cells import DATA, GRAD, HOOKS, Cell, GradOf, Home, Scope
@@ -49,6 +50,7 @@ class Outside:
         self.receivers: list[Any] = []  # the objects whose methods are really called
         self.refusals: list[Undecided] = []
         self.made_parameter = False
+        self.has_read_places = False  # so the trace holds only while its tensors stay where they are
         self._dirty: dict[Cell, None] = {}
         self._grads: dict[Home, EagerTensor] = {}
         self._with_grads: set[Home] = set()
@@ -81,6 +83,20 @@ class Outside:
     def home_of(self, tensor: EagerTensor) -> Home:
         self.get_data(tensor)
         return self.homes[tensor]
+
+    def device_of(self, tensor: EagerTensor) -> Accelerator | None:
+        """Return where a tensor will be. What the function makes is where its plan runs."""
+        self.has_read_places = True
+        if not placement.opened:
+            return None
+        home = self.homes.get(tensor, tensor)
+        home = home.owner if type(home) is GradOf else home
+        real = self.arguments[home] if type(home) is int else home
+        if isinstance(real, EagerTensor) and type(data := DATA.__get__(real)) is not Cell:
+            return placement.device_of(data)
+        reals = [DATA.__get__(item) for item in (*self.arguments, *self.homes) if item is not None]
+        reals = [data for data in reals if type(data) is not Cell]
+        return placement.device_among(reals) if reals else placement.current()
 
     def _new_cell(self, home: Home, type: Any, name: str | None = None) -> Cell:
         cell = self.cells[home] = Cell(self._load(home, type, name), self.root, home=home)
@@ -138,7 +154,7 @@ class Outside:
             if tensor.needs_grad and tensor.origin is not None and self.names is None:
                 raise Undecided("the function uses a result that needs a gradient, and is not an argument")
             if not tensor.is_shared and not (data.flags.c_contiguous and data.flags.writeable):
-                DATA.__set__(tensor, np.array(data, order="C"))  # `settle` cannot do it now
+                DATA.__set__(tensor, data.copy(order="C"))  # `settle` cannot do it now
             self.homes[tensor] = tensor
             self._new_cell(tensor, tensor.type)
         return self.cells[tensor]
@@ -146,7 +162,7 @@ class Outside:
     def set_data(self, tensor: EagerTensor, data: Any) -> None:
         if hasattr(tensor, "is_shared") and (self.is_outside(tensor) or self.scope is not self.root):
             raise Undecided("a tensor from outside the function, branch or loop is given other memory")
-        if isinstance(data, np.ndarray | np.generic):
+        if isinstance(data, np.ndarray | np.generic | DeviceArray):
             data = Cell(Value(type_of(data), np.asarray(data)), self.scope)
         DATA.__set__(tensor, data)
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from .. import eager
-from ..eager import EagerTensor, Record
+from ..eager import EagerTensor, Record, placement
 from ..eager.backward import accumulate
 from ..ir import Block, Node, Undecided, Value
 from ..ir.schema import special_mode, tracing
 from ..passes.rewriter import remove_dead_nodes
 from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
-from .cells import GRAD, GradOf, Home
+from .cells import DATA, GRAD, GradOf, Home
 from .control_gradient import Reach
 from .lineage import Lineage, leaves_behind
 from .outside import Stage
@@ -231,6 +231,7 @@ class Program:
         self._written = [
             home for stage in tracer.stages for home, _ in stage.writes if type(home) is not GradOf
         ]
+        self._places = self._current_places(tracer.arguments) if tracer.has_read_places else None
         tracer.arguments = [None] * len(tracer.arguments)
 
     def _trace_backward(self) -> list[Value]:
@@ -287,8 +288,14 @@ class Program:
     def _current_states(self) -> list[Any]:
         return [(tensor.type, tensor.needs_grad, tensor.origin) for tensor in self._real]
 
+    def _current_places(self, args: Sequence[EagerTensor | None]) -> list[Any]:
+        arrays = [DATA.__get__(tensor) for tensor in (*args, *self._real) if tensor is not None]
+        return [placement.current(), *map(placement.device_of, arrays)]
+
     def holds(self, args: Sequence[EagerTensor]) -> bool:
         """Tell whether the real tensors that the function reached are still as they were traced."""
+        if self._places and placement.opened and self._places != self._current_places(args):
+            return False
         guards = self._tracer.grad_guards
         return self._current_states() == self._states and (
             not guards or all((_find(home, args).grad is not None) == had for home, had in guards.items())

@@ -131,10 +131,11 @@ class DeviceArray:
         return range(start, start + sum(map(abs, reach)) + self.itemsize)
 
     def overlaps(self, other: Any) -> bool:
-        if type(other) is not DeviceArray or other.base is not self.base:
+        """Blocks of another library's memory may overlap, so addresses are compared."""
+        if type(other) is not DeviceArray or other.device is not self.device:
             return False
-        own, theirs = self.span(), other.span()
-        return max(own.start, theirs.start) < min(own.stop, theirs.stop)
+        own, theirs, shift = self.span(), other.span(), other.base.address - self.base.address
+        return max(own.start, theirs.start + shift) < min(own.stop, theirs.stop + shift)
 
     # Views
 
@@ -234,6 +235,17 @@ class DeviceArray:
 
     def __bool__(self) -> bool:
         return bool(np.asarray(self))
+
+    # NumPy asks these of a 0-D array that it meets in a list.
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
 
     def __repr__(self) -> str:
         return f"<{self.dtype.name}{list(self.shape)} on gpu:{self.device.index}>"

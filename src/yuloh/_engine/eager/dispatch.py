@@ -14,6 +14,7 @@ from ..ir import Op, TensorType
 from ..ir.schema import capturing, set_default_call, tracing, using
 from . import device_calls, placement, tape
 from .calls import Call
+from .device_array import on_host
 from .tensor import EagerTensor
 
 _MAX_CALLS = 4096  # in a generation
@@ -119,7 +120,7 @@ class Eager:
                     getattr(item, "data", item) if type(item) is EagerTensor else item
                     for item in (arg if type(arg) is tuple else (arg,))
                 ]
-                args[name] = arg = op.attribute_from_data(name, data)
+                args[name] = arg = op.attribute_from_data(name, on_host(data))
             # As text, 1 differs from 1.0 and True, and 0.0 from -0.0.
             key.append(arg if arg is None or type(arg) is str or isinstance(arg, np.dtype) else repr(arg))
             is_reusable &= not isinstance(arg, np.ndarray)

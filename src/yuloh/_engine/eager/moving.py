@@ -13,10 +13,17 @@ from .tensor import EagerTensor
 
 
 def moved(tensor: EagerTensor, device: Accelerator | None) -> EagerTensor:
-    """Return the tensor itself if it is on the device, or is being captured: a plan runs on one device."""
-    if capturing() or device_of(tensor.data) is device:
+    """Return the tensor itself if it is on the device. A graph has no places, so it holds no move."""
+    if tracer := capturing():
+        if tracer.stands_for_eager and tracer.device_of(tensor) is not device:
+            raise tracer.refusal("a tensor is moved to another device")
         return tensor
-    copy = EagerTensor(placed(tensor.data, device), tensor.type)
+    return tensor if device_of(tensor.data) is device else copied(tensor, placed(tensor.data, device))
+
+
+def copied(tensor: EagerTensor, data: Any) -> EagerTensor:
+    """Return a tensor of `data`, which holds the elements of `tensor` in another place."""
+    copy = EagerTensor(data, tensor.type)
     if tensor.needs_grad and is_recording():
         _Move(tensor, copy)
     return copy

@@ -25,8 +25,13 @@ def set_default(device: Accelerator | None) -> None:
     _default[0] = device
 
 
+def _select_cpu() -> None:
+    set_default(None)
+    _chosen.set(_default)
+
+
 if hasattr(os, "register_at_fork"):  # a child cannot use its parent's GPU
-    os.register_at_fork(after_in_child=lambda: set_default(None))
+    os.register_at_fork(after_in_child=_select_cpu)
 
 
 def current() -> Accelerator | None:

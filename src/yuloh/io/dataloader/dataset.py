@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from ..._engine.base import dtypes
+from ..._engine.eager import placement
 from ...tensor._ops import C
 from .._checks import require
 
@@ -142,7 +143,8 @@ class Subset(Dataset[_T]):
 
 def _permutation(length: int) -> list[int]:
     """Draw from the stream that `paddle.seed` sets."""
-    return C.randperm(length, dtypes.INT64)._value.data.tolist()
+    with placement.on(None):
+        return C.randperm(length, dtypes.INT64)._value.data.tolist()
 
 
 def random_split(dataset: Any, lengths: Sequence[float], generator: Any = None) -> list[Subset[Any]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._engine.eager import placement
 from ..._engine.ir.sizes import same
 from ...tensor._arguments import (
     dtype_of,
@@ -138,9 +139,12 @@ def class_center_sample(
         raise ValueError(
             f"class_center_sample: {num_samples} samples cannot come from {num_classes} classes."
         )
-    labels = C.wrap_index(label, num_classes, "class_center_sample", False)._value.data
+    labels = np.asarray(C.wrap_index(label, num_classes, "class_center_sample", False)._value.data)
     present, positions = np.unique(labels, return_inverse=True)
-    shuffled = C.randperm(num_classes, labels.dtype)._value.data
+    shuffled = np.asarray(C.randperm(num_classes, labels.dtype)._value.data)
     others = shuffled[~np.isin(shuffled, present)][: max(num_samples - len(present), 0)]
-    dtype = dtype_of(label)
-    return from_numpy(positions.astype(dtype)), from_numpy(np.concatenate([present, others]).astype(dtype))
+    device, centers = placement.device_of(label._value.data), np.concatenate([present, others])
+    remapped, sampled = (
+        placement.placed(data.astype(dtype_of(label)), device) for data in (positions, centers)
+    )
+    return from_numpy(remapped), from_numpy(sampled)

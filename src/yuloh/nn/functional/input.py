@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._engine import eager
+from ..._engine.eager.device_array import on_host
 from ..._engine.ir.sizes import same
 from ...tensor._arguments import (
     dtype_of,
@@ -29,7 +30,7 @@ def one_hot(x: Tensor, num_classes: Any = -1, name: str | None = None) -> Tensor
 
 def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: float = 2.0) -> Tensor:
     """Shrink, in place, the rows of `weight` that `x` names and whose norm exceeds `max_norm`."""
-    table = weight._value.data
+    table = on_host(weight._value.data)
     ids = np.unique(C.wrap_index(x, table.shape[0], "embedding", False)._value.data)
     norms = np.linalg.norm(table[ids].astype(np.float64), norm_type, axis=1)
     is_long = norms > max_norm

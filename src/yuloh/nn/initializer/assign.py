@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._engine import eager
 from ..._engine.base.dtypes import Array
+from ..._engine.eager import placement
 from ...tensor._ops import rebind
 from ...tensor._tensor import Tensor
 from .initializer import Initializer
@@ -24,7 +25,8 @@ class NumpyArrayInitializer(Initializer):
         if self._value.shape == target.shape:
             eager.overwrite(target, self._value)
         else:
-            rebind(param, eager.EagerTensor(self._value.astype(target.dtype, order="C")))
+            data = self._value.astype(target.dtype, order="C")
+            rebind(param, eager.EagerTensor(placement.placed(data, placement.device_of(target.data))))
 
 
 class Assign(NumpyArrayInitializer):

@@ -8,6 +8,7 @@ from typing import Any
 from ..._engine import eager
 from ..._engine.base import dtypes
 from ..._engine.base.dtypes import Array, DType
+from ..._engine.eager import placement
 from ...tensor._tensor import Tensor
 
 __all__ = ["Initializer", "calculate_gain", "set_global_initializer"]
@@ -32,7 +33,9 @@ class Initializer:
         """Write the first values into `param`."""
         target = param._value
         is_half = target.dtype in (dtypes.FLOAT16, dtypes.BFLOAT16)
-        eager.overwrite(target, self._values(target.shape, dtypes.FLOAT32 if is_half else target.dtype))
+        with placement.on(None):  # `_values` works in NumPy
+            values = self._values(target.shape, dtypes.FLOAT32 if is_half else target.dtype)
+        eager.overwrite(target, values)
 
     def _values(self, shape: Shape, dtype: DType) -> Array:
         raise NotImplementedError(f"{type(self).__name__} does not define forward.")

@@ -13,6 +13,7 @@ from ..._engine import eager
 from ..._engine.base import dtypes
 from ..._engine.base.dtypes import Array
 from ..._engine.eager import placement
+from ...device import current_device
 from ...device._places import find_device
 from ...framework._dtypes import dtype as DataType
 from ...framework._dtypes import engine_dtype, public_dtype
@@ -252,8 +253,8 @@ class Stateful(Tree):
         return self.to("cpu")
 
     def cuda(self: Self, device: Any = None) -> Self:
-        """The same as `to('gpu')`."""
-        return self.to(f"gpu:{device or 0}" if device is None or isinstance(device, int) else device)
+        """Move to a GPU, by default the selected or the first one."""
+        return self.to(current_device() if device is None else device)
 
 
 def _elements(key: str, value: Any) -> Array:

@@ -11,12 +11,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..._engine.eager import placement
 from ..._engine.ir.schema import capturing
-from ...device._places import find_place
+from ...device._places import device_or_current
 from ...framework._dtypes import engine_dtype, get_default_dtype
 from ...tensor._capturing import traceable
 from ...tensor._gradients import clear_gradient
-from ...tensor._ops import from_numpy
+from ...tensor._placing import on_selected_device
 from ...tensor._tensor import Tensor
 from ...utils import unique_name
 from .._parameters import make_parameter
@@ -68,15 +69,14 @@ class Layer(Stateful):
         device: Any = None,
     ) -> Any:
         """Return a new parameter named after this layer, or None if `attr` is False. Assign it to keep it."""
-        if device is not None:
-            find_place(device, type(self).__name__)
-        return make_parameter(self._full_name, shape, attr, dtype, is_bias, default_initializer)
+        with placement.on(device_or_current(device, type(self).__name__)):
+            return make_parameter(self._full_name, shape, attr, dtype, is_bias, default_initializer)
 
     def create_tensor(
         self, name: str | None = None, persistable: bool | None = None, dtype: Any = None
     ) -> Tensor:
         """Return an empty tensor named after this layer, for `paddle.assign` to fill."""
-        tensor: Any = from_numpy(np.empty(0, engine_dtype(dtype or "float32")))
+        tensor: Any = on_selected_device(np.empty(0, engine_dtype(dtype or "float32")))
         tensor.name = (
             f"{self._full_name}.{name}" if name else unique_name.generate(f"{self._full_name}._generated_var")
         )

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import functools
+import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from ...base.dtypes import Array, DType
 from ...eager import placement, programs
-from ...eager.device_array import Block, DeviceArray, Sizes
+from ...eager.device_array import Block, DeviceArray, Sizes, on_host
 from ...ir import Graph, TensorType
 from ...kernels.elements import Recipe, Step
 from ..eager import traced
 from ..planning.arena import ALIGNMENT
 from ..planning.views import Buffer, View
 from ..session import Session
-from .device import Command, Device
+from .device import Command, Device, Queue
+from .leases import Lease, Ledger
 from .memory import bytes_under
 from .planner import GpuPlanner
 from .resident import ResidentBackend, ResidentPlan
@@ -37,12 +40,34 @@ def open_gpu(index: int) -> Gpu:
     return Gpu(open_device(index), index)
 
 
+class _Forked:
+    """What a forked child has for a GPU's lock. The driver would fail obscurely there, or hang."""
+
+    def __enter__(self) -> None:
+        raise RuntimeError(
+            "A forked process cannot use its parent's GPU, or tensors that are on it. Move them with .cpu() "
+            "before the fork, or call multiprocessing.set_start_method('spawn')."
+        )
+
+    def __exit__(self, *error: object) -> None: ...
+
+
+def _refuse_parents_gpus() -> None:
+    for gpu in placement.opened:
+        vars(gpu)["_lock"] = _Forked()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_refuse_parents_gpus)
+
+
 class Gpu:
     """Memory may be freed while kernels that use it are queued, since only later ones can get it again."""
 
     def __init__(self, device: Device, index: int) -> None:
         self.device, self.index = device, index
         self.queue = device.queue()
+        self.ledger = Ledger(device, self.queue, release_steady_memory)
         self.host_ops: set[str] = set()  # that have been warned of
         self._lock = threading.RLock()  # a queue that is recording would take in other threads' work
         self._checks: list[tuple[DeviceArray, Callable[[Array], None]]] = []
@@ -52,18 +77,32 @@ class Gpu:
         self.zeros = self._send_bytes(bytes(16))
         placement.opened.append(self)
 
+    @contextmanager
+    def locked(self) -> Iterator[Queue]:
+        """Keep other threads away from the queue and the ledger."""
+        with self._lock:
+            yield self.queue
+
     # Memory
 
     def allocate(self, size: int) -> Block:
         if not size:
             return Block(self, 0, 0, None)
         with self._lock:
-            try:
-                memory = self.queue.allocate(size)
-            except MemoryError:
-                release_steady_memory()
-                memory = self.queue.allocate(size)
-        return Block(self, memory.ptr, size, memory)
+            lease = self.ledger.allocate(size)
+        return Block(self, lease.memory.ptr, size, lease)
+
+    def borrow(self, address: int, size: int, owner: Any) -> Block:
+        """Return a block of another library's memory. `owner` is kept until our work on it is done."""
+        return Block(self, address, size, Lease(self.ledger, owner, size, is_borrowed=True))
+
+    def lend(self, data: DeviceArray, stream: int | None) -> None:
+        """Let another library use the memory. Its `stream`, if given, is held back until our work so far."""
+        if data.base.memory is not None:
+            data.base.memory.is_lent = True
+        with self._lock:
+            if stream not in (None, self.queue.handle):
+                self.queue.order(self.queue.handle, stream or 0)
 
     def upload(self, data: Array) -> DeviceArray:
         if not data.size:
@@ -105,10 +144,11 @@ class Gpu:
     def copy(self, source: DeviceArray, target: DeviceArray) -> None:
         if not target.size:
             return
-        if (plan := self._copy_plan(_layout(source), _layout(target))) is None:
-            target.assign(np.asarray(source))
-        else:
-            plan.run([*map(_aligned_start, (source, target))], None)
+        with self._lock:
+            if (plan := self._copy_plan(_layout(source), _layout(target))) is None:
+                target.assign(np.asarray(source))
+            else:
+                plan.run([*map(_aligned_start, (source, target))], None)
 
     def _plan_copy(self, *layouts: _Layout) -> ResidentPlan | None:
         """Return None if only the host can do the cast."""
@@ -156,7 +196,7 @@ class Gpu:
         with self._lock:
             checks, self._checks = self._checks, []
             statuses = [self._fetch(status) for status, _ in checks]
-            self.queue.wait()
+            self.ledger.release()
         for (_, inspect), status in zip(checks, statuses, strict=True):
             inspect(status)
 
@@ -167,7 +207,14 @@ class Gpu:
 
     def session(self, graph: Graph, *, holds_memory: bool = True) -> programs.Program:
         session = Session(graph, backend=ResidentBackend(self, holds_memory=holds_memory))
-        return lambda arrays: [placement.placed(data, self) for data in session.run(arrays)]
+
+        def run(arrays: Sequence[Any]) -> list[Any]:
+            if len(placement.opened) > 1:  # no thread may hold two GPUs' locks
+                arrays = [data if placement.device_of(data) is self else on_host(data) for data in arrays]
+            with self._lock:  # a plan's graphs are not safe to share, and a forked child must not get to plan
+                return [placement.placed(data, self) for data in session.run(arrays)]
+
+        return run
 
     def compile(
         self, function: Callable[..., Sequence[Any]], types: Sequence[TensorType]

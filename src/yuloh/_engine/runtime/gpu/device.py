@@ -27,8 +27,27 @@ class Command(NamedTuple):
     arguments: Sequence[int]
 
 
+class Properties(NamedTuple):
+    name: str
+    major: int
+    minor: int
+    total_memory: int
+    multi_processor_count: int
+
+
+class Event(Protocol):
+    """A point in a queue's work."""
+
+    @property
+    def done(self) -> bool: ...
+
+    def synchronize(self) -> None: ...
+
+
 class Queue(Protocol):
     """Does its work in order. A host array must stay as it is until `wait` returns."""
+
+    handle: int  # the driver's, by which other libraries know it. 0 is their default stream
 
     def upload(self, address: int, data: Array) -> None: ...
 
@@ -50,10 +69,26 @@ class Queue(Protocol):
 
     def wait(self) -> None: ...
 
+    def is_idle(self) -> bool: ...
+
+    def mark(self, *, is_timed: bool = False, blocks: bool = False) -> Event:
+        """With `blocks`, a thread that waits for the event sleeps instead of spinning."""
+        ...
+
+    def follow(self, event: Event) -> None:
+        """Hold later work back until the event, which may be another device's."""
+        ...
+
+    def order(self, earlier: int, later: int) -> None:
+        """Given the handles of two of this device's streams, hold one back until the other's work so far."""
+        ...
+
 
 class Device(Protocol):
     target: Target
     toolchain: str  # changes whenever compiled code may
+    properties: Properties
+    is_hip: bool
 
     def compile(self, source: str) -> bytes: ...
 
@@ -67,4 +102,22 @@ class Device(Protocol):
         """Hand freed memory back to the driver."""
         ...
 
+    def reserved(self) -> int:
+        """Return how many bytes the pool has from the driver."""
+        ...
+
+    def free_memory(self) -> int: ...
+
+    def allocate_pinned(self, size: int) -> Memory:
+        """Return host memory that is never paged out."""
+        ...
+
     def queue(self) -> Queue: ...
+
+    def wait(self) -> None:
+        """Wait for every stream, other libraries' too."""
+        ...
+
+    def milliseconds(self, start: Event, end: Event) -> float:
+        """Both events are timed, and done."""
+        ...

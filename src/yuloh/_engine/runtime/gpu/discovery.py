@@ -99,3 +99,8 @@ def device_count() -> int:
 def require_device(index: int) -> None:
     if not 0 <= index < (count := find_cupy().cuda.runtime.getDeviceCount()):
         raise GpuUnavailable(f"The GPUs here are numbered from 0 to {count - 1}.")
+
+
+def device_holding(address: int) -> int:
+    """Return the number of the GPU whose memory this is, or a negative one if it is no GPU's."""
+    return find_cupy().cuda.runtime.pointerGetAttributes(address).device

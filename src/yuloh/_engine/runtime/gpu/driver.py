@@ -13,8 +13,11 @@ import numpy as np
 from ...base.dtypes import Array
 from ...kernels.gpu.target import CUDA_OPTIONS, HIP_OPTIONS, Target
 from . import overlap
-from .device import Address, Command, Memory
+from .device import Address, Command, Event, Memory, Properties
 from .discovery import find_cupy, require_device
+
+_NO_MEMORY = 2  # the status, in CUDA and HIP alike
+_PIECE = 1 << 26  # bytes that are sent at once. CuPy keeps pinned memory, and rounds it up to a power of two
 
 
 @functools.cache
@@ -31,7 +34,10 @@ class CupyDevice:
         self._pool = cuda.MemoryPool()
         properties = cuda.runtime.getDeviceProperties(index)
         self.name = properties["name"].decode()
-        if cuda.runtime.is_hip:
+        self.is_hip = bool(cuda.runtime.is_hip)
+        figures = ("major", "minor", "totalGlobalMem", "multiProcessorCount")
+        self.properties = Properties(self.name, *[properties[key] for key in figures])
+        if self.is_hip:
             architecture, self._options = properties["gcnArchName"].decode(), HIP_OPTIONS
         else:
             architecture, self._options = f"sm_{properties['major']}{properties['minor']}", CUDA_OPTIONS
@@ -72,8 +78,32 @@ class CupyDevice:
         with self.current():
             self._pool.free_all_blocks()
 
+    def reserved(self) -> int:
+        with self.current():
+            return self._pool.total_bytes()
+
+    def free_memory(self) -> int:
+        with self.current():
+            return self.cuda.runtime.memGetInfo()[0]
+
+    def allocate_pinned(self, size: int) -> Memory:
+        with self.current():
+            try:
+                return self.cuda.alloc_pinned_memory(size)
+            except RuntimeError as error:
+                if getattr(error, "status", None) != _NO_MEMORY:
+                    raise
+        raise MemoryError(f"The system cannot pin another {size / 2**20:.0f} MiB of host memory.")
+
     def queue(self) -> CupyQueue:
         return CupyQueue(self)
+
+    def wait(self) -> None:
+        self.current().synchronize()
+
+    def milliseconds(self, start: Event, end: Event) -> float:
+        with self.current():
+            return self.cuda.get_elapsed_time(start, end)
 
 
 class CupyQueue:
@@ -84,21 +114,20 @@ class CupyQueue:
         self._overlaps = device.overlaps_launches
         with self._current():
             self._stream = device.cuda.Stream(non_blocking=True)
+        self.handle = self._stream.ptr
 
     def upload(self, address: int, data: Array) -> None:
         self._copy(address, data.ctypes.data, data.nbytes, self._runtime.memcpyHostToDevice)
 
     def send(self, address: int, data: Array) -> None:
         # From pageable memory, the driver is free to wait for the stream first.
-        while self._sending and self._sending[0][1].done:
-            self._sending.popleft()
-        cuda = self._device.cuda
-        with self._current():
-            pinned, event = cuda.alloc_pinned_memory(data.nbytes), cuda.Event(disable_timing=True)
-            ctypes.memmove(pinned.ptr, data.ctypes.data, data.nbytes)
-            self._copy(address, pinned.ptr, data.nbytes, self._runtime.memcpyHostToDevice)
-            event.record(self._stream)
-        self._sending.append((pinned, event))
+        for start in range(0, data.nbytes, _PIECE):
+            while self._sending and self._sending[0][1].done:
+                self._sending.popleft()
+            pinned = self._device.allocate_pinned(size := min(_PIECE, data.nbytes - start))
+            ctypes.memmove(pinned.ptr, data.ctypes.data + start, size)
+            self._copy(address + start, pinned.ptr, size, self._runtime.memcpyHostToDevice)
+            self._sending.append((pinned, self.mark()))
 
     def allocate(self, size: int) -> Memory:
         return self._device.allocate(size, self._stream)
@@ -138,3 +167,22 @@ class CupyQueue:
 
     def wait(self) -> None:
         self._stream.synchronize()
+
+    def is_idle(self) -> bool:
+        return self._stream.done
+
+    def mark(self, *, is_timed: bool = False, blocks: bool = False) -> Event:
+        with self._current():
+            event = self._device.cuda.Event(block=blocks, disable_timing=not is_timed)
+            event.record(self._stream)
+        return event
+
+    def follow(self, event: Event) -> None:
+        with self._current():
+            self._stream.wait_event(event)
+
+    def order(self, earlier: int, later: int) -> None:
+        with self._current():
+            event = self._device.cuda.Event(disable_timing=True)
+            self._runtime.eventRecord(event.ptr, earlier)
+            self._runtime.streamWaitEvent(later, event.ptr)

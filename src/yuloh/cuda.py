@@ -1,0 +1,79 @@
+"""`device`'s functions for GPUs, under PyTorch's names."""
+
+from typing import Any as _Any
+
+from . import device as _device
+from .device import (
+    Event,
+    Stream,
+    StreamContext,
+    _figures,
+    current_device,
+    current_stream,
+    device_count,
+    empty_cache,
+    get_device_capability,
+    get_device_name,
+    get_device_properties,
+    get_rng_state,
+    is_available,
+    is_current_stream_capturing,
+    manual_seed,
+    manual_seed_all,
+    max_memory_allocated,
+    max_memory_reserved,
+    memory_allocated,
+    memory_reserved,
+    reset_max_memory_allocated,
+    reset_max_memory_reserved,
+    reset_peak_memory_stats,
+    set_rng_state,
+    set_stream,
+    stream,
+)
+from .device._figures import mem_get_info
+from .device._streams import device_guard as device
+from .device.cuda import synchronize
+
+__all__ = [
+    "Event",
+    "Stream",
+    "StreamContext",
+    "current_device",
+    "current_stream",
+    "device",
+    "device_count",
+    "empty_cache",
+    "get_device_capability",
+    "get_device_name",
+    "get_device_properties",
+    "get_rng_state",
+    "is_available",
+    "is_current_stream_capturing",
+    "is_initialized",
+    "manual_seed",
+    "manual_seed_all",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "mem_get_info",
+    "memory_allocated",
+    "memory_reserved",
+    "reset_max_memory_allocated",
+    "reset_max_memory_reserved",
+    "reset_peak_memory_stats",
+    "set_device",
+    "set_rng_state",
+    "set_stream",
+    "stream",
+    "synchronize",
+]
+
+
+def is_initialized() -> bool:
+    """Return whether a GPU has been opened for tensors."""
+    return bool(_figures.opened_gpus())
+
+
+def set_device(device: _Any) -> None:
+    """Select where new tensors are made."""
+    _device.set_device(device)
