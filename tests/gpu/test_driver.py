@@ -155,7 +155,7 @@ class Cuda:
 def test_launches_reach_the_device(monkeypatch, is_hip, major, replays, early):
     cuda, x = Cuda(is_hip, major), np.arange(12, dtype=np.float32).reshape(3, 4)
     monkeypatch.setattr(overlap, "_driver", lambda: cuda)
-    session = Session(trace(lambda x: ops.sum(x * 2.0, [1]), x), backend=DeviceOnly(CupyDevice(cuda, 0)))
+    session = Session(trace(lambda x: ops.sum(x, [1]) * 2.0, x), backend=DeviceOnly(CupyDevice(cuda, 0)))
     for step in range(4):
         np.testing.assert_array_equal(session.run([x + step])[0], 2 * (x + step).sum(1))
     assert (cuda.replays, cuda.early) == (replays, early)
