@@ -79,7 +79,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         path.write_bytes(contents.getvalue())
         return
     target = path.resolve()
-    draft = target.with_name(f".yuloh-{os.urandom(6).hex()}.tmp")
+    # On Wine, `chmod` makes a dotted file hidden for good, and Python ignores a hidden .pth file.
+    dot = "" if sys.platform == "win32" else "."
+    draft = target.with_name(f"{dot}yuloh-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
             yield stream
