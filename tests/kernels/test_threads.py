@@ -59,7 +59,6 @@ def test_a_team_works_and_then_stops(size, rest):
     [
         ("x86_64-pc-windows-msvc", "+sse2", "CreateThread"),
         ("x86_64-w64-windows-gnu", "+sse2", "CreateThread"),
-        ("aarch64-pc-windows-msvc", "+neon", "CreateThread"),
         ("x86_64-apple-darwin", "+sse2", "pthread_create"),
         ("arm64-apple-darwin", "+neon", "pthread_create"),
         ("aarch64-unknown-linux-gnu", "+neon", "pthread_create"),

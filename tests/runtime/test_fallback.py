@@ -137,6 +137,12 @@ def test_what_llvm_may_abort_on_is_not_tried(setting, cause):
     assert NOTICE + cause in done.stderr and done.stdout == "False\n"
 
 
+def test_windows_on_arm_falls_back():
+    arm = "target.describe('aarch64-pc-windows-msvc', 'generic', '+neon')"
+    code = f"from yuloh._engine.kernels.cpu import native, target; native.host = lambda: {arm}\n{WARM_UP}"
+    assert NOTICE + "llvmlite cannot compile them for Windows on Arm" in python(code).stderr
+
+
 def test_the_reference_path_on_request_is_silent_and_leaves_llvmlite_alone(tmp_path, tuned):
     done = python(TOUR + "print('llvmlite' in sys.modules)", tmp_path, YULOH_DEBUG="reference")
     assert not done.stderr and done.stdout.endswith("False\n")

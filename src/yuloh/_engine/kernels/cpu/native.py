@@ -85,7 +85,10 @@ def _check() -> None:
         _check_version()
         require_executable_memory()
         with blaming_llvm():
-            host()
+            triple = host().triple
+        # llvmlite's JIT asks for ELF on Windows, and LLVM aborts when it lays out an Arm frame for that.
+        if "windows" in triple and not triple.startswith("x86"):
+            _give_up("llvmlite cannot compile them for Windows on Arm", "An x86-64 Python is not affected.")
 
 
 def _check_version() -> None:
