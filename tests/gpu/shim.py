@@ -58,6 +58,7 @@ class ShimDevice:
     """With a warp of 64, kernels take their HIP branches. With one of 32, their copies are asynchronous."""
 
     toolchain = "shim"
+    libraries = None
 
     def __init__(self, warp, processors=8):
         self.target = Target("host", warp, processors)
@@ -210,6 +211,8 @@ class ShimQueue:
         streams[later].follow(streams[earlier].mark())
 
     def _run(self, function, blocks, threads, arguments):
+        if not blocks:
+            return function(id(self), arguments)
         words = (ctypes.c_int64 * len(arguments))(*arguments)
         with _one_launch:
             assert _scheduler().shim_launch(function, blocks, threads, self._warp, words), "deadlock"

@@ -185,3 +185,14 @@ def test_tensors_reach_the_device(gpu, monkeypatch, is_hip):
     assert paddle.device.memory_allocated() == paddle.device.memory_reserved() < reserved
     with pytest.raises(MemoryError, match="gpu:0 is out of memory: 8192 MiB is needed, and 1 of"):
         own.allocate(1 << 33)
+
+
+def test_a_kernel_after_a_library_call_does_not_start_early(monkeypatch):
+    cuda, order = Cuda(False, 9), []
+    monkeypatch.setattr(overlap, "_driver", lambda: cuda)
+    monkeypatch.setattr(cuda, "launch", lambda command: order.append(cuda.early))
+    cuda.functions.append(SimpleNamespace(ptr=1, entry=None, layout="i"))
+    ours = Command(cuda.functions[0], 1, 32, [0])
+    theirs = Command(lambda stream, addresses: order.append((stream, addresses)), 0, 0, [256])
+    CupyDevice(cuda, 0).queue().launch([ours, ours, theirs, ours, ours])
+    assert order == [0, 1, (1, [256]), 1, 2]

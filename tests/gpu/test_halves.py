@@ -133,14 +133,14 @@ def train(place, level, dtype, convolves):
     front = [nn.Conv2D(2, 8, 3), nn.BatchNorm2D(8), nn.ReLU(), nn.MaxPool2D(2)] if convolves else []
     net = nn.Sequential(*front, nn.Flatten(), nn.Linear(32 if convolves else 72, 8), nn.LayerNorm(8))
     paddle.set_device(place)
-    x, labels = paddle.to_tensor(draw(FLOAT32, 8, 2, 6, 6)), paddle.eye(8)
+    x, labels = paddle.to_tensor(draw(FLOAT32, 8, 2, 6, 6)), paddle.arange(8)
     optimizer = paddle.optimizer.Momentum(0.05, parameters=net.to(place).parameters())
     paddle.amp.decorate(net, optimizer, level, dtype)
     scaler, losses, scales = paddle.amp.GradScaler(True, 2.0**30, decr_ratio=2.0**-22), [], []
     for _ in range(4):
         with paddle.amp.auto_cast(level=level, dtype=dtype):
             assert str(net[-2](net[:-2](x)).dtype) == f"paddle.{dtype}"
-            loss = ((net(x) - labels) ** 2).mean()
+            loss = nn.functional.cross_entropy(net(x), labels)
         scaler.scale(loss).backward()
         scaler.step(optimizer)
         scaler.update()

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 
+from .._engine.base.dtypes import FLOAT16
 from .._engine.kernels.gpu.target import Target
 from .._engine.runtime.gpu import discovery, driver
 from .._engine.runtime.gpu.backend import GpuBackend
+from .._engine.runtime.gpu.libraries.shelf import Shelf
+from .._engine.runtime.gpu.libraries.trials import TRIALS
 from . import gpu_compilers, trial
 from .findings import REPORT_IT, Finding, Status, install
 from .gpu_sources import SourceCollector
@@ -36,6 +40,33 @@ def back_end() -> Iterator[Finding]:
             )
         else:
             yield Finding("gpu", "failed", f"gpu:{index}, {name}, gave a wrong result.", REPORT_IT, details)
+        if index == 0 and isinstance(device.libraries, Shelf):
+            yield from libraries(device.libraries)
+
+
+def libraries(shelf: Shelf) -> Iterator[Finding]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the findings say the same
+        passed = [kind for kind in TRIALS if shelf.offers(kind, FLOAT16)]
+    for name in dict.fromkeys(item.library for item in TRIALS.values()):
+        if name in shelf.faults:
+            yield Finding(name.lower(), "unusable", f"It is not used: {shelf.faults[name]}.", REPORT_IT)
+        elif name in shelf.opened:
+            version, kinds = (
+                shelf.opened[name].version,
+                [kind for kind in passed if TRIALS[kind].library == name],
+            )
+            summary = f"{version} matched our own kernels in float16: {', '.join(kinds) or 'nothing'}."
+            details = {"version": version, "passed": kinds}
+            yield Finding(name.lower(), "ok" if kinds else "unusable", summary, "", details)
+        else:
+            summary = f"{name} is not installed, or YULOH_GPU_LIBRARIES is 0. Mixed precision is slower."
+            yield Finding(
+                name.lower(),
+                "missing",
+                summary,
+                install(f"cuda{min(discovery.cuda_driver_version() or 13, 13)}"),
+            )
 
 
 def compilers() -> Iterator[Finding]:

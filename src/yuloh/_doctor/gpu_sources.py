@@ -23,6 +23,8 @@ from .._engine.runtime.planning.views import View
 
 
 class _NoDevice:
+    libraries = None
+
     def __init__(self, target: Target) -> None:
         self.target = target
 

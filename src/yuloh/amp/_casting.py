@@ -9,7 +9,7 @@ from typing import Any
 
 from .._engine.base import dtypes, settings
 from .._engine.base.dtypes import FLOAT32, Array, DType
-from .._engine.eager import EAGER, EagerTensor, placement
+from .._engine.eager import EAGER, EagerTensor, placement, tf32
 from .._engine.ir import Op, TensorType, ops
 from .._engine.ir.schema import capturing, special_mode, using
 from ..framework._dtypes import engine_dtype
@@ -97,7 +97,8 @@ def auto_cast(
             black |= {"O1": _lists.BLACK_AT_O1, "O2": _lists.BLACK_AT_O2, "OD": frozenset()}[level] - white
             others = FLOAT32 if level == "OD" else half if level == "O2" and not use_promote else None
             mode = _AutoCast(half, _lists.WHITE | white, black, others)
-    with using(mode):
+    # A product that the program asks to keep in float32 gets all of float32's digits.
+    with using(mode), tf32.allowing(isinstance(mode, _AutoCast) and mode.black.isdisjoint(_lists.PRODUCTS)):
         yield
 
 

@@ -14,6 +14,14 @@ WHITE = _names(
     "conv2d einsum flash_attn fused_rotary_position_embedding linear_v2 matmul max_pool2d_with_index"
 )
 
+# Ops that a GPU's tensor cores may do, in TF32 if they are left in float32.
+PRODUCTS = (WHITE - {"fused_rotary_position_embedding", "max_pool2d_with_index"}) | _names(
+    """
+    addmm baddbmm bilinear bmm conv2d_transpose conv3d conv3d_transpose depthwise_conv2d
+    depthwise_conv2d_transpose memory_efficient_attention mv
+    """
+)
+
 # Ops whose gradients are scattered sums, which lose too much in half precision.
 BLACK_AT_O2 = _names(
     "bicubic_interp bilinear_interp embedding linear_interp nearest_interp scatter trilinear_interp"

@@ -34,9 +34,18 @@ def cache_dir() -> Path:
 
 def cpu_amp() -> bool:
     """Return whether mixed precision is switched on for the CPU."""
-    if (text := os.environ.get("YULOH_CPU_AMP", "").strip()) not in ("", "0", "1"):
-        raise ValueError(f"YULOH_CPU_AMP is {text!r}. It must be 0 or 1.")
-    return text == "1"
+    return _switch("YULOH_CPU_AMP", False)
+
+
+def gpu_libraries() -> bool:
+    """Return whether a GPU may use cuBLAS and cuDNN."""
+    return _switch("YULOH_GPU_LIBRARIES", True)
+
+
+def _switch(name: str, default: bool) -> bool:
+    if (text := os.environ.get(name, "").strip()) not in ("", "0", "1"):
+        raise ValueError(f"{name} is {text!r}. It must be 0 or 1.")
+    return text == "1" if text else default
 
 
 def thread_count() -> int:

@@ -15,6 +15,7 @@ from .programs import Compiler, Program
 
 Sizes = tuple[int, ...]
 _WIDEST_VECTOR = 4  # elements
+_LEAST_ALIGNMENT = 16  # bytes, which cuBLAS and cuDNN need for their tensor cores
 
 
 class Accelerator(Compiler, Protocol):
@@ -119,7 +120,9 @@ class DeviceArray:
             is_dense &= size == 1 or stride == dense
             dense *= size
         return Flags(
-            is_dense or not dense, self.is_writeable, not self.address % (_WIDEST_VECTOR * self.itemsize)
+            is_dense or not dense,
+            self.is_writeable,
+            not self.address % max(_WIDEST_VECTOR * self.itemsize, _LEAST_ALIGNMENT),
         )
 
     def span(self) -> range:

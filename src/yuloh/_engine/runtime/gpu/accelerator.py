@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...base.dtypes import Array, DType
-from ...eager import placement, programs
+from ...eager import placement, programs, tf32
 from ...eager.device_array import Block, DeviceArray, Sizes, on_host
 from ...ir import Graph, TensorType
 from ...kernels.elements import Recipe, Step
@@ -206,13 +206,15 @@ class Gpu:
         return op_name in ResidentBackend.lowerings
 
     def session(self, graph: Graph, *, holds_memory: bool = True) -> programs.Program:
-        session = Session(graph, backend=ResidentBackend(self, holds_memory=holds_memory))
+        @functools.cache
+        def session(allows_tf32: bool) -> Session:
+            return Session(graph, backend=ResidentBackend(self, holds_memory=holds_memory, tf32=allows_tf32))
 
         def run(arrays: Sequence[Any]) -> list[Any]:
             if len(placement.opened) > 1:  # no thread may hold two GPUs' locks
                 arrays = [data if placement.device_of(data) is self else on_host(data) for data in arrays]
             with self._lock:  # a plan's graphs are not safe to share, and a forked child must not get to plan
-                return [placement.placed(data, self) for data in session.run(arrays)]
+                return [placement.placed(data, self) for data in session(tf32.is_allowed()).run(arrays)]
 
         return run
 

@@ -33,6 +33,7 @@ from . import (  # noqa: F401
     resampling_gradients,
 )
 from .device import Device
+from .libraries import convolutions, matrices  # noqa: F401
 from .memory import Workspace, store
 from .plan import GpuPlan
 from .planner import GpuPlanner, Launch
@@ -46,8 +47,8 @@ class GpuBackend:
     compile_piece = None
     keeps_results = False
 
-    def __init__(self, device: Device) -> None:
-        self.device = device
+    def __init__(self, device: Device, *, tf32: bool = False) -> None:
+        self.device, self.libraries, self._tf32 = device, device.libraries, tf32
         self._packed_weights: dict[Hashable, Any] = {}
         self._stored: dict[int, tuple[int, Array, Any]] = {}  # the address, and what keeps it valid
         self._host_ops: set[str] = set()
@@ -61,7 +62,7 @@ class GpuBackend:
         fuse_reductions(block, use_counts(block))
 
     def planner(self) -> GpuPlanner:
-        return GpuPlanner(self._packed_weights, self.device.target)
+        return GpuPlanner(self._packed_weights, self.device.target, self.libraries, self._tf32)
 
     def workspace(self) -> Workspace:
         return Workspace(self.device)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from ...base.dtypes import Array
+from ...base.dtypes import Array, DType
 from ...kernels.gpu.target import Target
 
 
@@ -20,8 +20,32 @@ class Address(int):
     """A kernel argument that is a pointer. Any other is a 32-bit integer."""
 
 
+class Problem(Protocol):
+    """Work for a library, with every size and layout. It can be hashed."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def dtype(self) -> DType: ...
+
+
+class Routine(Protocol):
+    """A library's way to do one problem. A call only adds work to the stream, so a graph can hold it."""
+
+    workspace: int  # bytes, whose address comes last
+
+    def __call__(self, stream: int, addresses: Sequence[int]) -> None: ...
+
+
+class Libraries(Protocol):
+    def offers(self, kind: str, dtype: DType) -> bool: ...
+
+    def routine(self, problem: Problem) -> Routine | None: ...
+
+
 class Command(NamedTuple):
-    function: Any  # from `Device.load`
+    function: Any  # from `Device.load` or, if there are no blocks, a Routine
     blocks: int
     threads: int
     arguments: Sequence[int]
@@ -89,6 +113,7 @@ class Device(Protocol):
     toolchain: str  # changes whenever compiled code may
     properties: Properties
     is_hip: bool
+    libraries: Libraries | None
 
     def compile(self, source: str) -> bytes: ...
 

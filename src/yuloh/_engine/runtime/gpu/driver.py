@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import itertools
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,8 +14,9 @@ import numpy as np
 from ...base.dtypes import Array
 from ...kernels.gpu.target import CUDA_OPTIONS, HIP_OPTIONS, Target
 from . import overlap
-from .device import Address, Command, Event, Memory, Properties
+from .device import Address, Command, Event, Libraries, Memory, Properties
 from .discovery import find_cupy, require_device
+from .libraries.shelf import Shelf, nvidia_libraries
 
 _NO_MEMORY = 2  # the status, in CUDA and HIP alike
 _PIECE = 1 << 26  # bytes that are sent at once. CuPy keeps pinned memory, and rounds it up to a power of two
@@ -48,6 +50,10 @@ class CupyDevice:
         )
         self.target = Target(architecture, properties["warpSize"], properties["multiProcessorCount"])
         self.toolchain = repr((cuda.nvrtc.getVersion(), cuda.runtime.runtimeGetVersion(), self._options))
+        self.libraries: Libraries | None = None
+        if not cuda.runtime.is_hip:
+            openers = nvidia_libraries(cuda.runtime.runtimeGetVersion() // 1000)
+            self.libraries = Shelf(self, openers, self.current)
 
     def current(self) -> Any:
         return self.cuda.Device(self._index)
@@ -141,13 +147,21 @@ class CupyQueue:
 
     def launch(self, commands: Sequence[Command]) -> None:
         with self._current():
-            if self._overlaps:
-                self._runtime.setDevice(self._runtime.getDevice())  # gives a new thread its context
-                overlap.launch(self._stream.ptr, commands)
-                return
-            for function, blocks, threads, arguments in commands:
-                typed = [np.uint64(item) if type(item) is Address else np.int32(item) for item in arguments]
-                function((blocks,), (threads,), tuple(typed), stream=self._stream)
+            for are_ours, run in itertools.groupby(commands, lambda command: command.blocks > 0):
+                if are_ours:
+                    self._launch_kernels([*run])
+                else:
+                    for command in run:
+                        command.function(self._stream.ptr, command.arguments)
+
+    def _launch_kernels(self, commands: Sequence[Command]) -> None:
+        if self._overlaps:
+            self._runtime.setDevice(self._runtime.getDevice())  # gives a new thread its context
+            overlap.launch(self._stream.ptr, commands)
+            return
+        for function, blocks, threads, arguments in commands:
+            typed = [np.uint64(item) if type(item) is Address else np.int32(item) for item in arguments]
+            function((blocks,), (threads,), tuple(typed), stream=self._stream)
 
     def record(self, commands: Sequence[Command]) -> Callable[[], None]:
         if self._runtime.is_hip:  # CuPy captures graphs only on CUDA

@@ -42,7 +42,7 @@ def _driver() -> ctypes.CDLL:
 def launch(stream: int, commands: Sequence[Command]) -> None:
     driver = _driver()
     for position, (function, blocks, threads, arguments) in enumerate(commands):
-        # The first follows a copy or nothing, so it is an ordinary launch.
+        # The first follows a copy, a library's work or nothing, so it is an ordinary launch.
         attributes = ctypes.addressof(_ATTRIBUTE), min(position, 1)
         config = _LaunchConfig((blocks, 1, 1), (threads, 1, 1), 0, stream, *attributes)
         words = np.array(arguments, np.int64)  # a 32-bit argument is read from the low half

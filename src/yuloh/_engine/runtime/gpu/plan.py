@@ -15,7 +15,7 @@ from ..planning.planner import HostStep
 from ..planning.views import Buffer, View
 from .device import Address, Command, Device, Queue
 from .memory import Workspace, aligned, bytes_under, download
-from .planner import Check, Feed, GpuPlanner, Launch
+from .planner import Check, Feed, GpuPlanner, Launch, LibraryCall
 
 
 class Resources(Protocol):
@@ -31,7 +31,7 @@ class Resources(Protocol):
 
 
 class Segment(NamedTuple):
-    launches: list[Launch]
+    launches: list[Launch | LibraryCall]
     functions: list[Any]
     checks: list[Check]
     feeds: list[Feed]
@@ -50,14 +50,14 @@ class Segments:
         planner.schedule(None, [*outputs, *planner.statuses()])  # these are read last
         self._arena_size = planner.place()
 
-        launches = [step for step in steps if isinstance(step, Launch)]
-        functions = iter(resources.functions(launches))
+        launches = [step for step in steps if isinstance(step, Launch | LibraryCall)]
+        functions = iter(resources.functions([step for step in launches if isinstance(step, Launch)]))
         self._segments = [Segment([], [], [], [], None)]
         for step in steps:
             last = self._segments[-1]
-            if isinstance(step, Launch):
+            if isinstance(step, Launch | LibraryCall):
                 last.launches.append(step)
-                last.functions.append(next(functions))
+                last.functions.append(next(functions) if isinstance(step, Launch) else step.routine)
             elif isinstance(step, Check):
                 last.checks.append(step)
             elif isinstance(step, Feed):
@@ -146,8 +146,8 @@ def commands_of(segment: Segment, address_of: Callable[[View], Address]) -> list
     return [
         Command(
             function,
-            launch.blocks,
-            launch.kernel.threads(launch.variant),
+            launch.blocks if type(launch) is Launch else 0,
+            launch.kernel.threads(launch.variant) if type(launch) is Launch else 0,
             [address_of(word) if isinstance(word, View) else word for word in launch.words],
         )
         for launch, function in zip(segment.launches, segment.functions, strict=True)

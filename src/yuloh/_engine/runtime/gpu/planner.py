@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
-from ...base.dtypes import FLOAT32, HALVES, INT64, Array
+from ...base.dtypes import FLOAT32, HALVES, INT64, UINT8, Array, DType
 from ...ir import Op, TensorType
 from ...kernels.elements import NATIVE_DTYPES, Formula
 from ...kernels.gpu import elementwise
@@ -14,11 +14,14 @@ from ...kernels.gpu.kernel import LANES, MAX_ELEMENTS, THREADS, Kernel, divisors
 from ...kernels.gpu.target import Target
 from ..planning import movement
 from ..planning.ending import Ending
-from ..planning.planner import Lowering, Lowerings, Planner
+from ..planning.planner import Lowering, Lowerings, Planner, Tail
 from ..planning.views import Buffer, View, collapse_axes
+from .device import Libraries, Problem, Routine
 from .widening import lower_widened
 
 LOWERINGS = Lowerings(movement.LOWERINGS)
+LIBRARY_LOWERINGS = Lowerings()  # for half precision and TF32; they take no tail
+LIBRARY_ALIGNMENT = 16  # bytes; every buffer starts at a multiple
 
 
 class Launch(NamedTuple):
@@ -26,6 +29,11 @@ class Launch(NamedTuple):
     variant: dict[str, Any]
     blocks: int
     words: Sequence[int | View]
+
+
+class LibraryCall(NamedTuple):
+    routine: Routine
+    words: Sequence[View]
 
 
 class Check(NamedTuple):
@@ -47,20 +55,47 @@ class GpuPlanner(Planner):
     formula_dtypes = NATIVE_DTYPES | HALVES
     epilogue_dtypes = HALVES | {FLOAT32}
 
-    def __init__(self, weights: dict[Hashable, Any], target: Target) -> None:
+    def __init__(
+        self,
+        weights: dict[Hashable, Any],
+        target: Target,
+        libraries: Libraries | None = None,
+        tf32: bool = False,
+    ) -> None:
         super().__init__(weights)
-        self.target = target
+        self.target, self._libraries, self._tf32 = target, libraries, tf32
         self._fed: Buffer | None = None
 
     def lowering_for(self, op: Op, inputs: Sequence[View], types: tuple[Any, ...]) -> Lowering | None:
-        """A lowering may take half precision itself. If it declines, it is offered float32."""
+        """Half precision goes to a library, or else to our lowering as it is, or else to that in float32."""
         if (own := self.lowerings.get(op.name)) is None:
             return None
         tensors = [*inputs, *(type for type in op.flat_results(types) if isinstance(type, TensorType))]
-        if not any(tensor.dtype in HALVES for tensor in tensors):
+        has_halves = any(tensor.dtype in HALVES for tensor in tensors)
+        if not has_halves and not (self._tf32 and tensors[0].dtype == FLOAT32):
             return own
-        ways = [own.function, functools.partial(lower_widened, op, own)]
+        ways = [own.function, *[functools.partial(lower_widened, op, own)] * has_halves]
+        if self._libraries and (library := LIBRARY_LOWERINGS.get(op.name)):
+            ways.insert(0, functools.partial(_then_tail, library))
         return Lowering(functools.partial(_first_that_works, ways), own.takes_tail)
+
+    def has_library(self, kind: str, dtype: DType) -> bool:
+        return self._libraries is not None and self._libraries.offers(kind, dtype)
+
+    def call_library(self, problem: Problem, views: Sequence[View]) -> bool:
+        """Schedule a library's routine on `views`, and tell whether it had one."""
+        if (routine := self._libraries and self._libraries.routine(problem)) is None:
+            return False
+        words = [*views, self.allocate((max(routine.workspace, 1),), UINT8)]
+        self.schedule(LibraryCall(routine, words), words)
+        return True
+
+    def dense_for_library(self, view: View, order: Sequence[int] | None = None) -> View:
+        """As `dense`, and aligned as libraries expect."""
+        if view.is_dense(order) and not view.offset * view.dtype.itemsize % LIBRARY_ALIGNMENT:
+            return view
+        self.copy(view, out := self.allocate(view.shape, view.dtype, order))
+        return out
 
     def launch(self, kernel: Kernel, blocks: int, words: Sequence[int | View], **variant: Any) -> None:
         """Schedule a kernel. A View among `words` is passed as the address of its first element."""
@@ -126,7 +161,20 @@ class GpuPlanner(Planner):
 
 
 def _first_that_works(ways: Sequence[Callable[..., Any]], planner: GpuPlanner, out: Any, **args: Any) -> Any:
-    return next((result for way in ways if (result := way(planner, out, **args)) is not None), None)
+    start = len(planner.steps)
+    for way in ways:
+        if (result := way(planner, out, **args)) is not None:
+            return result
+        if len(planner.steps) > start:  # the copies that it made before declining
+            planner.withdraw(slice(start, len(planner.steps)))
+    return None
+
+
+def _then_tail(
+    lowering: Lowering, planner: GpuPlanner, out: Any, tail: Tail | None = None, **args: Any
+) -> Any:
+    result = lowering.function(planner, out, **args)
+    return None if result is None else planner.finish(result, tail)
 
 
 def lanes_for(view: View, *counts: int) -> int:

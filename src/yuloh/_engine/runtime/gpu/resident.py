@@ -31,9 +31,9 @@ _MAX_GRAPHS = 4  # of one segment
 class ResidentBackend(GpuBackend):
     keeps_results = True
 
-    def __init__(self, gpu: Gpu, *, holds_memory: bool = False) -> None:
+    def __init__(self, gpu: Gpu, *, holds_memory: bool = False, tf32: bool = False) -> None:
         """With `holds_memory`, plans keep theirs while they recur. One that many layers share should not."""
-        super().__init__(gpu.device)
+        super().__init__(gpu.device, tf32=tf32)
         self.gpu, self._host_ops = gpu, gpu.host_ops
         self.recent = Recent() if holds_memory else None
 

@@ -17,8 +17,7 @@ from ..planning.views import View
 
 
 def lower_widened(op: Op, lowering: Lowering, planner: Planner, out: Any, **args: Any) -> Any:
-    """Take a lowering's arguments. Return None, with nothing scheduled, if it declines float32 too."""
-    start = len(planner.steps)
+    """Take a lowering's arguments. Return None if it declines float32 too."""
     args = op.map_inputs(lambda view: _widened(planner, view), args)
     for name, parameter in op.parameters.items():
         if parameter.kind is Kind.DTYPE and args[name] in HALVES:
@@ -27,7 +26,6 @@ def lower_widened(op: Op, lowering: Lowering, planner: Planner, out: Any, **args
         args["tail"] = _rounding_first(args["tail"], out.dtype)
     wide = op.infer(op.map_inputs(lambda view: view.type, args))
     if (results := lowering.function(planner, op.unpack(wide), **args)) is None:
-        planner.withdraw(slice(start, len(planner.steps)))
         return None
     if lowering.takes_tail:
         return results
