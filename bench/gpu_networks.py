@@ -50,6 +50,13 @@ class Weights:
         self._position += 1
         return self._layers[self._position - 1]
 
+    def all(self) -> list[Any]:
+        return [array for layer in self._layers for array in layer]
+
+    def drop(self, x: Any) -> Any:
+        """Dropout, which acts only in training."""
+        return x
+
 
 class YulohLayers(Weights):
     def conv_norm(self, x: Any, inputs: int, outputs: int, size: int, stride: int = 1) -> Any:
@@ -128,14 +135,11 @@ class TorchLayers(Weights):
         return self._functions.gelu(x) if name == "gelu" else getattr(x, name + "_")()
 
 
-Layers = YulohLayers | TorchLayers
-
-
-def resnet50(layers: Layers, image: Any) -> Any:
-    x, channels = layers.max_pool(layers.activate("relu", layers.conv_norm(image, 3, 64, 7, 2))), 64
-    for width, blocks in ((64, 3), (128, 4), (256, 6), (512, 3)):
+def resnet50(layers: Any, image: Any, base: int = 64) -> Any:
+    x, channels = layers.max_pool(layers.activate("relu", layers.conv_norm(image, 3, base, 7, 2))), base
+    for width, blocks in ((base, 3), (2 * base, 4), (4 * base, 6), (8 * base, 3)):
         for block in range(blocks):
-            stride = 2 if block == 0 and width > 64 else 1
+            stride = 2 if block == 0 and width > base else 1
             shortcut = x if block else layers.conv_norm(x, channels, 4 * width, 1, stride)
             x = layers.activate("relu", layers.conv_norm(x, channels, width, 1))
             x = layers.activate("relu", layers.conv_norm(x, width, width, 3, stride))
@@ -146,16 +150,16 @@ def resnet50(layers: Layers, image: Any) -> Any:
     return layers.linear(layers.global_pool(x), channels, 1000)
 
 
-def bert_base(layers: Layers, words: Any, segments: Any) -> Any:
+def bert_base(layers: Any, words: Any, segments: Any, width: int = 768) -> Any:
     """Returns the pooled output. Every sequence is full, so there is no mask."""
-    width = 768
     x = layers.embed(words, 30522, width) + layers.embed(segments, 2, width)
-    x = layers.layer_norm(x + layers.take(table, words.shape[1], width)[0])
+    x = layers.drop(layers.layer_norm(x + layers.take(table, words.shape[1], width)[0]))
     for _ in range(12):
         query, key, value = (layers.linear(x, width, width) for _ in range(3))
-        x = layers.layer_norm(layers.linear(layers.attend(query, key, value, 12), width, width) + x)
+        attended = layers.linear(layers.attend(query, key, value, 12), width, width)
+        x = layers.layer_norm(layers.drop(attended) + x)
         hidden = layers.activate("gelu", layers.linear(x, width, 4 * width))
-        x = layers.layer_norm(layers.linear(hidden, 4 * width, width) + x)
+        x = layers.layer_norm(layers.drop(layers.linear(hidden, 4 * width, width)) + x)
     return layers.activate("tanh", layers.linear(layers.first_token(x), width, width))
 
 
