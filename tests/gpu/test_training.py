@@ -60,7 +60,8 @@ class Transformer(nn.Layer):
     def forward(self, words, labels):
         x = self.words(words) + self.places(paddle.arange(8))
         mask = ((words == 0).astype("float32") * -1e4).unsqueeze([1, 2])
-        return F.cross_entropy(self.head(self.encoder(x, mask)), labels, ignore_index=3)
+        scores = self.head(self.encoder(x, mask))
+        return F.cross_entropy(scores, labels, ignore_index=3) + F.cross_entropy(scores[:, 0], labels[:, 1])
 
     def batch(self, random):
         return random.integers(0, 20, (2, 8)), random.integers(0, 8, (2, 8))

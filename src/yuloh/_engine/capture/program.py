@@ -16,6 +16,7 @@ from ..ir import Block, Node, Undecided, Value
 from ..ir.schema import special_mode, tracing
 from ..passes.rewriter import remove_dead_nodes
 from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
+from ..runtime.updates import overwrite_all
 from .cells import DATA, GRAD, GradOf, Home
 from .control_gradient import Reach
 from .lineage import Lineage, leaves_behind
@@ -106,8 +107,8 @@ class _Step:
         supply = iter(results)
         if self.kept:
             scope.update(zip(self.kept, supply, strict=False))
-        for (home, _), data in zip(stage.writes, supply, strict=False) if stage.writes else ():
-            eager.overwrite(_find(home, args), data)
+        if stage.writes:
+            overwrite_all((_find(home, args), next(supply)) for home, _ in stage.writes)
         if stage.grads:
             pairs = [(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads]
             if flags := [next(supply) for _ in self._reach.flags]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
@@ -55,6 +56,15 @@ class Flags(NamedTuple):
     writeable: bool
     aligned: bool  # for the widest vector of its elements
     carray: bool = False  # the host cannot use its address
+
+
+@functools.lru_cache(maxsize=4096)
+def _flags(shape: Sizes, strides: Sizes, width: int, is_writeable: bool, is_aligned: bool) -> Flags:
+    is_dense, dense = True, width
+    for size, stride in zip(shape[::-1], strides[::-1], strict=True):
+        is_dense &= size == 1 or stride == dense
+        dense *= size
+    return Flags(is_dense or not dense, is_writeable, is_aligned)
 
 
 class DeviceArray:
@@ -115,15 +125,9 @@ class DeviceArray:
 
     @property
     def flags(self) -> Flags:
-        is_dense, dense = True, self.itemsize
-        for size, stride in zip(self.shape[::-1], self.strides[::-1], strict=True):
-            is_dense &= size == 1 or stride == dense
-            dense *= size
-        return Flags(
-            is_dense or not dense,
-            self.is_writeable,
-            not self.address % max(_WIDEST_VECTOR * self.itemsize, _LEAST_ALIGNMENT),
-        )
+        width = self.dtype.itemsize
+        is_aligned = not (self.base.address + self.offset) % (_WIDEST_VECTOR * width)
+        return _flags(self.shape, self.strides, width, self.is_writeable, is_aligned)
 
     def span(self) -> range:
         """Return the offsets in the block from its lowest byte to its highest."""

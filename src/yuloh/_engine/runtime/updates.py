@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,6 +101,20 @@ class Update:
 
 
 SCALE = Update(lambda tensor, factor: [tensor * factor])
+_COPY = Update(lambda target, source: [source])
+
+
+def overwrite_all(pairs: Iterable[tuple[EagerTensor, Any]]) -> None:
+    """As `overwrite` for each (tensor, data), none of which overlap. On a GPU, most are one launch."""
+    groups = []
+    for target, data in pairs:
+        if placement.device_of(data) and placement.device_of(target.data) and data.dtype == target.dtype:
+            target.storage.announce_write()
+            groups.append(((target,), (EagerTensor(data),)))
+        else:
+            overwrite(target, data)
+    if groups:
+        _COPY.run(groups)
 
 
 def joint_norm(tensors: Sequence[EagerTensor]) -> EagerTensor:

@@ -23,6 +23,7 @@ from ..planning.views import View
 # These register their lowerings.
 from . import (  # noqa: F401
     accumulating,
+    assigning,
     filter_gradients,
     images,
     indexing,
