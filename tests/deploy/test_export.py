@@ -128,6 +128,17 @@ def test_shapes_are_paired_in_order_and_others_are_refused(tmp_path):
         )
 
 
+def test_names_stay_text(tmp_path):
+    name, result = 'a="b"\\n??/名 %s%n*/', '"); int x; //\n'
+    ops = [Operation("relu", {"X": name}, {"Out": result}, {})]
+    files = models.save(tmp_path, ops, [Variable(name, (-1,))], [name], [result])
+    pd = Interface(export(files, tmp_path / "out", f"{name}=2").library)
+    with create(pd) as predictor:
+        assert pd.TensorGetName(predictor.outputs[0]).decode() == result
+        np.testing.assert_array_equal(predictor.run(np.float32([-1, 2])), [[0, 2]])
+        assert f"{name}=[3]" in failure(predictor.run, np.float32([1, 2, 3]))[1]
+
+
 class Tagger(nn.Layer):
     def __init__(self):
         super().__init__()

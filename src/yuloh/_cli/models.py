@@ -58,9 +58,10 @@ def describe(dtype: dtypes.DType | None, shape: Sequence[int] | None) -> str:
 
 def _assignments(flag: str, texts: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, str]]:
     for text in texts:
-        name, equals, value = text.partition("=")
-        if equals and name in names:
-            yield name, value
+        name, equals, _ = text.partition("=")
+        if owners := [owner for owner in names if text.startswith(f"{owner}=")]:  # A name may hold an =.
+            name = max(owners, key=len)
+            yield name, text[len(name) + 1 :]
         elif equals:
             raise ValueError(f"{flag} {text}: the model has no input named {name!r}. Its inputs are {names}.")
         elif len(names) == 1:
