@@ -21,6 +21,7 @@ from yuloh._engine.runtime.frozen.planner import STAND_INS
 REFUSED = {
     "cumprod": ["zero_dim"],
     "index_put": ["index_and_mask"],
+    "matmul": ["float64", "integers"],
     "mean": ["integers", "bool"],
     "p_norm": ["of_nothing"],
     "max_pool2d_with_index": ["nothing"],

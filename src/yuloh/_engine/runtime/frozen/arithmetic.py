@@ -34,6 +34,12 @@ for _kind in ("divide", "floor_divide", "remainder"):
     STAND_INS.add(_kind)(functools.partial(_divide, _kind))
 
 
+@STAND_INS.add("matmul")
+def matmul(planner: FrozenPlanner, out: TensorType, x: View, **_: Any) -> View | None:
+    """Sums of nothing, as in attention over a cache that is still empty."""
+    return None if x.size else ops.full(out.shape, 0, out.dtype)
+
+
 @STAND_INS.add("logit")
 def logit(planner: FrozenPlanner, out: TensorType, x: View, eps: float) -> View:
     x = ops.clip(x, eps, 1 - eps) if eps else x
