@@ -87,8 +87,7 @@ def export_library(
             toolchain.compiler,
             [*sorted(_RUNTIME.glob("*.c")), description, *paths, assembly],
             flags=["-I", str(_RUNTIME), *(f"-DYL_{name}={value}" for name, value in _LAYOUT.items())],
-            # A process may hold the libraries of several models, and each must call only itself.
-            libraries=["-lm", *(["-Wl,-Bsymbolic"] if system == "elf" else [])],
+            libraries=["-lm"],
         )
     loaded = program.planned_size + program.made_size
     return Report(
