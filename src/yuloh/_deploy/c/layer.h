@@ -37,6 +37,7 @@ typedef struct {
   void *buffer;
   size_t capacity; /* of the buffer, in bytes */
   size_t filled;   /* how many elements the data holds */
+  int lasts_one_run; /* The data is a copy of an output that the caller shared. */
   /* Setters return nothing, so a run must not go ahead on the old data after one has failed. */
   char *data_error, *lod_error;
 

@@ -190,6 +190,8 @@ static PD_Status run(PD_Predictor *predictor) {
   yl_value *outputs = predictor->values + predictor->input_count;
   memset(outputs, 0, predictor->output_count * sizeof *outputs);
   status = yl_engine_run(predictor->engine, predictor->values, outputs);
+  for (size_t index = 0; index < predictor->input_count; index++)
+    if (predictor->slots[index].lasts_one_run) predictor->values[index].data = NULL;
   for (size_t index = 0; !status && index < predictor->output_count; index++)
     status = yl_output_deliver(slots_of(predictor, OUTPUTS) + index);
   return status;

@@ -42,6 +42,7 @@ static void remember(char **error) {
 /* A write that failed leaves the input unset. */
 static void finish_write(yl_slot *slot) {
   if (!slot->is_input) return;
+  slot->lasts_one_run = 0;
   if (PD_GetLastStatus()) slot->value->data = NULL;
   /* When a Reshape failed, that is the cause, and the missing shape only its effect. */
   if (!PD_GetLastStatus() || !slot->data_error || slot->value->rank >= 0) remember(&slot->data_error);
@@ -265,13 +266,25 @@ static void share(yl_slot *slot, PD_DataType dtype, void *data, size_t rank, con
   }
 }
 
+static int lies_in_an_output(const PD_Predictor *predictor, const void *data) {
+  for (size_t index = 0; index < predictor->output_count; index++) {
+    const yl_slot *output = predictor->slots + predictor->input_count + index;
+    if (has_data(output) && (uintptr_t)data - (uintptr_t)output->value->data < bytes_of(output)) return 1;
+  }
+  return 0;
+}
+
 void PD_TensorShareExternalData(PD_Tensor *tensor, PD_DataType dtype, const void *data, size_t rank,
                                 const int32_t *shape, PD_PlaceType place) {
   yl_slot *slot = enter(__func__, tensor);
   if (!slot) return;
   slot->shared = NULL;
   if (!check_place(place)) share(slot, dtype, (void *)data, rank, shape);
+  /* A recurrent state is fed back this way, but the run would overwrite or free it while reading it. */
+  int is_fed_back = !PD_GetLastStatus() && slot->is_input && lies_in_an_output(tensor->predictor, data);
+  if (is_fed_back && !reserve(slot, dtype)) memcpy(slot->buffer, data, bytes_of(slot));
   finish_write(slot);
+  slot->lasts_one_run = is_fed_back;
   leave(tensor);
 }
 
