@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from tests.deploy.exported import create
 from tests.deploy.interface import (
     BAD_MODEL,
     INVALID_ARGUMENT,
@@ -19,6 +20,7 @@ from tests.deploy.interface import (
     declarations,
 )
 from tests.deploy.packages import run
+from tests.inference import models
 from tests.inference.models import WEIGHT
 from yuloh import inference
 
@@ -129,6 +131,20 @@ def test_the_callers_memory_is_shared(pd, model):
         pd.PredictorRun(model.predictor)
 
 
+def test_an_output_may_be_shared_as_the_next_runs_input(package_for, tmp_path):
+    files = models.sum_and_difference(tmp_path)
+    pd = Interface(package_for(files, "a=64", "b=64").library)
+    b, a = np.arange(128, dtype=np.float32).reshape(2, 64)
+    with create(pd, SetModel=files) as predictor:
+        predictor.run(b, a)
+        for source, target in zip(predictor.outputs, predictor.inputs, strict=True):
+            pd.TensorShareExternalData(target, 0, pd.TensorDataFloat(source, None, None), 1, np.int32([64]), 0)
+        pd.PredictorRun(predictor.pointer)
+        np.testing.assert_array_equal([*map(pd.fetch, predictor.outputs)], [2 * b, 2 * a])
+        with fails("'b' has not been set"):  # What was shared did not outlast that run.
+            pd.PredictorRun(predictor.pointer)
+
+
 def test_a_model_is_loaded_from_buffers_that_need_not_last(pd, linear_files):
     config = pd.ConfigCreate()
     program, params = (np.frombuffer(Path(path).read_bytes(), np.uint8).copy() for path in linear_files)
@@ -173,10 +189,20 @@ def test_the_config_remembers(pd, config, linear_files):
     for name in ("a", "b", "a"):
         pd.ConfigAppendPass(config, name)
     pd.ConfigInsertPass(config, 1, "c")
+    pd.ConfigInsertPass(config, 30, "d")
     pd.ConfigDeletePass(config, "a")
     assert (pd.ConfigIrOptim(config), pd.ConfigMemoryOptimEnabled(config)) == (0, 1)
-    assert pd.texts(pd.ConfigAllPasses(config)) == ["c", "b"]
+    assert pd.texts(pd.ConfigAllPasses(config)) == ["c", "b", "d"]
     pd.PredictorDestroy(pd.PredictorCreate(config))
+
+
+def test_empty_paths_leave_the_model_that_was_named(pd, config, tmp_path):
+    pd.ConfigSetModelDir(config, "")
+    assert pd.ConfigGetProgFile(config)
+    pd.ConfigSetModelDir(config, str(tmp_path))
+    pd.ConfigSetModel(config, "", "")
+    with fails(tmp_path.name, BAD_MODEL):
+        pd.PredictorCreate(config)
 
 
 @pytest.mark.parametrize(

@@ -117,3 +117,9 @@ def test_missing_models_are_named(tmp_path):
         inference.Config(3)
     with pytest.raises(TypeError, match="Config, not str"):
         inference.create_predictor(str(tmp_path))
+
+
+def test_empty_paths_leave_the_folder_that_was_named(tmp_path):
+    config = inference.Config(str(tmp_path))
+    config.set_model("", "")
+    assert config.model_dir() == str(tmp_path)

@@ -62,6 +62,8 @@ class Config(Switches, TensorRtSwitches):
         model = _path_text(model)
         if params is None:
             paths = model, "", ""
+        elif not model:  # Programs pass on flags that may be empty, after naming a folder.
+            paths = self._model_dir, "", _path_text(params)
         elif os.path.isdir(model) and not os.path.isfile(params):
             prefix = os.path.join(model, _path_text(params))
             is_legacy = os.path.exists(f"{prefix}.pdmodel") and not os.path.exists(f"{prefix}.json")

@@ -39,6 +39,10 @@ static void RunAndCheck(Predictor &predictor, int rows, float value) {
 }
 
 static void Surface(Config config) {
+  Config from_flags("folder");
+  from_flags.SetModel("", "");
+  config.SetModel("");
+  CHECK(from_flags.model_dir() == "folder" && !config.prog_file().empty());
   config.DisableGpu();
   config.EnableMKLDNN();
   config.SetMkldnnCacheCapacity(10);

@@ -100,17 +100,17 @@ static void name_model(PD_Config *config, const char *function, const char *mode
 
 void PD_ConfigSetModel(PD_Config *config, const char *prog_file, const char *params_file) {
   if (BEGIN() && is_given(config, __func__, prog_file, "model file's path"))
-    name_model(config, __func__, NULL, prog_file, params_file);
+    name_model(config, __func__, *prog_file ? NULL : config->model_dir, prog_file, params_file);
 }
 
 void PD_ConfigSetModelDir(PD_Config *config, const char *model_dir) {
-  if (BEGIN() && is_given(config, __func__, model_dir, "model folder's path"))
+  if (BEGIN() && is_given(config, __func__, model_dir, "model folder's path") && (*model_dir || config->model_dir))
     name_model(config, __func__, model_dir, NULL, NULL);
 }
 
 void PD_ConfigSetProgFile(PD_Config *config, const char *prog_file) {
   if (BEGIN() && is_given(config, __func__, prog_file, "model file's path"))
-    name_model(config, __func__, NULL, prog_file, config->params_file);
+    name_model(config, __func__, *prog_file ? NULL : config->model_dir, prog_file, config->params_file);
 }
 
 void PD_ConfigSetParamsFile(PD_Config *config, const char *params_file) {
@@ -312,12 +312,14 @@ GETTER(PD_Bool, TensorRtOssEnabled, config->trt_varseqlen)
 
 /* ---- The list of passes, none of which is run ---- */
 
+/* Positions count Paddle's own passes, which are not here, so any position is accepted. */
 static void insert_pass(PD_Config *config, size_t index, const char *pass) {
   PD_OneDimArrayCstr *passes = config->passes;
-  if (!pass || index > passes->size) {
-    yl_fail(PD_STATUS_INVALID_ARGUMENT, "A pass needs a name, and a position from 0 to %zu.", passes->size);
+  if (!pass) {
+    yl_fail(PD_STATUS_INVALID_ARGUMENT, "The pass's name is NULL.");
     return;
   }
+  if (index > passes->size) index = passes->size;
   char *name = yl_copy_text(pass), **longer = yl_zeroed(passes->size + 1, sizeof *longer);
   if (!name || !longer) {
     free(name);

@@ -110,7 +110,8 @@ PD_API PD_Config *PD_ConfigCreate(void);
 PD_API void PD_ConfigDestroy(PD_Config *config);
 PD_API PD_Cstr *PD_ConfigSummary(PD_Config *config);
 
-/* The last call that names a model decides which one is loaded. Paths and buffers are copied. */
+/* The last call that names a model decides which one is loaded. Paths and buffers are copied.
+ * Empty files' paths leave a folder as it is, and an empty folder's path leaves the files. */
 PD_API void PD_ConfigSetModel(PD_Config *config, const char *prog_file, const char *params_file);
 PD_API void PD_ConfigSetModelDir(PD_Config *config, const char *model_dir);
 PD_API void PD_ConfigSetProgFile(PD_Config *config, const char *prog_file);

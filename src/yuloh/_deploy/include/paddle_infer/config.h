@@ -17,10 +17,15 @@ class Config : public detail::Switches, public detail::TensorRtSwitches {
     SetModel(prog_file, params_file);
   }
 
-  // The last call that names a model decides which one is loaded.
-  void SetModel(const std::string &model_dir) { Name(model_dir, "", ""); }
-  void SetModel(const std::string &prog_file, const std::string &params_file) { Name("", prog_file, params_file); }
-  void SetProgFile(const std::string &path) { Name("", path, params_file_); }
+  // The last call that names a model decides which one is loaded. Programs pass on flags that may be empty, so
+  // empty files' paths leave a folder as it is, and an empty folder's path leaves the files.
+  void SetModel(const std::string &model_dir) {
+    if (!model_dir.empty() || !model_dir_.empty()) Name(model_dir, "", "");
+  }
+  void SetModel(const std::string &prog_file, const std::string &params_file) {
+    Name(prog_file.empty() ? model_dir_ : "", prog_file, params_file);
+  }
+  void SetProgFile(const std::string &path) { SetModel(path, params_file_); }
   void SetParamsFile(const std::string &path) { Name(model_dir_, prog_file_, path); }
   // Both buffers are copied.
   void SetModelBuffer(const char *prog_buffer, size_t prog_size, const char *params_buffer, size_t params_size) {
