@@ -59,3 +59,10 @@ def test_pkg_config_builds_an_example(moved_package, linear_files, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "paddle_inference_c", env=environment).split()
     run("cc", EXAMPLES / "infer.c", *flags, "-o", tmp_path / "infer")
     assert run_bare(tmp_path / "infer", *linear_files, "2,4") == LINEAR_REPORT
+
+
+def test_a_command_written_for_paddles_package_builds_an_example(linear_package, linear_files, tmp_path):
+    root = linear_package.folder / "paddle"
+    flags = [f"-I{root}/include", f"-L{root}/lib", f"-Wl,-rpath,{root}/lib", "-lpaddle_inference"]
+    run("cc", EXAMPLES / "infer.c", *flags, "-o", tmp_path / "infer")
+    assert run_bare(tmp_path / "infer", *linear_files, "2,4") == LINEAR_REPORT

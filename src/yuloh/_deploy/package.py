@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -67,6 +68,8 @@ def write_package(
             *libraries,
         )
         _install(stage, directory)
+    if compiler.system != "windows":
+        _link_as_in_paddle(directory, Path(library))
     return directory / library
 
 
@@ -157,3 +160,13 @@ def _install(stage: Path, directory: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
     for path, target in moves.items():
         path.replace(target)
+
+
+def _link_as_in_paddle(directory: Path, library: Path) -> None:
+    """Add the paths that build files written for Paddle's packages name, unless something is there."""
+    links = {f"paddle/{folder}": f"../{folder}" for folder in ("include", "lib")}
+    links[str(library.with_stem("libpaddle_inference"))] = library.name
+    for name, target in links.items():
+        with contextlib.suppress(OSError):  # as also on a file system that has no links
+            (directory / name).parent.mkdir(exist_ok=True)
+            (directory / name).symlink_to(target)
