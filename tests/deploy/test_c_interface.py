@@ -138,7 +138,9 @@ def test_an_output_may_be_shared_as_the_next_runs_input(package_for, tmp_path):
     with create(pd, SetModel=files) as predictor:
         predictor.run(b, a)
         for source, target in zip(predictor.outputs, predictor.inputs, strict=True):
-            pd.TensorShareExternalData(target, 0, pd.TensorDataFloat(source, None, None), 1, np.int32([64]), 0)
+            pd.TensorShareExternalData(
+                target, 0, pd.TensorDataFloat(source, None, None), 1, np.int32([64]), 0
+            )
         pd.PredictorRun(predictor.pointer)
         np.testing.assert_array_equal([*map(pd.fetch, predictor.outputs)], [2 * b, 2 * a])
         with fails("'b' has not been set"):  # What was shared did not outlast that run.

@@ -89,13 +89,39 @@ static void Surface(Config config) {
   PD_ConfigEnableUseGpu(plain, 100, 2, PD_PRECISION_FLOAT32);
   CHECK(!PD_ConfigMemoryOptimEnabled(plain) && PD_ConfigGpuDeviceId(plain) == 2);
   PD_ConfigDestroy(plain);
+}
 
+static void Older(const Config &config) {
+  std::vector<float> shared(8, 2);
+  PlaceType place;
+  int count;
   paddle::AnalysisConfig old_config(config);
   std::unique_ptr<paddle::PaddlePredictor> old = paddle::CreatePaddlePredictor(old_config);
   std::unique_ptr<paddle::ZeroCopyTensor> old_input = old->GetInputTensor("x");
   old_input->Reshape({2, 4});
   old_input->copy_from_cpu(shared.data());
   CHECK(old->ZeroCopyRun() && old->GetOutputTensor("y")->data<float>(&place, &count)[2] == 13);
+
+  paddle::NativeConfig native;
+  native.prog_file = config.prog_file();
+  native.param_file = config.params_file();
+  native.specify_input_name = true;
+  auto clone = paddle::CreatePaddlePredictor<paddle::NativeConfig, paddle::PaddleEngineKind::kNative>(native)->Clone();
+  paddle::PaddleTensor x;
+  x.shape = {2, 4};
+  x.data.Reset(shared.data(), 8 * sizeof(float));
+  std::vector<paddle::PaddleTensor> results;
+  CHECK(old->Run({x}, &results) && results.size() == 1 && results[0].name == "y");
+  THROWS(clone->Run({x}, &results), PD_STATUS_INVALID_ARGUMENT, "no input named ''")
+  x.name = "x";
+  shared[0] = 6;
+  CHECK(clone->Run({x}, &results, 2) && results.size() == 1 && results[0].shape == (std::vector<int>{2, 3}));
+  CHECK(results[0].data.length() == 6 * sizeof(float) && static_cast<float *>(results[0].data.data())[2] == 15);
+  THROWS(old->Run({}, &results), PD_STATUS_INVALID_ARGUMENT, "each of the 1 inputs")
+  x.dtype = paddle::PaddleDType::INT32;
+  THROWS(old->Run({x}, &results), PD_STATUS_INVALID_ARGUMENT, "the call is for int32")
+  x.shape = {3, 4};
+  THROWS(old->Run({x}, &results), PD_STATUS_INVALID_ARGUMENT, "has 32 bytes, but its shape and dtype take 48")
 }
 
 static void Errors(const Config &config) {
@@ -119,7 +145,7 @@ static void Errors(const Config &config) {
   const std::map<std::string, std::function<void(Config &)>> refused = {
       {"TensorRT", [](Config &c) { c.EnableTensorRtEngine(1 << 20, 1, 3, PrecisionType::kHalf, false, false); }},
       {"use_cuda_graph", [](Config &c) { c.EnableTensorRtEngine(1, 1, 3, PrecisionType::kHalf, false, false, true); }},
-      {"XPU", [](Config &c) { c.EnableXpu(10 << 20); }},
+      {"XPU", [](Config &c) { c.EnableXpu(10 << 20), c.SetXpuConfig(XpuConfig()); }},
       {"IPU", [](Config &c) { c.EnableIpu(); }},
       {"custom", [](Config &c) { c.EnableCustomDevice("npu"); }},
       {"OpenVINO", [](Config &c) { c.EnableOpenVINOEngine(Config::Precision::kFloat32); }},
@@ -176,7 +202,7 @@ static void Exit(const Config &config) {
 
 int main(int, char **argv) {
   const std::map<std::string, std::function<void(const Config &)>> scenarios = {
-      {"surface", Surface}, {"errors", Errors}, {"threads", Threads}, {"exit", Exit}};
+      {"surface", Surface}, {"older", Older}, {"errors", Errors}, {"threads", Threads}, {"exit", Exit}};
   scenarios.at(argv[1])(Config(argv[2], argv[3]));
   std::cout << "done\n";
 }

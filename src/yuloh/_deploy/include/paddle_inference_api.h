@@ -5,31 +5,13 @@
 #ifndef YULOH_PADDLE_INFERENCE_API_H
 #define YULOH_PADDLE_INFERENCE_API_H
 
-#include <cassert>  // Programs written for Paddle get it from this header.
+// Programs written for Paddle get these from this header.
+#include <cassert>
+#include <unordered_map>
 
 #include "paddle_infer/config.h"
+#include "paddle_infer/older.h"
 #include "paddle_infer/predictor.h"
 #include "paddle_infer/tensor.h"
-
-// Paddle's older names for the same things.
-namespace paddle {
-
-using AnalysisConfig = paddle_infer::Config;
-using PaddleDType = paddle_infer::DataType;
-using PaddlePlace = paddle_infer::PlaceType;
-using PaddlePassBuilder = paddle_infer::PassBuilder;
-using PassStrategy = paddle_infer::PassBuilder;
-using ZeroCopyTensor = paddle_infer::Tensor;
-using PaddlePredictor = paddle_infer::Predictor;
-
-template <typename Config = AnalysisConfig>
-std::unique_ptr<PaddlePredictor> CreatePaddlePredictor(const Config &config) {
-  return std::unique_ptr<PaddlePredictor>(new PaddlePredictor(config));
-}
-
-inline std::string get_version() { return paddle_infer::GetVersion(); }
-inline int PaddleDtypeSize(PaddleDType dtype) { return paddle_infer::GetNumBytesOfDataType(dtype); }
-
-}  // namespace paddle
 
 #endif

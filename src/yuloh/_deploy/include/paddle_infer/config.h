@@ -86,6 +86,7 @@ class Config : public detail::Switches, public detail::TensorRtSwitches {
   }
   bool use_xpu() const { return xpu_; }
   void EnableIpu(int = 1, int = 1, bool = false, int = 1) { ipu_ = true; }
+  void LoadIpuConfig(const std::string &) { ipu_ = true; }
   bool use_ipu() const { return ipu_; }
   void EnableCustomDevice(const std::string &type, int device_id = 0, Precision = Precision::kFloat32) {
     custom_device_ = true;

@@ -50,11 +50,6 @@ class Predictor {
   uint64_t TryShrinkMemory() { return detail::Get(PD_PredictorTryShrinkMemory, get()); }
   void *GetExecStream() const { return nullptr; }
 
-  // PaddlePredictor's names
-  std::unique_ptr<Tensor> GetInputTensor(const std::string &name) { return GetInputHandle(name); }
-  std::unique_ptr<Tensor> GetOutputTensor(const std::string &name) { return GetOutputHandle(name); }
-  bool ZeroCopyRun() { return Run(); }
-
  private:
   explicit Predictor(detail::Owned<PD_Predictor> handle) : handle_(std::move(handle)) {}
   PD_Predictor *get() const { return handle_.get(); }

@@ -4,6 +4,7 @@
 #define YULOH_PADDLE_INFER_SWITCHES_H
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -47,6 +48,21 @@ class PassBuilder {
   std::vector<std::string>::iterator At(size_t index) { return passes_.begin() + static_cast<ptrdiff_t>(index); }
 
   std::vector<std::string> passes_, analysis_passes_;
+};
+
+// Programs fill it in whether or not they enable an XPU, which is refused.
+struct XpuConfig {
+  int device_id = 0, context_gm_size = -1, conv_autotune_level = 0, fc_autotune_level = 0;
+  size_t l3_size = 0, l3_autotune_size = 0;
+  void *l3_ptr = nullptr, *context = nullptr, *stream = nullptr;
+  std::string conv_autotune_file, fc_autotune_file;
+  bool conv_autotune_file_writeback = false, fc_autotune_file_writeback = false;
+  int gemm_compute_precision = 1, transformer_softmax_optimize_level = 0;
+  bool transformer_encoder_adaptive_seqlen = true;
+  float quant_post_static_gelu_out_threshold = 10;
+  int quant_post_dynamic_activation_method = 0, quant_post_dynamic_weight_precision = 1;
+  std::vector<std::string> quant_post_dynamic_op_types;
+  std::map<std::string, int> quant_post_dynamic_weight_methods;
 };
 
 namespace detail {
@@ -119,16 +135,19 @@ class Switches {
   void SetBfloat16Op(const NameSet &) {}
   void Exp_EnableMixedPrecisionOps(const NameSet &) {}
   void Exp_DisableMixedPrecisionOps(const NameSet &) {}
-  void SetXpuDeviceId(int device_id = 0) { xpu_device_id_ = device_id; }
-  int xpu_device_id() const { return xpu_device_id_; }
+  void SetXpuDeviceId(int device_id = 0) { xpu_config_.device_id = device_id; }
+  int xpu_device_id() const { return xpu_config_.device_id; }
+  void SetXpuConfig(const XpuConfig &config) { xpu_config_ = config; }
+  XpuConfig xpu_config() const { return xpu_config_; }
   void SetIpuConfig(bool = false, int = 1, float = 1.0f, bool = false, bool = false) {}
+  void SetIpuCustomInfo(const std::vector<Names> & = {}, const std::map<std::string, bool> & = {}) {}
 
  private:
   mutable PassBuilder pass_builder_;
   bool ir_optim_ = true, onednn_ = true, fc_padding_ = true;
   bool memory_optim_ = false, new_ir_ = false, new_executor_ = false, specify_input_names_ = false;
   bool cinn_ = false, glog_disabled_ = false, fc_passes_disabled_ = false, cudnn_ = false, multi_stream_ = false;
-  int xpu_device_id_ = 0;
+  XpuConfig xpu_config_;
 };
 
 }  // namespace detail

@@ -9,6 +9,10 @@
 
 #include "calls.h"
 
+namespace paddle {
+class PaddlePredictor;
+}
+
 namespace paddle_infer {
 
 // The numbers are Paddle's, and differ from PD_DataType's in the order of INT64 and INT32.
@@ -68,6 +72,12 @@ inline DataType FromC(PD_DataType dtype) {
   if (dtype == PD_DATA_INT32) return INT32;
   if (dtype == PD_DATA_INT64) return INT64;
   return dtype == PD_DATA_UNK ? FLOAT32 : static_cast<DataType>(dtype);
+}
+
+inline PD_DataType ToC(DataType dtype) {
+  if (dtype == INT32) return PD_DATA_INT32;
+  if (dtype == INT64) return PD_DATA_INT64;
+  return static_cast<PD_DataType>(dtype);
 }
 
 }  // namespace detail
@@ -153,6 +163,7 @@ class Tensor {
 
  private:
   friend class Predictor;
+  friend class paddle::PaddlePredictor;
 
   Tensor(detail::Owned<PD_Tensor> handle, const std::string &name) : handle_(std::move(handle)), name_(name) {}
   PD_Tensor *get() const { return handle_.get(); }

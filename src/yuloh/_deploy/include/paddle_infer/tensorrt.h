@@ -57,6 +57,14 @@ class TensorRtSwitches {
   void EnableVarseqlen() { trt_refused_["EnableVarseqlen"] = true; }
   bool tensorrt_varseqlen_enabled() const { return trt_refused_.count("EnableVarseqlen") != 0; }
   void EnableTensorRTMemoryOptim(bool on = true, int = 0) { trt_refused_["EnableTensorRTMemoryOptim"] = on; }
+  bool trt_engine_memory_sharing() const {
+    return trt_refused_.count("EnableTensorRTMemoryOptim") && trt_refused_.at("EnableTensorRTMemoryOptim");
+  }
+  void TensorRTRefitParamsPath(const std::string &path) { trt_refused_["TensorRTRefitParamsPath"] = !path.empty(); }
+  void Exp_SpecifyTensorRTSubgraphPrecision(const std::vector<std::string> &fp16, const std::vector<std::string> &int8,
+                                            const std::vector<std::string> &bf16) {
+    trt_refused_["Exp_SpecifyTensorRTSubgraphPrecision"] |= fp16.size() + int8.size() + bf16.size() != 0;
+  }
   void MarkTrtEngineOutputs(const std::vector<std::string> & = {}) { trt_refused_["MarkTrtEngineOutputs"] = true; }
   void Exp_DisableTensorRtSubgraph(const std::vector<std::string> &names) {
     trt_refused_["Exp_DisableTensorRtSubgraph"] |= !names.empty();
