@@ -63,12 +63,7 @@ def test_only_a_failure_fails(monkeypatch, capsys, status, exit_status):
     ("fault", "seconds", "summary"),
     [
         ("print('last words', flush=True); os._exit(3)", 60, "status 3.\nlast words"),
-        pytest.param(
-            "os.kill(os.getpid(), 9)",
-            60,
-            "crashed",
-            marks=pytest.mark.skipif(os.name == "nt", reason="no signals"),
-        ),
+        ("os._exit(0xC0000005 - 2**32) if os.name == 'nt' else os.kill(os.getpid(), 9)", 60, "crashed"),
         ("raise KeyError('lost')", 60, "KeyError: 'lost'"),
         ("time.sleep(600)", 1, "did not finish in 1 seconds"),
     ],

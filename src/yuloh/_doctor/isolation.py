@@ -67,6 +67,8 @@ def _wait(child: subprocess.Popen[bytes], seconds: float) -> str:
         return f"did not finish in {seconds:g} seconds"
     if status < 0:
         return f"crashed: {signal.strsignal(-status)}"
+    if status >= 0xC0000000:  # Windows' code for an exception
+        return f"crashed with status 0x{status:X}"
     return f"ended with status {status}" if status else ""
 
 

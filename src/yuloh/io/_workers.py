@@ -135,6 +135,8 @@ class Workers:
         elif code < 0:
             what = f"was killed by signal {-code} ({signal.strsignal(-code)})."
             what += " The system may have run out of memory." if -code == 9 else ""
+        elif code >= 0xC0000000:  # Windows' code for an exception
+            what = f"crashed with status 0x{code:X}."
         else:
             what = f"exited with status {code}."
             if self._method != "fork":
