@@ -51,7 +51,7 @@ compile-gpu: .venv/.dev ## Compile the op table's GPU kernels with CUDA 12's and
 	$(BIN)/yuloh doctor --compile sm_90 --cuda 13
 
 platforms: .venv/.dev ## Test other processors, systems and Pythons, and install the tools for that
-	$(BIN)/pytest tests/platforms $(ARGS)
+	$(BIN)/pytest tests/platforms --numprocesses 2 --dist loadfile $(ARGS)
 
 wheelhouse: | .venv/pyvenv.cfg ## Gather wheels to install offline on PLATFORM with PYTHON_VERSION (EXTRAS is optional)
 	@$(BIN)/python tools/wheelhouse.py --platform "$(PLATFORM)" --python-version "$(PYTHON_VERSION)" --extras "$(EXTRAS)" $(ARGS)
