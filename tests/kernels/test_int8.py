@@ -1,5 +1,7 @@
 """Integer kernels against exact sums, on seeded random shapes and in every target's form."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ from yuloh._engine.ops import ops
 from yuloh._engine.runtime import Session
 
 # An instruction that this processor lacks runs as plain arithmetic, on the same layout.
-DOTS = ["pmaddubsw", "pmaddwd", "vpdpbusd", "sdot"]
+DOTS = os.environ.get("YULOH_TEST_DOTS", "pmaddubsw pmaddwd vpdpbusd sdot").split()
 ONE, NONE = np.array([127], np.float32), np.zeros(1, np.float32)
 
 
@@ -115,7 +117,7 @@ def test_winograd(seed):
     channels, paddings = 2 * draw.size(8, 30), draw.pick((1, 1), draw.sizes(4, 0, 2))
     x = draw.tensor(draw.size(1, 2), channels, *draw.sizes(2, 3, draw.pick(8, 40)))
     filter = levels(draw, draw.size(16, 50), channels, 3, 3)
-    backend = backend_for(seed, DOTS[:2])
+    backend = backend_for(seed, ["pmaddubsw", "pmaddwd"])
     check(draw, backend, lambda x: ops.conv2d(x, weight(filter, 0), paddings=paddings), x, "int8_winograd")
 
 

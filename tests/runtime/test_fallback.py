@@ -119,6 +119,13 @@ def test_whatever_first_meets_a_new_sandbox_falls_back(first):
     assert done.stderr.count(NOTICE) == 1 and done.stdout == python(code.replace(FILTER_MPROTECT, "")).stdout
 
 
+@on_x86_linux
+def test_the_profiler_does_without_a_roofline_in_a_new_sandbox():
+    bench = "tour.command_line(['bench', str(tour.DIGITS / 'model'), '--runs', '1', '--profile'])"
+    done = python(f"{WARM_UP}{FILTER_MPROTECT}raise SystemExit({bench})")
+    assert done.stderr.count(NOTICE) == 1 and "conv2d" in done.stdout and "FMA peak" not in done.stdout
+
+
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import statistics
 import time
 from argparse import Namespace
@@ -56,8 +57,9 @@ def _profile(run: Callable[[], object], threads: int, options: Namespace) -> Non
     recordings: list[Recording] = []
     for _ in range(1 + options.runs):
         if native.is_in_use():
-            for dot in ("", *best.dots()):
-                roofline.sample_peak(threads, dot=dot)
+            with contextlib.suppress(native.Unavailable):
+                for dot in ("", *best.dots()):
+                    roofline.sample_peak(threads, dot=dot)
         with events.Recording(plans.PROBES) as recording:
             start = time.perf_counter_ns()
             run()
@@ -69,8 +71,8 @@ def _profile(run: Callable[[], object], threads: int, options: Namespace) -> Non
     if options.profile:
         if native.is_in_use():
             print(f"FMA peak   {roofline.peak_flops(threads) / 1e9:.1f} GFLOP/s")
-        for dot in best.dots():
-            print(f"{dot + ' peak':<10} {roofline.peak_flops(threads, dot) / 1e9:.1f} GOP/s")
+            for dot in best.dots():
+                print(f"{dot + ' peak':<10} {roofline.peak_flops(threads, dot) / 1e9:.1f} GOP/s")
         print(f"\n{best.format()}")
 
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from ..kernels.cpu import native
 from . import roofline
 from .events import Event, Work
 from .work import HOST
@@ -64,7 +65,10 @@ class BestTimes:
             tally.calls += 1
             tally.seconds += time / 1e9
             if work.kernel != HOST:
-                computing, moving = roofline.least_seconds(work, all_weights)
+                try:
+                    computing, moving = roofline.least_seconds(work, all_weights)
+                except native.Unavailable:  # the kernels that measure the machine cannot be loaded
+                    computing = moving = 0
                 tally.flops += work.flops
                 tally.integer_ops += work.integer_ops
                 tally.bytes += work.bytes

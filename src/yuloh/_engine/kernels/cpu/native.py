@@ -111,6 +111,7 @@ def blaming_llvm() -> Iterator[None]:
     except Unavailable:
         raise
     except Exception:
+        _check_version()
         try:
             import llvmlite.binding  # noqa: F401
         except Exception as error:
