@@ -1,1 +1,1 @@
-from tests.gpu.devices import gpu, second_gpu  # noqa: F401
+from tests.gpu.devices import fresh_gpu, gpu, second_gpu  # noqa: F401

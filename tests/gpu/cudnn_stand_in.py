@@ -33,6 +33,9 @@ class Tensor:
         self.is_real = is_output
         return self
 
+    def set_data_type(self, dtype):
+        self.dtype = dtype
+
     def set_dim(self, dim):
         self.dim = dim
         return self
@@ -71,8 +74,8 @@ class Graph:
     def __init__(self, frontend, dtype):
         self._frontend, self.dtype, self._stages = frontend, dtype, []
 
-    def tensor(self, *, dim, stride):
-        return Tensor(self.dtype, dim, stride)
+    def tensor(self, *, dim, stride, data_type=None):
+        return Tensor(self.dtype if data_type is None else data_type, dim, stride)
 
     def __getattr__(self, stage):
         if stage not in _STAGES:
@@ -104,9 +107,31 @@ class Graph:
         out = Tensor(self.dtype)
         return self._node([image, loss], [out], lambda x, y: [_convolve(x, out, y, **window)])
 
+    def sdpa(self, q, k, v, *, generate_stats, **options):
+        def compute(q, k, v):
+            scores = _scores(q, k, **options)
+            stats = np.logaddexp.reduce(scores, -1, keepdims=True)
+            return np.exp(scores - stats) @ _shared(v, q), stats
+
+        assert generate_stats and not q.dim[3] % 8 and not v.dim[3] % 8
+        return self._node([q, k, v], [Tensor(self.dtype), Tensor(None)], compute)
+
+    def sdpa_backward(self, q, k, v, o, dO, stats, *, use_deterministic_algorithm, **options):
+        def compute(q, k, v, out, grad, stats):
+            weights = np.exp(_scores(q, k, **options) - stats)
+            change = grad @ _shared(v, q).swapaxes(2, 3) - (grad * out).sum(-1, keepdims=True)
+            change *= weights * options["attn_scale"]
+            shares = change.swapaxes(2, 3) @ q, weights.swapaxes(2, 3) @ grad
+            grouped = (share.reshape(*k.shape[:2], -1, *share.shape[2:]).sum(2) for share in shares)
+            return change @ _shared(k, q), *grouped
+
+        assert use_deterministic_algorithm and stats.dtype == np.float32
+        return self._node([q, k, v, o, dO, stats], [Tensor(self.dtype) for _ in range(3)], compute)
+
     def execute(self, pointers, workspace, handle):
         frontend = self._frontend
-        assert self._stages == _STAGES and frontend.stream and {*pointers} == {*self.inputs, *self._outputs}
+        stages = [stage for stage in _STAGES if len(self._outputs) == 1 or "deselect" not in stage]
+        assert self._stages == stages and frontend.stream and {*pointers} == {*self.inputs, *self._outputs}
         assert all(type(address) is int and not address % 16 for address in (*pointers.values(), workspace))
         assert all(tensor.is_real for tensor in pointers)
         ctypes.memset(workspace, 255, _WORKSPACE)
@@ -117,6 +142,15 @@ class Graph:
             for tensor, result in zip(self._outputs, results, strict=True):
                 data[tensor][...] = result + frontend.error
         frontend.calls, frontend.stream = frontend.calls + 1, None
+
+
+def _shared(x, q):
+    return np.repeat(x, q.shape[1] // x.shape[1], 1)
+
+
+def _scores(q, k, *, attn_scale, use_causal_mask):
+    scores = q @ _shared(k, q).swapaxes(2, 3) * attn_scale
+    return np.where(np.tri(*scores.shape[2:], dtype=bool), scores, -np.inf) if use_causal_mask else scores
 
 
 def _convolve(x, w, y, *, pre_padding, post_padding, stride, dilation):

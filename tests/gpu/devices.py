@@ -77,3 +77,10 @@ def second_gpu(gpu, monkeypatch):
 
 
 needs_shim = pytest.mark.skipif(MODE == "device", reason="it steers the shim's streams or memory")
+
+
+@pytest.fixture
+def fresh_gpu(monkeypatch, request):
+    """A GPU whose plans were not made for other libraries."""
+    monkeypatch.setitem(globals(), "_gpu", _gpu.__wrapped__)
+    return request.getfixturevalue("gpu")

@@ -1,5 +1,6 @@
 """float16 and bfloat16 on the device, by our own kernels."""
 
+import shutil
 import zlib
 
 import numpy as np
@@ -7,13 +8,17 @@ import pytest
 
 import yuloh as paddle
 from tests.gpu.devices import MODE, DeviceOnly, device
+from tests.gpu.test_compiling import nvrtc
 from tests.ops import test_table as table
 from tests.support.compare import assert_same
 from tests.support.programs import assert_paths_agree, trace
 from yuloh import nn
+from yuloh._doctor.gpu_compilers import Hipcc
+from yuloh._doctor.gpu_sources import SourceCollector
 from yuloh._engine.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64
 from yuloh._engine.ir import Op, TensorType
 from yuloh._engine.kernels.elements import Recipe, formula_for
+from yuloh._engine.kernels.gpu.target import Target
 from yuloh._engine.ops import ops
 from yuloh._engine.ops._table import graph_of_call
 from yuloh._engine.runtime import Session
@@ -60,6 +65,26 @@ def test_each_step_of_a_formula_rounds_as_the_reference_does(half):
     (expected,) = Session(trace(program, *inputs), reference=True).run(inputs)
     assert_identical(*run(program, *inputs), expected)
     assert formula_for(Recipe(), [TensorType((3,), half)]) is None  # for the CPU
+
+
+def source_of_every_conversion(warp):
+    def program(x):
+        return ops.cast(ops.cast(ops.cast(x, FLOAT16) * 2.0, BFLOAT16) > 1.0, FLOAT16)
+
+    collector, x = SourceCollector(Target("none", warp, 132)), np.ones(8)
+    Session(trace(program, x), backend=collector).run([x])
+    (source,) = collector.sources.values()
+    return source
+
+
+@pytest.mark.parametrize(("major", "architecture"), [(12, "sm_75"), (13, "sm_90")])
+def test_conversions_compile_with_nvrtc(major, architecture):
+    assert nvrtc(major).compile(source_of_every_conversion(32), architecture).startswith(b"\x7fELF")
+
+
+@pytest.mark.skipif(MODE != "shim" or not shutil.which("hipcc"), reason="needs hipcc and `make test-shim`")
+def test_conversions_compile_with_hipcc():
+    assert b"\x7fELF" in Hipcc().compile(source_of_every_conversion(64), "gfx906")
 
 
 class Counting(DeviceOnly):

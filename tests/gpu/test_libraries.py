@@ -1,6 +1,7 @@
 """cuBLASLt and cuDNN: the real ones on a real device, and stand-ins on the shim."""
 
 import contextlib
+import functools
 import gc
 import importlib.util
 import re
@@ -35,8 +36,13 @@ TOLERANCES = {FLOAT32: 4e-3} | {half: 4 * step for half, step in STEP.items()}
 def stock(monkeypatch, chosen, *, tries=True):
     """Give a shim the stand-ins, and return them."""
     if MODE == "device":
-        if not (chosen.libraries and all(chosen.libraries.offers(kind, FLOAT16) for kind in shelf.TRIALS)):
-            pytest.skip("this GPU lacks cuBLASLt or cuDNN")
+        if chosen.libraries is None:
+            pytest.skip("the GPU is not NVIDIA's")
+        offered = [chosen.libraries.offers(kind, FLOAT16) for kind in ("matmul", "conv_fprop")]
+        assert not chosen.libraries.faults
+        if len(chosen.libraries.opened) < 2:
+            pytest.skip("needs cuBLASLt and cuDNN")
+        assert all(offered)
         return None
     vendors = SimpleNamespace(cublas=Cublas(), cudnn=Frontend())
     openers = {
@@ -129,8 +135,8 @@ def test_float32_stays_with_our_kernels(monkeypatch):
     assert not check_function(ops.matmul, draw(FLOAT32, 8, 8), draw(FLOAT32, 8, 8), tf32=False).calls
 
 
-def test_tf32_is_used_inside_auto_cast_alone(gpu, monkeypatch):
-    stock(monkeypatch, gpu.device, tries=False)
+def test_tf32_is_used_inside_auto_cast_alone(fresh_gpu, monkeypatch):
+    stock(monkeypatch, fresh_gpu.device, tries=False)
     paddle.set_device("gpu")
     x, y = paddle.to_tensor(np.full((1, 136, 128), 1 + 2**-12, np.float32)), paddle.eye(128).unsqueeze(0)
 
@@ -145,12 +151,8 @@ def test_tf32_is_used_inside_auto_cast_alone(gpu, monkeypatch):
 
 @pytest.mark.skipif(MODE == "sample", reason="it compiles many kernels")
 @pytest.mark.parametrize("arguments", [("O1", "float16", True), ("O2", "bfloat16", True)], ids=str)
-def test_mixed_precision_trains_through_the_libraries(monkeypatch, request, arguments):
-    from tests.gpu import devices
-
-    monkeypatch.setattr(devices, "_gpu", devices._gpu.__wrapped__)
-    gpu = request.getfixturevalue("gpu")
-    vendors = stock(monkeypatch, gpu.device)
+def test_mixed_precision_trains_through_the_libraries(fresh_gpu, monkeypatch, arguments):
+    vendors = stock(monkeypatch, fresh_gpu.device)
     losses = train("gpu", *arguments)[0]
     monkeypatch.setenv("YULOH_CPU_AMP", "1")
     np.testing.assert_allclose(losses, train("cpu", *arguments)[0], rtol=TOLERANCES[np.dtype(arguments[1])])
@@ -246,3 +248,17 @@ def test_the_installed_front_end_accepts_our_graphs():
         assert tuple(tuple(tensor.get_dim()) for tensor in tensors) == shapes
         assert {tensor.get_data_type() for tensor in tensors} == {frontend.data_type.BFLOAT16}
         assert all(tensor.get_stride()[1] == 1 and not tensor.get_is_virtual() for tensor in tensors)
+
+
+def test_the_installed_front_end_accepts_our_attention():
+    frontend = pytest.importorskip("cudnn", "1.26")  # older ones ask a GPU for its architecture
+    library = cudnn.Cudnn.__new__(cudnn.Cudnn)
+    library.handle = 1
+    library.frontend = SimpleNamespace(
+        data_type=frontend.data_type, pygraph=functools.partial(frontend.pygraph, sm_version=90)
+    )
+    q, k = (2, 64, 4, 32), (2, 64, 2, 32)
+    for kind, statistics in (("sdpa", 4), ("sdpa_backward", 5)):
+        _, tensors = library.graph_for(cudnn.Attention(kind, FLOAT16, q, k, k, 0.5, True))
+        assert tensors.pop(statistics).get_data_type() == frontend.data_type.FLOAT
+        assert {tensor.get_data_type() for tensor in tensors} == {frontend.data_type.HALF}

@@ -133,7 +133,7 @@ class Tracer(Outside):
         }
         needs_grad = tape.is_recording() and any(tensor.needs_grad for tensor in inputs)
         is_taped = needs_grad and self.taping and self.scope is self.root
-        if self.taping and op.is_composite and not op.gradients:
+        if self.taping and op.is_composite and not (op.gradients or op.is_constant):
             try:
                 return op.function(**self._with_symbols(op, args))
             except Undecided:

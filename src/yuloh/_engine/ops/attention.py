@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..base.dtypes import BOOL, FLOATS, INT32, at_least_float32
+from ..base.dtypes import BOOL, FLOAT32, FLOATS, HALVES, INT32, at_least_float32
+from ..eager import is_recording
 from .declare import Op, Scalar, Tensor, TensorType, composite, ops
 from .rules import differ, known, require_rank, same_as
 from .sampling import Make, Sample, Samples
@@ -75,6 +76,72 @@ def _causal(queries: int, keys: int, offset: int) -> Tensor:
     )
 
 
+# Half-precision attention with no mask and no dropout is one op, so that a GPU can give it to cuDNN. These
+# two are in no file and no public namespace. With `causal`, there are as many queries as keys.
+
+
+def _scores(q: Tensor, k: Tensor, scale: float, causal: bool) -> Tensor:
+    scores = ops.matmul(_by_head(q, q.shape[2]), _by_head(k, q.shape[2]), transpose_y=True) * scale
+    return ops.where(_causal(q.shape[1], k.shape[1], 0), scores, -np.inf) if causal else scores
+
+
+def _whole(q: Tensor, k: Tensor, v: Tensor, scale: float, causal: bool) -> tuple[Tensor, Tensor]:
+    scores = _scores(q, k, scale, causal)
+    out = ops.transpose(ops.softmax(scores, -1) @ _by_head(v, q.shape[2]), (0, 2, 1, 3))
+    return ops.cast(out, q.dtype), ops.logsumexp(scores, [3], True)
+
+
+def _whole_rule(op: Op, q: TensorType, k: TensorType, v: TensorType) -> tuple[TensorType, TensorType]:
+    return _out_type(op, q, k, v), TensorType((q.shape[0], q.shape[2], q.shape[1], 1), FLOAT32)
+
+
+def _whole_grad(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    out: Tensor,
+    out_grad: Tensor,
+    logsumexp: Tensor,
+    scale: float,
+    causal: bool,
+) -> tuple[Tensor, ...]:
+    """`out` and `logsumexp` are for cuDNN. The weights are made again here, for a second derivative."""
+    heads, weights = q.shape[2], ops.softmax(_scores(q, k, scale, causal), -1)
+    grad = _by_head(out_grad, heads)
+    weights_grad = ops.matmul(grad, _by_head(v, heads), transpose_y=True)
+    scores_grad = weights * (weights_grad - ops.sum(weights_grad * weights, [3], keepdim=True)) * scale
+
+    def like(x: Tensor, share: Tensor) -> Tensor:
+        if x.shape[2] != heads:
+            share = ops.sum(ops.reshape(share, (0, x.shape[2], -1, *share.shape[2:])), [2])
+        return ops.cast(ops.transpose(share, (0, 2, 1, 3)), x.dtype)
+
+    return (
+        like(q, scores_grad @ _by_head(k, heads)),
+        like(k, ops.matmul(scores_grad, _by_head(q, heads), transpose_x=True)),
+        like(v, ops.matmul(weights, grad, transpose_x=True)),
+    )
+
+
+ATTENTION = Op("attention", _whole, _whole_rule, ("out", "logsumexp"), is_composite=True)
+ATTENTION_GRAD = Op(
+    "attention_grad", _whole_grad, lambda q, k, v: (q, k, v), ("dq", "dk", "dv"), is_composite=True
+)
+ATTENTION_GRAD.no_gradient()
+
+
+@ATTENTION.gradient("q", "k", "v")
+def attention_gradient(out: Tensor, out_grad: Tensor, logsumexp: Tensor, **args: Any) -> Any:
+    function = _whole_grad if is_recording() else ATTENTION_GRAD
+    return function(out=out, out_grad=out_grad, logsumexp=logsumexp, **args)
+
+
+def _can_be_whole(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> bool:
+    if q.dtype not in HALVES or not q.dtype == k.dtype == v.dtype or not known(*q.shape, *k.shape, *v.shape):
+        return False
+    return 0 not in (q.size, k.size, v.size) and (not causal or q.shape[1] == k.shape[1])
+
+
 def _locate(count: int, bounds: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """For each of `count` packed tokens, return its sequence, and its place from the start and end."""
     tokens, bounds = np.arange(count, dtype=INT32), ops.cast(bounds, INT32)
@@ -130,6 +197,8 @@ def flash_attn(
 ) -> tuple[Tensor | None, ...]:
     """With `causal`, the last query lines up with the last key."""
     rate = _dropout_rate(flash_attn, dropout, is_test, fixed_seed_offset, rng_name)
+    if attn_mask is None and not rate and not return_softmax and _can_be_whole(q, k, v, causal):
+        return ATTENTION(q, k, v, float(q.shape[3]) ** -0.5, causal)[0], None, None, None
     visible = _causal(q.shape[1], k.shape[1], k.shape[1] - q.shape[1]) if causal else None
     out, weights = _attend(q, k, v, float(q.shape[3]) ** -0.5, attn_mask, visible, rate)
     return out, ops.cast(weights, q.dtype) if return_softmax else None, None, None
@@ -215,13 +284,15 @@ def memory_efficient_attention(
         raise NotImplementedError("memory_efficient_attention supports neither causal_diagonal nor seqlen_k.")
     if (cu_seqlens_q is None) != (cu_seqlens_k is None):
         raise ValueError("memory_efficient_attention: give both cu_seqlens_q and cu_seqlens_k, or neither.")
+    factor, rate = float(query.shape[3]) ** -0.5 if scale < 0 else scale, 0.0 if is_test else dropout_p
+    if bias is None and cu_seqlens_q is None and not rate and _can_be_whole(query, key, value, causal):
+        return ATTENTION(query, key, value, factor, causal)[0], None, None
     visible: Tensor | None
     if cu_seqlens_q is not None and cu_seqlens_k is not None:
         visible = _packed(query, key, cu_seqlens_q, cu_seqlens_k, causal, False)
     else:
         visible = _causal(query.shape[1], key.shape[1], 0) if causal else None
-    factor = float(query.shape[3]) ** -0.5 if scale < 0 else scale
-    return _attend(query, key, value, factor, bias, visible, 0.0 if is_test else dropout_p)[0], None, None
+    return _attend(query, key, value, factor, bias, visible, rate)[0], None, None
 
 
 @memory_efficient_attention.samples

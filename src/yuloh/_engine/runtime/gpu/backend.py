@@ -34,7 +34,7 @@ from . import (  # noqa: F401
     resampling_gradients,
 )
 from .device import Device
-from .libraries import convolutions, matrices  # noqa: F401
+from .libraries import attention, convolutions, matrices  # noqa: F401
 from .memory import Workspace, store
 from .plan import GpuPlan
 from .planner import GpuPlanner, Launch
@@ -56,7 +56,7 @@ class GpuBackend:
         self._lock = threading.Lock()
 
     def prepare(self, block: Block) -> Block:
-        return widen_scales(block)
+        return widen_scales(attention.keep_whole(block, self.libraries) if self.libraries else block)
 
     def specialise(self, block: Block) -> None:
         join_sibling_layers(block)

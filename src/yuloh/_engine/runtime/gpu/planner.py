@@ -160,7 +160,9 @@ class GpuPlanner(Planner):
         )
 
 
-def _first_that_works(ways: Sequence[Callable[..., Any]], planner: GpuPlanner, out: Any, **args: Any) -> Any:
+def _first_that_works(
+    ways: Sequence[Callable[..., Any]], planner: GpuPlanner, out: Any, /, **args: Any
+) -> Any:
     start = len(planner.steps)
     for way in ways:
         if (result := way(planner, out, **args)) is not None:

@@ -16,7 +16,7 @@ from ..planning.planner import Lowering, Planner, Tail
 from ..planning.views import View
 
 
-def lower_widened(op: Op, lowering: Lowering, planner: Planner, out: Any, **args: Any) -> Any:
+def lower_widened(op: Op, lowering: Lowering, planner: Planner, out: Any, /, **args: Any) -> Any:
     """Take a lowering's arguments. Return None if it declines float32 too."""
     args = op.map_inputs(lambda view: _widened(planner, view), args)
     for name, parameter in op.parameters.items():

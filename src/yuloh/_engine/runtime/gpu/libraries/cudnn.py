@@ -1,4 +1,4 @@
-"""Convolutions by cuDNN, as one-node graphs of the `nvidia-cudnn-frontend` package."""
+"""Convolutions and attention by cuDNN, as one-node graphs of the `nvidia-cudnn-frontend` package."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Convolution(NamedTuple):
     stride: Sizes
     dilation: Sizes
 
-    def describe(self, graph: Any) -> list[Any]:
+    def describe(self, graph: Any, types: Any) -> list[Any]:
         """Add the node, and return its tensors in the order of the routine's addresses."""
         *given, (shape, strides) = (
             (list(shape), list(dense_strides(shape, channels_last(len(shape))))) for shape in self.shapes
@@ -51,6 +51,44 @@ class Convolution(NamedTuple):
             dilation=list(self.dilation),
         )
         return [*operands, result.set_output(True).set_dim(shape).set_stride(strides)]
+
+
+class Attention(NamedTuple):
+    """The shapes are [batch, length, heads, size], and so the tensors lie, densely.
+
+    "sdpa" takes q, k and v, and gives the output and the scores' logsumexp. "sdpa_backward" takes q, k, v,
+    the output, its gradient and the logsumexp, and gives the gradients of q, k and v.
+    """
+
+    kind: str
+    dtype: DType
+    q: Sizes
+    k: Sizes
+    v: Sizes
+    scale: float
+    causal: bool
+
+    def describe(self, graph: Any, types: Any) -> list[Any]:
+        def layout(dim: Sizes, order: Sizes, type: str) -> dict[str, Any]:
+            return {"dim": [*dim], "stride": [*dense_strides(dim, order)], "data_type": getattr(types, type)}
+
+        def output(tensor: Any, dim: list[int], stride: list[int], data_type: Any) -> Any:
+            tensor.set_output(True).set_dim(dim).set_stride(stride).set_data_type(data_type)
+            return tensor
+
+        *layouts, out = (
+            layout((batch, heads, length, size), (0, 2, 1, 3), _DATA_TYPES[self.dtype.name])
+            for batch, length, heads, size in (self.q, self.k, self.v, (*self.q[:3], self.v[3]))
+        )
+        statistics = layout((*out["dim"][:3], 1), (0, 1, 2, 3), "FLOAT")
+        inputs = [graph.tensor(**item) for item in layouts]
+        options = {"attn_scale": self.scale, "use_causal_mask": self.causal}
+        if self.kind == "sdpa":
+            result, logsumexp = graph.sdpa(*inputs, generate_stats=True, **options)
+            return [*inputs, output(result, **out), output(logsumexp, **statistics)]
+        inputs += [graph.tensor(**item) for item in (out, out, statistics)]
+        grads = graph.sdpa_backward(*inputs, use_deterministic_algorithm=True, **options)
+        return [*inputs, *(output(grad, **item) for grad, item in zip(grads, layouts, strict=True))]
 
 
 class Cudnn:
@@ -72,7 +110,7 @@ class Cudnn:
         open_shared("cudnn", 9)
         return cls(importlib.import_module("cudnn"))
 
-    def graph_for(self, problem: Convolution) -> tuple[Any, list[Any]]:
+    def graph_for(self, problem: Convolution | Attention) -> tuple[Any, list[Any]]:
         types = self.frontend.data_type
         graph = self.frontend.pygraph(
             io_data_type=getattr(types, _DATA_TYPES[problem.dtype.name]),
@@ -80,11 +118,11 @@ class Cudnn:
             compute_data_type=types.FLOAT,
             handle=self.handle,
         )
-        tensors = problem.describe(graph)
+        tensors = problem.describe(graph, types)
         graph.validate()
         return graph, tensors
 
-    def routine(self, problem: Convolution) -> _Routine | None:
+    def routine(self, problem: Convolution | Attention) -> _Routine | None:
         """Take the first engine that the heuristics suggest. Nothing is timed, so that results repeat."""
         frontend = self.frontend
         with self.lock:
@@ -92,8 +130,11 @@ class Cudnn:
                 graph, tensors = self.graph_for(problem)
                 graph.build_operation_graph()
                 graph.create_execution_plans([frontend.heur_mode.A, frontend.heur_mode.FALLBACK])
-                graph.deselect_numeric_notes([getattr(frontend.numerical_note, name) for name in _UNWANTED])
-                graph.deselect_workspace_greater_than(_MAX_WORKSPACE)
+                if isinstance(problem, Convolution):  # attention has few engines, and asks in its node
+                    graph.deselect_numeric_notes(
+                        [getattr(frontend.numerical_note, name) for name in _UNWANTED]
+                    )
+                    graph.deselect_workspace_greater_than(_MAX_WORKSPACE)
                 graph.check_support()
                 graph.build_plans()
             except (
