@@ -25,6 +25,8 @@ class Accelerator(Compiler, Protocol):
     index: int
     zeros: Block  # 16 bytes that nothing writes to
 
+    def __hash__(self) -> int: ...
+
     def allocate(self, size: int) -> Block: ...
 
     def upload(self, data: Array) -> DeviceArray:

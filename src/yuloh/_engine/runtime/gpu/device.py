@@ -21,7 +21,9 @@ class Address(int):
 
 
 class Problem(Protocol):
-    """Work for a library, with every size and layout. It can be hashed."""
+    """Work for a library, with every size and layout."""
+
+    def __hash__(self) -> int: ...
 
     @property
     def kind(self) -> str: ...

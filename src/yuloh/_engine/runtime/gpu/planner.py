@@ -70,11 +70,15 @@ class GpuPlanner(Planner):
         """Half precision goes to a library, or else to our lowering as it is, or else to that in float32."""
         if (own := self.lowerings.get(op.name)) is None:
             return None
-        tensors = [*inputs, *(type for type in op.flat_results(types) if isinstance(type, TensorType))]
-        has_halves = any(tensor.dtype in HALVES for tensor in tensors)
-        if not has_halves and not (self._tf32 and tensors[0].dtype == FLOAT32):
+        dtypes = [
+            item.dtype for item in (*inputs, *op.flat_results(types)) if isinstance(item, View | TensorType)
+        ]
+        has_halves = not HALVES.isdisjoint(dtypes)
+        if not has_halves and not (self._tf32 and dtypes[:1] == [FLOAT32]):
             return own
-        ways = [own.function, *[functools.partial(lower_widened, op, own)] * has_halves]
+        ways = [own.function]
+        if has_halves:
+            ways.append(functools.partial(lower_widened, op, own))
         if self._libraries and (library := LIBRARY_LOWERINGS.get(op.name)):
             ways.insert(0, functools.partial(_then_tail, library))
         return Lowering(functools.partial(_first_that_works, ways), own.takes_tail)
@@ -84,7 +88,7 @@ class GpuPlanner(Planner):
 
     def call_library(self, problem: Problem, views: Sequence[View]) -> bool:
         """Schedule a library's routine on `views`, and tell whether it had one."""
-        if (routine := self._libraries and self._libraries.routine(problem)) is None:
+        if self._libraries is None or (routine := self._libraries.routine(problem)) is None:
             return False
         words = [*views, self.allocate((max(routine.workspace, 1),), UINT8)]
         self.schedule(LibraryCall(routine, words), words)

@@ -67,7 +67,7 @@ class Product(NamedTuple):
     """`out = a @ b`, added up in float32. A float32 product is TF32."""
 
     dtype: DType
-    count: int  # type: ignore[assignment]
+    batch: int
     a: Matrices
     b: Matrices
     out: Matrices
@@ -124,7 +124,7 @@ class _Routine:
                 "MatrixLayout",
                 (_DATA_TYPES[product.dtype], item.rows, item.columns, item.column_step),
                 {
-                    CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT: c_int32(product.count),
+                    CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT: c_int32(product.batch),
                     CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET: c_int64(item.batch_step),
                 },
             )
