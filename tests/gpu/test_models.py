@@ -5,6 +5,7 @@ import functools
 import numpy as np
 import pytest
 
+import yuloh as paddle
 from tests.gpu.devices import MODE, DeviceOnly, device
 from tests.models.cases import CASES, RECORDS, model_files
 from tests.models.summary import assert_matches
@@ -49,3 +50,32 @@ def test_model_matches_paddle(case):
     for _ in range(2 * (MODE == "device")):
         for again, output in zip(run_graph(graph, session, *feeds), outputs, strict=True):
             np.testing.assert_array_equal(again, output)
+
+
+@pytest.mark.filterwarnings("error:.* has no GPU kernel")
+@pytest.mark.parametrize(
+    "case",
+    [
+        case
+        for case in CASES
+        if case.model.startswith(("uci", "ppocr_v4"))
+        and case.id.startswith(ON_SHIM.get(MODE, ""))
+        and not case.logits
+    ],
+    ids=lambda case: case.id,
+)
+def test_loaded_layer_matches_paddle(case, gpu):
+    try:
+        model, params = model_files(case.model)
+    except FileNotFoundError as error:
+        pytest.skip(str(error))
+    paddle.set_device("gpu")
+    layer = paddle.jit.load(
+        str(model.parent), model_filename=model.name, params_filename=params and params.name
+    )
+    (summary,), x = read_records(RECORDS)[case.id]["outputs"], paddle.to_tensor(case.make_input())
+    for _ in range(2):  # op by op, and then captured
+        with paddle.no_grad():
+            output = layer(x)
+        assert output.is_cuda
+        assert_matches(output.numpy(), summary, case.tolerance, "output", case.is_quantised)

@@ -139,3 +139,17 @@ def test_cupy_shares_both_ways():
         assert_holds(paddle.from_dlpack(theirs) * 2, 4 * DATA + 2)
         if not cupy.cuda.runtime.is_hip:
             assert_holds(paddle.to_tensor(cupy.asarray(on_gpu() * 2) + 1), 2 * DATA + 1)
+
+
+def test_a_repeated_plan_does_not_reuse_a_lent_result():
+    @paddle.jit.to_static(full_graph=True)
+    def function(x):
+        for axis in range(3):
+            x = x - x.sum(axis, keepdim=True)
+        return x
+
+    x = on_gpu()
+    assert len({function(x).data_ptr() for _ in range(6)}) < 6
+    lent = _header(capsule := function(x).__dlpack__(stream=-1)).data
+    del capsule
+    assert function(x).data_ptr() != lent

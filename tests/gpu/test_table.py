@@ -41,3 +41,21 @@ def test_eager_results_match_paddle(case, gpu):
         return case.op.map_results(lambda tensor: on_host(tensor.data), results)
 
     table.check_results(case, run)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        case
+        for case in CASES
+        if not case.sample.error
+        and case.checks_gradient
+        and table.has_float_input(case)
+        and case.sample.expected is None
+    ],
+    ids=str,
+)
+def test_eager_gradients_match_paddle(case, gpu):
+    with placement.on(gpu):
+        inputs, _, grads = table.differentiate(case, place=lambda data: placement.placed(data, gpu))
+    table.check_gradients(case, inputs, on_host(grads))

@@ -37,7 +37,7 @@ def get_device_capability(device: Any = None) -> tuple[int, int]:
 
 
 def memory_allocated(device: Any = None) -> int:
-    """Return how many bytes tensors hold, with the constants of their plans."""
+    """Return how many bytes tensors hold, and the plans that work on them."""
     return gpu_meant(device, "memory_allocated").ledger.allocated
 
 

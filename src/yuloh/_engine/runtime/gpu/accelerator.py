@@ -98,8 +98,8 @@ class Gpu:
 
     def lend(self, data: DeviceArray, stream: int | None) -> None:
         """Let another library use the memory. Its `stream`, if given, is held back until our work so far."""
-        if data.base.memory is not None:
-            data.base.memory.is_lent = True
+        if data.base.size:
+            data.base.memory.lend()
         with self._lock:
             if stream not in (None, self.queue.handle):
                 self.queue.order(self.queue.handle, stream or 0)

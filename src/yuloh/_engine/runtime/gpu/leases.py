@@ -21,6 +21,9 @@ class Lease:
         self._ledger, self.memory, self.size = ledger, memory, size
         self.is_borrowed, self.is_lent = is_borrowed, False
 
+    def lend(self) -> None:
+        self.is_lent = True
+
     def __del__(self) -> None:
         ledger = self._ledger
         if not self.is_borrowed:

@@ -30,6 +30,9 @@ class _Lease:
     def __init__(self, block: Block) -> None:
         self.block = block
 
+    def lend(self) -> None:
+        self.block.memory.lend()
+
 
 class SteadyMemory:
     """The memory of one plan's slots, held from run to run.
@@ -58,6 +61,8 @@ class SteadyMemory:
         before, self._addresses = self._addresses, {slot: given[slot - 1].address for slot in self._inputs}
         moved = {slot for slot, address in self._addresses.items() if before.get(slot, address) != address}
         kept = {slot for slot, lease in self._leases.items() if lease() is not None}
+        # Another library's stream may still be reading a result that no tensor has.
+        kept |= {slot for slot in self._leases if getattr(self._blocks[slot].memory, "is_lent", False)}
         if len(copied := self._copied | moved | kept) > self._most_copies:
             return None
         self._copied, self._leases = copied, {}
