@@ -1,0 +1,40 @@
+"""The public API's recorded cases, with the GPU selected."""
+
+import pytest
+
+import yuloh as paddle
+from tests.api import catalog, test_recorded
+from tests.gpu.devices import MODE
+
+pytestmark = pytest.mark.filterwarnings("ignore:.* has no GPU kernel")
+
+# The records are of a CPU.
+LEFT_OUT = {
+    "they show a place": "members-predicates members-casts members-parameter_copy members-printing members-print_options",
+    "mixed precision is off there": "amp-off_on_a_cpu high_level-batches",
+    "pinning memory fails there": "creation-filled",
+    "a bad label raises at once there": "losses-errors",
+}
+# Sizes, an optimizer's counters and LBFGS's history stay on the CPU.
+WITH_CPU_RESULTS = ("members-sizes", "optimizers-")
+SAMPLE = """
+autograd-hooks autograd-py_layer checkpoints-round_trips creation-constructor creation-ranges data-collation
+indexing-read_by_tensors metrics-auc
+""".split()  # noqa: SIM905
+CASES = [
+    case
+    for case in catalog.all_cases()
+    if str(case) in SAMPLE or (MODE != "sample" and str(case) not in " ".join(LEFT_OUT.values()).split())
+    if MODE == "device" or case.family != "zoo"  # whole networks are too much for the shim
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_api_matches_paddle_and_stays_on_the_gpu(case, gpu, monkeypatch):
+    def plain(paddle, value, original=catalog._plain):
+        assert not isinstance(value, paddle.Tensor) or value.is_cuda or str(case).startswith(WITH_CPU_RESULTS)
+        return original(paddle, value)
+
+    monkeypatch.setattr(catalog, "_plain", plain)
+    paddle.set_device("gpu")
+    test_recorded.test_api_matches_paddle(case)
