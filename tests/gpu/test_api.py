@@ -15,8 +15,8 @@ LEFT_OUT = {
     "pinning memory fails there": "creation-filled",
     "a bad label raises at once there": "losses-errors",
 }
-# Sizes, an optimizer's counters and LBFGS's history stay on the CPU.
-WITH_CPU_RESULTS = ("members-sizes", "optimizers-")
+# Sizes and `is_empty`, an optimizer's counters and LBFGS's history stay on the CPU.
+WITH_CPU_RESULTS = ("members-sizes", "math-comparing_whole_tensors", "optimizers-")
 SAMPLE = """
 autograd-hooks autograd-py_layer checkpoints-round_trips creation-constructor creation-ranges data-collation
 indexing-read_by_tensors metrics-auc

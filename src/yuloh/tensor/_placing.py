@@ -32,3 +32,10 @@ def moved_to(place: Any, value: EagerTensor, caller: str) -> EagerTensor:
 def on_selected_device(data: Any) -> Tensor:
     """Return a tensor that takes over an array, or holds a copy of it if a GPU is selected."""
     return wrap(EagerTensor(data_in(None, data, "")))
+
+
+def sent_to_selected(x: Tensor) -> Tensor:
+    """Python numbers become tensors on the CPU. What comes of them alone goes to the selected device."""
+    if not placement.opened or capturing() or placement.device_of(x._value.data):
+        return x
+    return wrap(moved(x._value, placement.current()))

@@ -7,17 +7,15 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
-from .._engine.eager import placement
-from .._engine.eager.moving import moved
-from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol, known
 from ..framework._dtypes import default_dtype
 from ._arguments import dtype_of, ndim_of, plain, shape_of, sizes, takes_out
 from ._declare import aliases, called, method, public, spread_sizes
 from ._making import dtype_or, placed
 from ._ops import C
+from ._placing import sent_to_selected
 from ._promotion import constant
-from ._tensor import Tensor, wrap
+from ._tensor import Tensor
 
 
 def _as_number(caller: str, value: Any) -> Any:
@@ -141,13 +139,6 @@ def _bounds(*numbers: Any) -> list[Any]:
     return [*map(_bound, numbers)]
 
 
-def _counted(x: Tensor) -> Tensor:
-    """Bounds that are Python numbers are on the CPU, so the result is made there, and then sent."""
-    if not placement.opened or capturing() or placement.device_of(x._value.data):
-        return x
-    return wrap(moved(x._value, placement.current()))
-
-
 @public(method=False)
 @placed()
 def arange(
@@ -158,7 +149,9 @@ def arange(
     has_floats = any(
         (dtype_of(bound) if isinstance(bound, Tensor) else bound.dtype) in dtypes.FLOATS for bound in bounds
     )
-    return _counted(C.arange(*bounds, dtype_or(dtype, default_dtype() if has_floats else dtypes.INT64)))
+    return sent_to_selected(
+        C.arange(*bounds, dtype_or(dtype, default_dtype() if has_floats else dtypes.INT64))
+    )
 
 
 @public(method=False)
@@ -169,7 +162,7 @@ def closed_range(
 ) -> Tensor:
     """As `arange`, but `end` is included, and integer bounds give floats too."""
     bounds = _bounds(0, start, step) if end is None else _bounds(start, end, step)
-    return _counted(C.range_v2(*bounds, dtype_or(dtype)))
+    return sent_to_selected(C.range_v2(*bounds, dtype_or(dtype)))
 
 
 @public(method=False)
@@ -177,7 +170,7 @@ def closed_range(
 @placed(without=("pin_memory",))
 def linspace(start: Any, stop: Any, num: Any, dtype: Any = None, name: str | None = None) -> Tensor:
     """Return `num` evenly spaced numbers, of which the first is `start` and the last `stop`."""
-    return _counted(C.linspace(*_bounds(start, stop, num), dtype_or(dtype)))
+    return sent_to_selected(C.linspace(*_bounds(start, stop, num), dtype_or(dtype)))
 
 
 @public(method=False)
@@ -185,7 +178,7 @@ def logspace(
     start: Any, stop: Any, num: Any, base: Any = 10.0, dtype: Any = None, name: str | None = None
 ) -> Tensor:
     """Return `base` to the powers `linspace(start, stop, num)`."""
-    return _counted(C.logspace(*_bounds(start, stop, num, base), dtype_or(dtype)))
+    return sent_to_selected(C.logspace(*_bounds(start, stop, num, base), dtype_or(dtype)))
 
 
 @public(method=False)

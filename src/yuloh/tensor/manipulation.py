@@ -13,6 +13,7 @@ from ..framework._dtypes import engine_dtype
 from ._arguments import axis_of, integers, ndim_of, plain, shape_of, sizes, usual_aliases
 from ._declare import Function, aliases, method, public, spread_sizes
 from ._ops import C, become, require_changeable
+from ._placing import sent_to_selected
 from ._promotion import as_tensor
 from ._tables import forwarding, unary
 from ._tensor import Tensor
@@ -127,7 +128,7 @@ def _with_axes_added(inputs: tuple[Any, ...], added: list[list[int]]) -> Any:
     """`added` lists the new axes for a tensor of each rank that is too low."""
     if len(inputs) == 1 and isinstance(inputs[0], list | tuple) and Tensor in map(type, inputs[0]):
         inputs = tuple(inputs[0])
-    tensors = [as_tensor(item) for item in inputs]
+    tensors = [item if isinstance(item, Tensor) else sent_to_selected(as_tensor(item)) for item in inputs]
     results = [C.unsqueeze(x, added[ndim_of(x)]) if ndim_of(x) < len(added) else x for x in tensors]
     return results[0] if len(results) == 1 else results
 

@@ -71,7 +71,7 @@ class Reach:
     def absent(self, grads: Sequence[Array], flags: Sequence[Array]) -> list[bool]:
         taken = {value for value, flag in zip(self.flags, flags, strict=True) if flag}
         return [
-            bool(behind) and taken.isdisjoint(behind) and not grad.any()
+            bool(behind) and taken.isdisjoint(behind) and not np.any(grad)
             for behind, grad in zip(self._behind, grads, strict=True)
         ]
 
