@@ -1,5 +1,6 @@
 """What only the library that embeds Python does, and the command that writes it."""
 
+import os
 import shutil
 import sys
 import sysconfig
@@ -155,6 +156,14 @@ def test_a_missing_compiler_is_named(tmp_path, monkeypatch, capsys):
     monkeypatch.delenv("CC", raising=False)
     assert main(["sdk", "-o", str(tmp_path / "sdk")]) == 1
     assert "There is no C compiler" in capsys.readouterr().err
+
+
+def test_the_compiler_needs_no_path(tmp_path, monkeypatch):
+    if not shutil.which("cc", path=os.defpath):
+        pytest.skip("cc is not in the system's default path")
+    monkeypatch.delenv("PATH")
+    monkeypatch.delenv("CC", raising=False)
+    assert main(["sdk", "-o", str(tmp_path)]) == 0
 
 
 def contents(folder):

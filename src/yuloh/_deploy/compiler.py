@@ -27,8 +27,15 @@ class Compiler:
     def run(self, *arguments: str | Path, cwd: Path | None = None) -> str:
         """Call the compiler and return what it prints. Its complaints become a RuntimeError."""
         command = [*self.command, *map(str, arguments)]
+        variables = {"PATH": os.defpath, **os.environ}  # With no PATH at all, GCC finds no linker.
         result = subprocess.run(
-            command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+            command,
+            cwd=cwd,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
         )
         if result.returncode:
             complaint = result.stderr.strip()[-2000:] or f"Its status was {result.returncode}."
