@@ -10,7 +10,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.* has no GPU kernel")
 
 # The records are of a CPU.
 LEFT_OUT = {
-    "they show a place": "members-predicates members-casts members-parameter_copy members-printing members-print_options",
+    "they name a place": "members-predicates members-casts members-parameter_copy",
+    "they print one": "members-printing members-print_options",
     "mixed precision is off there": "amp-off_on_a_cpu high_level-batches",
     "pinning memory fails there": "creation-filled",
     "a bad label raises at once there": "losses-errors",
