@@ -161,5 +161,5 @@ def test_a_model_that_needs_a_lod_is_saved_again_with_it(tmp_path):
     for folder in (source.parent, tmp_path):
         predictor = paddle.inference.create_predictor(paddle.inference.Config(str(folder)))
         predictor.get_input_handle(predictor.get_input_names()[0]).set_lod([[0, 2, 5]])
-        results.append(predict(predictor, [np.arange(5).reshape(5, 1)]))
+        results.append(predict(predictor, [np.arange(5, dtype=np.int64).reshape(5, 1)]))
     assert_outputs(*results)

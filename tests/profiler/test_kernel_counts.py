@@ -1,6 +1,5 @@
 import gc
 import inspect
-import sys
 import time
 
 import numpy as np
@@ -38,10 +37,11 @@ def test_winograd_counts_less_than_the_definition():
     assert work.bytes - work.weight_bytes == pytest.approx(2 * x.nbytes, rel=0.01)
 
 
-@pytest.mark.parametrize("platform", [sys.platform, "another"])
-def test_host_steps_and_kernels_follow_each_other_on_pythons_clock(platform, monkeypatch):
+@pytest.mark.parametrize("is_native", [True, False])
+def test_host_steps_and_kernels_follow_each_other_on_pythons_clock(is_native, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(sys, "platform", platform)
+        if not is_native:
+            patch.setattr(time, "perf_counter_ns", lambda: 0)
         source = clock.source.__wrapped__()
     monkeypatch.setattr(clock, "source", lambda: source)
     start = time.perf_counter_ns()

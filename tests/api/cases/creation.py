@@ -130,7 +130,7 @@ def case_assign(paddle, make):
         1,
         1.5,
         True,
-        np.array(1),
+        np.array(1, "int64"),
         make([2]),
         [paddle.to_tensor(1.0), paddle.to_tensor(2.0)],
     ]
