@@ -37,6 +37,17 @@ def test_a_result_can_be_the_next_input():
     assert x.tolist() == [12] * 8
 
 
+def test_memory_that_was_lent_is_not_used_again(gpu):
+    function, addresses = paddle.jit.to_static(outputs, full_graph=True), []
+    for step in range(4):
+        data = function(paddle.ones([8], device="gpu"))[1]._value.data
+        addresses.append(data.address)
+        if step == 2:
+            gpu.lend(data, None)
+        del data
+    assert addresses[1] == addresses[2] != addresses[3]
+
+
 def test_only_shapes_that_recur_hold_memory():
     steady.release_steady_memory()
     function = paddle.jit.to_static(outputs, [paddle.static.InputSpec([None])], full_graph=True)

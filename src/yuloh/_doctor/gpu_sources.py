@@ -9,7 +9,7 @@ import numpy as np
 
 from .._engine.base import settings
 from .._engine.base.dtypes import FLOATS, at_least_float32
-from .._engine.ir import Op, ops, type_of
+from .._engine.ir import Op, TensorType, ops
 from .._engine.kernels.gpu import update
 from .._engine.kernels.gpu.target import Target
 from .._engine.ops._table import all_samples, graph_of_call
@@ -75,7 +75,8 @@ def training_sources(target: Target) -> dict[str, str]:
     """Return the same for the kernels that no sample needs: those over many tensors, and of long sums."""
     collector, index = SourceCollector(target), np.zeros(100, np.int64)
     rows = np.zeros((100, 4), np.float32)
-    trace = traced(lambda *args: [ops.index_add(*args)], [*map(type_of, (rows, index, rows))])
+    types = [TensorType(data.shape, data.dtype) for data in (rows, index, rows)]
+    trace = traced(lambda *args: [ops.index_add(*args)], types)
     assert trace is not None
     Session(trace[0], backend=collector).run([rows, index, rows])
     users = dict.fromkeys(collector.sources.values(), "index_add")

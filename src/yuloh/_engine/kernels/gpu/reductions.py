@@ -73,7 +73,8 @@ def reduce(
     """
     dtype = formula.result_dtype
     out, (kept_sizes, reduced_sizes) = call.pointer(dtype), (call.divisors(rank - 1) for rank in ranks)
-    inputs = [(call.pointer(own), *map(call.sizes, ranks)) for own in formula.dtypes[: len(kinds)]]
+    dtypes = formula.dtypes[: len(kinds)]
+    inputs = [(call.pointer(own), call.sizes(ranks[0]), call.sizes(ranks[1])) for own in dtypes]
     group, member, offset = split_index(threads.thread_index(), [team, width])
     index = threads.block_index() * team.split(lang.like(THREADS, group))[0] + group * width.size + offset
     part, which = results.split(lang.minimum(index, totals - 1))

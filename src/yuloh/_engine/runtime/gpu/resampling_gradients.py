@@ -75,7 +75,8 @@ def pool_grad(planner: GpuPlanner, out: TensorType, out_grad: View, **args: Any)
     ]
     result, lanes = planner.allocate(x.shape, FLOAT32), lanes_for(grad)
     items = result.size // lanes
-    words = [grad, result, items, *divisors(*sizes, channels // lanes), *windows, *covers, places]
+    numbers = [items, *divisors(*sizes, channels // lanes), *windows]
+    words: list[int | View] = [grad, result, *numbers, *covers, places]
     planner.launch_items(image_gradients.max_pool_grad, items, words, rank=len(sizes), lanes=lanes)
     return result.moved(-1, axis)
 
@@ -103,7 +104,8 @@ def _mix(
     length = math.prod(x.shape[axis + 1 :])
     lanes = lanes_for(x.restrided([length], [1]))
     items = result.size // lanes
-    words = [x, result, planner.constant(weights[order].astype(np.float32)), items, x.shape[axis]]
+    shares = planner.constant(weights[order].astype(np.float32))
+    words: list[int | View] = [x, result, shares, items, x.shape[axis]]
     tables = _table(planner, starts), _table(planner, sources[order])
     planner.launch_items(
         image_gradients.mix_cells, items, [*words, *divisors(size, length // lanes), *tables], lanes=lanes

@@ -60,9 +60,9 @@ class SteadyMemory:
         """Return the memory that kernels use for some slots, or None if this run is unlike the last."""
         before, self._addresses = self._addresses, {slot: given[slot - 1].address for slot in self._inputs}
         moved = {slot for slot, address in self._addresses.items() if before.get(slot, address) != address}
-        kept = {slot for slot, lease in self._leases.items() if lease() is not None}
-        # Another library's stream may still be reading a result that no tensor has.
-        kept |= {slot for slot in self._leases if getattr(self._blocks[slot].memory, "is_lent", False)}
+        # Another library may go on using what it was lent, on a stream of its own.
+        kept = {slot for slot, block in self._blocks.items() if block.size and block.memory.is_lent}
+        kept |= {slot for slot, lease in self._leases.items() if lease() is not None}
         if len(copied := self._copied | moved | kept) > self._most_copies:
             return None
         self._copied, self._leases = copied, {}
@@ -82,7 +82,7 @@ class SteadyMemory:
         results = {}
         for slot in self._sizes.keys() - {0}:
             block = blocks[slot]
-            if slot in self._copied:
+            if slot in self._copied or not block.size:
                 results[slot] = self._gpu.allocate(block.size)
                 self._copy((block, 0), results[slot])
             else:
