@@ -171,3 +171,25 @@ def test_profiling_changes_no_result():
     with paddle.profiler.Profiler(on_trace_ready=lambda profiler: None):
         (x * x).sum().backward()
     assert_holds(x.grad, 2 * DATA)
+
+
+def test_layers_change_their_own_weights():
+    paddle.set_device("gpu")
+    net = nn.Sequential(nn.Embedding(3, 4, padding_idx=np.int64(1)), nn.BatchNorm1D(4)).float16()
+    assert [layer.weight.dtype for layer in net] == [paddle.float16, paddle.float32]
+    assert [row.any() for row in net[0].weight.numpy()] == [True, False, True]
+
+
+@pytest.mark.filterwarnings("error:.*differs from the reference")
+@pytest.mark.parametrize("flag", ["reference", "compare"])
+def test_debugging_changes_no_result(monkeypatch, flag):
+    def result(device):
+        paddle.seed(0)
+        function = paddle.jit.to_static(lambda x: x * paddle.rand([4]) + x)
+        return function(paddle.to_tensor(DATA, place=device)) + paddle.jit.to_static(lambda x: x * 2)(
+            on_gpu()
+        )
+
+    expected = result("cpu").numpy()
+    monkeypatch.setenv("YULOH_DEBUG", flag)
+    assert_holds(result("gpu"), expected)

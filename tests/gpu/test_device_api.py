@@ -77,6 +77,17 @@ def test_memory_figures(gpu):
     assert (device.max_memory_allocated(), device.max_memory_reserved()) == (allocated, reserved)
 
 
+def test_backward_frees_what_it_saved_without_the_collector(gpu):
+    def step():
+        (x * x).sum().backward()
+        x.clear_grad()
+        return device.memory_allocated()
+
+    x = on_gpu(stop_gradient=False)
+    gc.collect()
+    assert step() == step() == step()
+
+
 def test_properties(gpu):
     properties = device.cuda.get_device_properties(paddle.CUDAPlace(0))
     assert device.get_device_name() == properties.name != ""

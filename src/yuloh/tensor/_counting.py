@@ -11,6 +11,7 @@ from .._engine.base import dtypes
 from ._arguments import converted, dtype_of, integers, ndim_of, plain, shape_of, usual_aliases
 from ._declare import public
 from ._ops import C
+from ._placing import sent_to_selected
 from ._promotion import constant, floating
 from ._scans import diff
 from ._tensor import Tensor
@@ -80,7 +81,7 @@ def histogram(
 def _even_edges(name: str, low: float, high: float, bins: int, dtype: Any) -> Tensor:
     if bins < 1 or not -math.inf < low <= high < math.inf:
         raise ValueError(f"{name}: cannot make {bins} bins from {low} to {high}.")
-    return constant(np.linspace(low, high, bins + 1), dtype)
+    return sent_to_selected(constant(np.linspace(low, high, bins + 1), dtype))
 
 
 def _span(x: Tensor) -> tuple[float, float]:

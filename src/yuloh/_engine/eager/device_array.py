@@ -15,6 +15,7 @@ from ..ir import Graph
 from .programs import Compiler, Program
 
 Sizes = tuple[int, ...]
+_BASIC = (int, np.integer, slice)
 _WIDEST_VECTOR = 4  # elements
 _LEAST_ALIGNMENT = 16  # bytes, which cuBLAS and cuDNN need for their tensor cores
 
@@ -177,7 +178,7 @@ class DeviceArray:
     def __getitem__(self, key: Any) -> DeviceArray:
         """Take basic indices. Unlike NumPy, an integer for every axis gives a 0-D view."""
         items = key if type(key) is tuple else (key,)
-        if not all(item is None or item is ... or type(item) in (int, slice) for item in items):
+        if not all(item is None or item is ... or isinstance(item, _BASIC) for item in items):
             raise TypeError(f"Data on a GPU takes only integers and slices as indices, not {key!r}.")
         view = self.viewed(lambda data: data[items if ... in items else (*items, ...)])
         assert view is not None

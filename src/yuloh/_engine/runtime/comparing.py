@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from ..base import dtypes
+from ..eager.device_array import DeviceArray, on_host
 from ..ir import Block, Node
 from ..passes.fusion import FUSED, FUSED_REDUCTION
 from .interpreter import Interpreter, Step
 from .planning.regions import Backend, Partitioner, Region
 
 TOLERANCE = 1e-4  # of the largest finite reference value
+_ARRAYS = (np.ndarray, DeviceArray)
 
 
 class Comparison(Partitioner):
@@ -25,6 +27,7 @@ class Comparison(Partitioner):
         self._reference = Interpreter(original)
         self._tuned = Interpreter(optimised, self.steps)
         self._has_reported = False
+        self._is_random = any(node.op.random for node in original.walk())  # a second run would draw anew
 
     def steps(self, block: Block) -> list[Step]:
         return [_Checked(step, self) if isinstance(step, Region) else step for step in super().steps(block)]
@@ -32,12 +35,13 @@ class Comparison(Partitioner):
     def run(self, args: Sequence[Any], context: Any) -> list[Any]:
         self._has_reported = False
         results = self._tuned.run(args, context)
-        self.check("the model, though no single kernel does,", results, self._reference.run(args))
+        if not self._is_random:
+            self.check("the model, though no single kernel does,", results, self._reference.run(args))
         return results
 
     def check(self, what: str, results: Sequence[Any], expected: Sequence[Any]) -> None:
         for index, pair in enumerate(zip(results, expected, strict=True)):
-            if not self._has_reported and (difference := _difference(*pair)):
+            if not self._has_reported and (difference := _difference(*on_host(pair))):
                 self._has_reported = True
                 warnings.warn(
                     f"{what} differs from the reference in output {index}: {difference}",
@@ -55,9 +59,7 @@ class _Checked:
         results = self._region.run(data, context)
         names = " + ".join(name for node in self._region.nodes for name in _op_names(node))
         if not any(node.op.random for node in self._region.nodes):
-            what = (
-                f"{names} on shapes {[list(np.shape(item)) for item in data if isinstance(item, np.ndarray)]}"
-            )
+            what = f"{names} on shapes {[list(np.shape(item)) for item in data if isinstance(item, _ARRAYS)]}"
             self._comparison.check(what, results, self._region.run_reference(data))
         return results
 

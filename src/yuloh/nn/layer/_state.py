@@ -224,6 +224,9 @@ class Stateful(Tree):
 
     def float(self: Self, excluded_layers: Any = None) -> Self:
         """Convert the floating tensors to float32, except those of the given layer classes."""
+        return self._convert_floats("float32", excluded_layers)
+
+    def _convert_floats(self: Self, name: str, excluded_layers: Any) -> Self:
         excluded = tuple(excluded_layers) if isinstance(excluded_layers, list) else excluded_layers or ()
 
         def convert(tensor: Tensor, *target: Any) -> Tensor:
@@ -231,22 +234,27 @@ class Stateful(Tree):
 
         for layer in self.sublayers(include_self=True):
             if not isinstance(layer, excluded):
-                layer._apply(convert, None, public_dtype("float32"), None, False)
+                layer._apply(convert, None, public_dtype(name), None, False)
         return self
 
     def float16(self: Self, excluded_layers: Any = None) -> Self:
-        """Ask for float16 where it is fast. On a CPU it is not, so this only warns. See `astype`."""
-        return self._keep_precision("float16")
+        """As `float`, but to float16, and by default not in batch norms. It needs a GPU to be selected."""
+        return self._narrow("float16", excluded_layers)
 
     def bfloat16(self: Self, excluded_layers: Any = None) -> Self:
-        """Ask for bfloat16 where it is fast. On a CPU it is not, so this only warns. See `astype`."""
-        return self._keep_precision("bfloat16")
+        """As `float16`, but to bfloat16."""
+        return self._narrow("bfloat16", excluded_layers)
 
-    def _keep_precision(self: Self, name: str) -> Self:
-        warnings.warn(
-            f"Layer.{name}() changes nothing on a CPU. To convert, call astype({name!r}).", stacklevel=3
-        )
-        return self
+    def _narrow(self: Self, name: str, excluded_layers: Any) -> Self:
+        if placement.current() is None:
+            warnings.warn(
+                f"Layer.{name}() changes nothing on a CPU. To convert, call astype({name!r}).", stacklevel=3
+            )
+            return self
+        if excluded_layers is None:
+            kinds = {kind for layer in self.sublayers(include_self=True) for kind in type(layer).__mro__}
+            excluded_layers = [kind for kind in kinds if "BatchNorm" in kind.__name__]
+        return self._convert_floats(name, excluded_layers)
 
     def cpu(self: Self) -> Self:
         """The same as `to('cpu')`."""
