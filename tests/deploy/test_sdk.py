@@ -176,7 +176,9 @@ def test_a_failed_build_loses_nothing(sdk, tmp_path, monkeypatch, capsys):
     before = contents(tmp_path)
     assert main(["sdk", "-o", str(tmp_path / "notes.txt")]) == 1
     assert "is a file" in capsys.readouterr().err
-    monkeypatch.setenv("CC", "cc -include absent.h")
-    assert main(["sdk", "-o", str(tmp_path)]) == 1
-    assert "absent.h" in capsys.readouterr().err
+    causes = {"cc -include absent.h": "absent.h", "true": "wrote no library", 'cc "': "Correct CC"}
+    for command, cause in causes.items():
+        monkeypatch.setenv("CC", command)
+        assert main(["sdk", "-o", str(tmp_path)]) == 1
+        assert cause in capsys.readouterr().err
     assert contents(tmp_path) == before

@@ -38,7 +38,7 @@ class Compiler:
             errors="replace",
         )
         if result.returncode:
-            complaint = result.stderr.strip()[-2000:] or f"Its status was {result.returncode}."
+            complaint = result.stderr.strip()[:2000] or f"Its status was {result.returncode}."
             raise RuntimeError(f"The C compiler `{shlex.join(self.command)}` failed. {complaint}")
         return result.stdout
 
@@ -46,7 +46,10 @@ class Compiler:
 def find_compiler(command: str | None = None) -> Compiler:
     """Return the compiler that `command` runs, which may hold flags. The default is $CC, or else `cc`."""
     command = command or os.environ.get("CC", "").strip()
-    choices = [shlex.split(command, posix=os.name != "nt")] if command else [["cc"], ["gcc"], ["clang"]]
+    try:
+        choices = [shlex.split(command, posix=os.name != "nt")] if command else [["cc"], ["gcc"], ["clang"]]
+    except ValueError as error:
+        raise RuntimeError(f"The C compiler `{command}` is not a command ({error}). Correct CC.") from None
     for words in choices:
         if words and (program := shutil.which(words[0])):
             compiler = Compiler((os.path.abspath(program), *words[1:]), "")

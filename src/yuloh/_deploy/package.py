@@ -67,6 +67,8 @@ def write_package(
             *_link_flags(compiler, stage),
             *libraries,
         )
+        if not (stage / library).is_file():
+            raise RuntimeError(f"`{compiler.command[0]}` wrote no library. Name a C compiler in CC.")
         _install(stage, directory)
     if compiler.system != "windows":
         _link_as_in_paddle(directory, Path(library))
