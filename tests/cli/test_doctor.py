@@ -73,7 +73,7 @@ def test_a_check_that_crashes_or_hangs_is_a_finding(tmp_path, monkeypatch, fault
     (tmp_path / "faulty_check.py").write_text(source)
     monkeypatch.syspath_prepend(tmp_path)
     *before, last = run_apart(Check("part", "faulty_check:check", seconds=seconds))
-    assert last.status == "unusable" and summary in last.summary
+    assert last.status == "unusable" and summary in last.summary and "Report this" in last.fix
     assert seconds == 1 or statuses(before) == {"before": "ok"}
 
 

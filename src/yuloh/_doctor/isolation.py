@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._engine.kernels.cpu.workers import can_start_python
-from .findings import Finding
+from .findings import REPORT_IT, Finding
 
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[2:]; from yuloh._doctor.isolation import serve; serve(sys.argv[1])"
@@ -31,8 +31,8 @@ class Check(NamedTuple):
     is_optional: bool = True
     seconds: float = 120
 
-    def fault(self, summary: str) -> Finding:
-        return Finding(self.name, "unusable" if self.is_optional else "failed", summary)
+    def fault(self, summary: str, fix: str = "") -> Finding:
+        return Finding(self.name, "unusable" if self.is_optional else "failed", summary, fix)
 
 
 def run_apart(check: Check) -> list[Finding]:
@@ -52,7 +52,7 @@ def run_apart(check: Check) -> list[Finding]:
         findings = [Finding(*json.loads(line)) for line in answer.read_text().split("\n")[:-1]]
         if ending:
             last_words = log.read_text(errors="replace").strip().splitlines()[-3:]
-            findings.append(check.fault("\n".join([f"The check {ending}.", *last_words])))
+            findings.append(check.fault("\n".join([f"The check {ending}.", *last_words]), REPORT_IT))
     return findings
 
 
@@ -76,7 +76,9 @@ def _findings(check: Check) -> Iterator[Finding]:
     try:
         yield from pkgutil.resolve_name(check.function)()
     except Exception as error:
-        yield check.fault(f"{type(error).__name__}: {error}")
+        yield check.fault(
+            f"{type(error).__name__}: {error}", f"If no setting of yours is at fault: {REPORT_IT}"
+        )
 
 
 def serve(request: str) -> None:
