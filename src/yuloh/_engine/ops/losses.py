@@ -290,7 +290,8 @@ def nll_loss_grad(
 def nll_loss_samples(make: Make) -> Samples:
     labels = make.values([2, 0, 1, 2], "int64")
     for reduction in ("mean", "sum", "none"):
-        yield Sample(reduction, make([4, 3]), labels, None, 1, reduction)
+        plain = Sample(reduction, make([4, 3]), labels, None, 1, reduction)
+        yield plain.loosened(1e-4, "its terms nearly cancel") if reduction == "sum" else plain
         weighted = Sample(f"weighted_{reduction}", make([4, 3]), labels, make([3], 0.5), 0, reduction)
         yield weighted.without_gradient(PARTLY_CONSTANT)
     yield Sample("images", make([2, 3, 2, 2]), make.integers([2, 2, 2], 0, 3), None)
