@@ -122,6 +122,8 @@ def to_tensor(data: Any, dtype: Any = None, place: Any = None, stop_gradient: bo
 
 def _copy_in(place: Any, data: Any, dtype: Any, caller: str) -> Any:
     """Return new data in a place. By default, another library's array stays on its GPU."""
+    if place is None and not placement.opened and type(data) in _HOST_TYPES:
+        return as_array(data, dtype)
     source = None
     if isinstance(data, Tensor):
         source = data._value.data
