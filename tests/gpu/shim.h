@@ -41,6 +41,7 @@ template <int N> void late_await_copies() { shim_await_copies(N); }
 MATH(acos) MATH(acosh) MATH(asin) MATH(asinh) MATH(atan) MATH(atanh) MATH(ceil) MATH(cos) MATH(cosh)
 MATH(erf) MATH(exp) MATH(expm1) MATH(fabs) MATH(floor) MATH(log) MATH(log10) MATH(log1p) MATH(log2)
 MATH(rint) MATH(round) MATH(sin) MATH(sinh) MATH(sqrt) MATH(tan) MATH(tanh) MATH(trunc)
+MATH(erfc) MATH(lgamma) MATH(nextafter, 2)
 MATH(atan2, 2) MATH(copysign, 2) MATH(fmod, 2) MATH(pow, 2)
 extern "C" float fmaf(float, float, float);
 extern "C" double fma(double, double, double);

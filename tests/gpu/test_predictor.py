@@ -134,14 +134,14 @@ def test_the_driver_refuses_what_the_device_lacks():
 
 def test_an_op_without_a_kernel_runs_on_the_host_and_warns_once():
     def program(x):
-        return ops.cumsum(ops.transpose(x * 2.0, [1, 0]), 0) + 1.0, ops.nonzero(x)
+        return ops.gammaincc(ops.transpose(x + 2.0, [1, 0]), 1.0) + 1.0, ops.nonzero(x)
 
     backend = GpuBackend(device())
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         for x in (X, X[:1], X):
             assert_paths_agree(program, x, backend=backend)
-    assert sorted(str(item.message).split()[0] for item in caught) == ["cumsum", "nonzero"]
+    assert sorted(str(item.message).split()[0] for item in caught) == ["gammaincc", "nonzero"]
 
 
 def test_a_new_image_size_needs_no_new_kernel():

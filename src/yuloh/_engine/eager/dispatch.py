@@ -21,6 +21,7 @@ _MAX_CALLS = 4096  # in a generation
 _COMPILED_WEIGHT = 6  # a compiled call counts as this many, since it keeps graphs and plans
 _PLAIN = frozenset({int, float, bool, str, type(None)})
 _SEQUENCES = (list, tuple)
+_RANGES = frozenset({"arange", "range_v2", "linspace", "logspace"})  # their inputs are only numbers
 
 
 class Eager:
@@ -77,9 +78,9 @@ class Eager:
 
     def _run(self, call: Call, inputs: list[EagerTensor]) -> Any:
         if placement.opened and self._tuned:
-            device = (
-                placement.device_among([tensor.data for tensor in inputs]) if inputs else placement.current()
-            )
+            device = placement.device_among([tensor.data for tensor in inputs])
+            if device is None and (not inputs or call.op.name in _RANGES):
+                device = placement.current()
             with placement.on(device):  # for what a composite makes from nothing
                 return self._finish(
                     call, inputs, device_calls.run(call, device, inputs) if device else _on_cpu(call, inputs)

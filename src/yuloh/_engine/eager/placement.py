@@ -1,7 +1,7 @@
 """Which device an op runs on. None stands for the CPU.
 
-An op runs on the GPU that holds any of its inputs, and the others are copied there. One with no inputs runs
-on the current device.
+An op runs on the GPU that holds any of its inputs, and the others are copied there. One with no inputs, or
+a range with its bounds on the host, runs on the current device.
 """
 
 from __future__ import annotations

@@ -33,7 +33,7 @@ def _check_types(op: Op, batch: int, classes: int, args: dict[str, Any]) -> None
         raise ValueError(f"{op.name}: blank is {args['blank']}, but must be in [0, {classes}).")
 
 
-def _check_values(op: Op, what: str, values: Array, low: int, end: int) -> None:
+def check_values(op: Op, what: str, values: Array, low: int, end: int) -> None:
     if (outside := values[(values < low) | (values >= end)]).size:
         raise IndexRangeError(
             f"{op.name}: {what} {outside[0]} is out of range. It must be in [{low}, {end})."
@@ -42,10 +42,10 @@ def _check_values(op: Op, what: str, values: Array, low: int, end: int) -> None:
 
 def _used_labels(op: Op, label: Array, lengths: Array, classes: int, blank: int) -> Array:
     """Return the checked labels, cut to the longest sequence and padded with blanks."""
-    _check_values(op, "label length", lengths, 0, label.shape[1] + 1)
+    check_values(op, "label length", lengths, 0, label.shape[1] + 1)
     width = lengths.max(initial=0)
     label = np.where(np.arange(width) < lengths[:, None], label[:, :width], blank)
-    _check_values(op, "label", label, 0, classes)
+    check_values(op, "label", label, 0, classes)
     return label
 
 
@@ -94,7 +94,7 @@ def warpctc(
     """
     assert logits_length is not None and labels_length is not None
     steps, batch, classes = logits.shape
-    _check_values(warpctc, "input length", logits_length, 0, steps + 1)
+    check_values(warpctc, "input length", logits_length, 0, steps + 1)
     label = _used_labels(warpctc, label, labels_length, classes, blank)
     if not steps:
         return np.zeros((batch, 1)), logits.copy()
@@ -178,8 +178,8 @@ def warprnnt(
     `fastemit_lambda` enlarges the gradient of emitting labels, and leaves the loss alone.
     """
     batch, steps, places, classes = input.shape
-    _check_values(warprnnt, "input length", input_lengths, 1, steps + 1)
-    _check_values(warprnnt, "label length", label_lengths, 0, places)
+    check_values(warprnnt, "input length", input_lengths, 1, steps + 1)
+    check_values(warprnnt, "label length", label_lengths, 0, places)
     label = _used_labels(warprnnt, label, label_lengths, classes, blank)
     width, rows = label.shape[1] + 1, np.arange(batch)
     chosen = np.pad(label, ((0, 0), (0, 1)))[:, None, :, None]

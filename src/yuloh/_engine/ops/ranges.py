@@ -21,7 +21,7 @@ def _range_type(op: Op, dtype: DType, **args: Any) -> TensorType:
     return TensorType((unknown(),), dtype)
 
 
-def _converted(op: Op, dtype: DType, *bounds: Array) -> list[Any]:
+def converted(op: Op, dtype: DType, *bounds: Array) -> list[Any]:
     """Paddle converts the bounds to the result's dtype first, so an integer range loses their fractions."""
     numbers = [bound.item() for bound in bounds]
     if not all(map(math.isfinite, numbers)):
@@ -29,8 +29,9 @@ def _converted(op: Op, dtype: DType, *bounds: Array) -> list[Any]:
     return [*map(dtypes.at_least_float32(dtype).type if dtype in INEXACT else int, numbers)]
 
 
-def _counted(op: Op, start: Array, end: Array, step: Array, dtype: DType, *, inclusive: bool) -> Array:
-    first, last, stride = _converted(op, dtype, start, end, step)
+def progression(op: Op, start: Array, end: Array, step: Array, dtype: DType) -> tuple[Any, Any, int]:
+    """Return a range's first number, its step and its length."""
+    (first, last, stride), inclusive = converted(op, dtype, start, end, step), op is range_v2
     if stride == 0:
         raise ValueError(f"{op.name}: the step must not be 0, but {step.item()} is 0 as {dtype.name}.")
     if dtype in INEXACT:
@@ -39,18 +40,23 @@ def _counted(op: Op, start: Array, end: Array, step: Array, dtype: DType, *, inc
         first, stride = float(first), float(stride)
     else:
         count = (last - first) // stride + 1 if inclusive else -((first - last) // stride)
-    return first + stride * np.arange(max(count, 0), dtype=INT64)
+    return first, stride, max(count, 0)
+
+
+def _counted(op: Op, start: Array, end: Array, step: Array, dtype: DType) -> Array:
+    first, stride, count = progression(op, start, end, step, dtype)
+    return first + stride * np.arange(count, dtype=INT64)
 
 
 @op(infer=_range_type, dtypes=REALS, data_dependent=True)
 def arange(start: Array, end: Array, step: Array, dtype: DType) -> Array:
-    return _counted(arange, start, end, step, dtype, inclusive=False)
+    return _counted(arange, start, end, step, dtype)
 
 
 @op(infer=_range_type, dtypes=REALS, data_dependent=True)
 def range_v2(start: Array, end: Array, step: Array, dtype: DType) -> Array:
     """Like arange, but the end is included."""
-    return _counted(range_v2, start, end, step, dtype, inclusive=True)
+    return _counted(range_v2, start, end, step, dtype)
 
 
 def counting_to(size: int) -> Any:
@@ -90,14 +96,17 @@ def arange_samples(make: Make) -> Samples:
     yield Sample("wrong_direction", *_numbers("int64", 5, 1, 1), "int64")
 
 
+def count_from(op: Op, number: Array) -> int:
+    return require_shape(op, (int(number.item()),))[0]
+
+
 def _spaced(op: Op, first: Any, last: Any, number: Array) -> Array:
-    (count,) = require_shape(op, (int(number.item()),))
-    return np.linspace(float(first), float(last), count, dtype=FLOAT64)
+    return np.linspace(float(first), float(last), count_from(op, number), dtype=FLOAT64)
 
 
 @op(infer=_range_type, dtypes=REALS, data_dependent=True)
 def linspace(start: Array, stop: Array, number: Array, dtype: DType) -> Array:
-    first, last = _converted(linspace, dtype, start, stop)
+    first, last = converted(linspace, dtype, start, stop)
     return _spaced(linspace, first, last, number)
 
 
@@ -114,7 +123,7 @@ def linspace_samples(make: Make) -> Samples:
 
 @op(infer=_range_type, dtypes=REALS, data_dependent=True)
 def logspace(start: Array, stop: Array, num: Array, base: Array, dtype: DType) -> Array:
-    first, last, radix = _converted(logspace, dtype, start, stop, base)
+    first, last, radix = converted(logspace, dtype, start, stop, base)
     return float(radix) ** _spaced(logspace, first, last, num)
 
 

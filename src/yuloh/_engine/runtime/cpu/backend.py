@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from ...ir import Block, Op
+from ...ir import Block, Node, Op
 from ...kernels.cpu import native
 from ...kernels.cpu.target import Target, host
 from ...passes.fusion import fuse_reductions
@@ -62,6 +62,9 @@ class CpuBackend:
 
     def note_host_op(self, op: Op) -> None:
         """This is the host, so there is nothing to warn of."""
+
+    def step_between(self, node: Node) -> None:
+        return None
 
     def compile(self, planner: CpuPlanner, input_count: int, outputs: Sequence[View]) -> CpuPlan:
         return CpuPlan(planner, input_count, [exportable(planner, view) for view in outputs])

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from ...base.dtypes import BOOL, FLOAT64, INT64, DType
+from ...base.dtypes import BOOL, INT64, DType
 from ...ir import TensorType, known, ops
 from ...kernels.cpu import plain
 from ...kernels.elements import NATIVE_DTYPES
 from ..cpu.indexing import wrap_by_kernel
 from ..planning.planner import CannotPlan
+from ..planning.stand_ins import as_dtype
 from ..planning.views import View
-from .lines import as_dtype
 from .planner import BY_TENSORS, STAND_INS, Check, FrozenPlanner
 
 
@@ -38,24 +38,6 @@ for _kind in ("divide", "floor_divide", "remainder"):
 def matmul(planner: FrozenPlanner, out: TensorType, x: View, **_: Any) -> View | None:
     """Sums of nothing, as in attention over a cache that is still empty."""
     return None if x.size else ops.full(out.shape, 0, out.dtype)
-
-
-@STAND_INS.add("logit")
-def logit(planner: FrozenPlanner, out: TensorType, x: View, eps: float) -> View:
-    x = ops.clip(x, eps, 1 - eps) if eps else x
-    return ops.log(ops.divide(x, ops.subtract(1, x)))
-
-
-@STAND_INS.add("isclose")
-def isclose(
-    planner: FrozenPlanner, out: TensorType, x: View, y: View, rtol: float, atol: float, equal_nan: bool
-) -> View | None:
-    if not NATIVE_DTYPES.issuperset([x.dtype, y.dtype]):
-        return None
-    x, y = as_dtype(x, FLOAT64), as_dtype(y, FLOAT64)
-    is_near = ops.less_equal(ops.abs(ops.subtract(x, y)), ops.add(ops.multiply(ops.abs(y), rtol), atol))
-    result = ops.logical_or(ops.logical_and(is_near, ops.isfinite(y)), ops.equal(x, y))
-    return ops.logical_or(result, ops.logical_and(ops.isnan(x), ops.isnan(y))) if equal_nan else result
 
 
 @STAND_INS.add("sequence_mask")

@@ -9,18 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ...base.dtypes import BOOL, FLOAT32, FLOAT64, INT64, DType
+from ...base.dtypes import FLOAT32, FLOAT64, INT64
 from ...ir import TensorType, ops
 from ...kernels.cpu import plain
 from ...kernels.cpu.kernel import Kernel
 from ...kernels.elements import NATIVE_DTYPES
 from ...ops.reductions import reduced_axes
+from ..planning.stand_ins import as_dtype
 from ..planning.views import View
 from .planner import STAND_INS, FrozenPlanner
-
-
-def as_dtype(x: View, dtype: DType) -> View:
-    return x if x.dtype == dtype else ops.cast(x, dtype)
 
 
 def _launch(planner: FrozenPlanner, kernel: Kernel, x: View, axis: int, out: View, **variant: Any) -> View:
@@ -63,27 +60,6 @@ for _name, _kind in {
     "any": "or",
 }.items():
     STAND_INS.add(_name)(functools.partial(_reduce, _name, _kind))
-
-
-@STAND_INS.add("equal_all")
-def equal_all(planner: FrozenPlanner, out: TensorType, x: View, y: View) -> View:
-    return ops.all(ops.equal(x, y)) if x.shape == y.shape else ops.full((), False, BOOL)
-
-
-@STAND_INS.add("p_norm")
-def p_norm(
-    planner: FrozenPlanner, out: TensorType, x: View, porder: float, axis: int, asvector: bool, **_: Any
-) -> View | None:
-    if x.dtype not in NATIVE_DTYPES or not x.size:
-        return None
-    axes, sizes = reduced_axes(ops.p_norm, () if asvector else (axis,), x.ndim), as_dtype(ops.abs(x), FLOAT64)
-    if math.isinf(porder):
-        result = _fold(planner, out, sizes, axes, "max" if porder > 0 else "min")
-    elif porder == 0:
-        result = _fold(planner, out, ops.cast(ops.not_equal(x, 0), INT64), axes, "add")
-    else:
-        result = ops.pow(_fold(planner, out, ops.pow(sizes, porder), axes, "add"), 1 / porder)
-    return as_dtype(result, out.dtype)
 
 
 @STAND_INS.add("cumprod")

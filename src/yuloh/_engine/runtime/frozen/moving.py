@@ -12,31 +12,15 @@ from ...base.dtypes import BOOL, FLOAT32, INT64
 from ...ir import TensorType, ops
 from ...kernels.cpu import plain
 from ...kernels.elements import NATIVE_DTYPES
-from ...ops.slicing import selected_part
 from ...ops.windows import pool_cells
 from ..cpu.indexing import gather_by_kernel
 from ..planning import movement
+from ..planning.stand_ins import as_dtype, copied
 from ..planning.views import View
-from .lines import as_dtype
 from .planner import STAND_INS, FrozenPlanner
 
 _PUT_KINDS = {"assign": "assign", "add": "add", "mul": "multiply", "multiply": "multiply"}
 _PUT_KINDS |= {"amax": "max", "amin": "min"}
-
-# The planner skips lowerings for empty inputs, such as a decoder's cache at its first step.
-STAND_INS.add("concat")(movement.concat)
-STAND_INS.add("full_like")(movement.full)
-
-
-@STAND_INS.add("share_data")
-def share_data(planner: FrozenPlanner, out: TensorType, x: View) -> View:
-    return x
-
-
-@STAND_INS.add("full_with_tensor")
-def full_with_tensor(planner: FrozenPlanner, out: TensorType, value: View, **_: Any) -> View:
-    value = as_dtype(value, out.dtype)
-    return value.restrided(out.shape, (0,) * out.ndim)
 
 
 @STAND_INS.add("gather")
@@ -54,12 +38,6 @@ def embedding(
     rows = ops.gather(weight, ops.wrap_index(ids, weight.shape[0], "embedding", False))
     rows = rows if is_used is None else ops.where(ops.unsqueeze(is_used, 1), rows, 0)
     return planner.reshape(rows, out.shape)
-
-
-def _copied(planner: FrozenPlanner, x: View) -> View:
-    result = planner.allocate(x.shape, x.dtype)
-    planner.copy(x, result)
-    return result
 
 
 def _put(planner: FrozenPlanner, out: View, axis: int, index: View, values: View, kind: str) -> View:
@@ -82,7 +60,7 @@ def index_add(
     if not _can_combine(x, "add"):
         return None
     index = ops.wrap_index(index, x.shape[axis], "index_add")
-    return _put(planner, _copied(planner, x), axis % x.ndim, index, add_value, "add")
+    return _put(planner, copied(planner, x), axis % x.ndim, index, add_value, "add")
 
 
 @STAND_INS.add("scatter")
@@ -91,7 +69,7 @@ def scatter(
 ) -> View | None:
     if not _can_combine(x, kind := "assign" if overwrite else "add"):
         return None
-    index, result = ops.wrap_index(index, x.shape[0], "scatter"), _copied(planner, x)
+    index, result = ops.wrap_index(index, x.shape[0], "scatter"), copied(planner, x)
     if not overwrite:
         _put(planner, result, 0, index, ops.full(updates.shape, 0, x.dtype), "assign")
     return _put(planner, result, 0, index, updates, kind)
@@ -127,7 +105,7 @@ def put_along_axis(
 ) -> View | None:
     if (kind := _PUT_KINDS.get(reduce)) is None or not _can_combine(arr, kind):
         return None
-    result = _copied(planner, arr)
+    result = copied(planner, arr)
     places = ops.multiply(ops.wrap_index(indices, arr.shape[axis], "put_along_axis"), result.strides[axis])
     for other, grid in enumerate(np.indices(indices.shape, INT64, sparse=True)):
         if other != axis % arr.ndim:
@@ -139,45 +117,6 @@ def put_along_axis(
         _put(planner, flat, 0, places, first, "assign")
     _put(planner, flat, 0, places, values, kind)
     return result
-
-
-@STAND_INS.add("set_value_with_tensor")
-def set_value_with_tensor(
-    planner: FrozenPlanner, out: TensorType, x: View, values: View, **index: Any
-) -> View:
-    result = _copied(planner, x)
-    slices, shape = selected_part(x.shape, **index)
-    ranges = [range(size)[part] for size, part in zip(x.shape, slices, strict=True)]
-    if all(ranges):
-        strides = [stride * steps.step for stride, steps in zip(result.strides, ranges, strict=True)]
-        skip = sum(stride * steps.start for stride, steps in zip(result.strides, ranges, strict=True))
-        part = planner.reshape(result.restrided([*map(len, ranges)], strides, skip), shape)
-        values = planner.reshape(values, values.shape[max(values.ndim - len(shape), 0) :])
-        planner.copy(as_dtype(values, x.dtype), part)
-    return result
-
-
-@STAND_INS.add("tensor_unfold")
-def tensor_unfold(
-    planner: FrozenPlanner, out: TensorType, input: View, axis: int, step: int, **_: Any
-) -> View:
-    strides = [*input.strides, input.strides[axis]]
-    strides[axis % input.ndim] *= step
-    return input.restrided(out.shape, strides)
-
-
-@STAND_INS.add("as_strided")
-def as_strided(
-    planner: FrozenPlanner, out: TensorType, input: View, stride: tuple[int, ...], offset: int, **_: Any
-) -> View:
-    return planner.dense(input).restrided(out.shape, stride, offset // input.dtype.itemsize)
-
-
-@STAND_INS.add("frame")
-def frame(planner: FrozenPlanner, out: TensorType, x: View, hop_length: int, axis: int, **_: Any) -> View:
-    if axis == 0:
-        return x.restrided(out.shape, (hop_length * x.strides[0], *x.strides))
-    return x.restrided(out.shape, (*x.strides, hop_length * x.strides[-1]))
 
 
 @STAND_INS.add("unfold")

@@ -13,6 +13,7 @@ from ...kernels.cpu import indexing
 from ...kernels.cpu.target import Target
 from ..cpu.indexing import wrap_by_kernel
 from ..cpu.planner import LOWERINGS, CpuPlanner
+from ..planning import stand_ins
 from ..planning.planner import CannotPlan, HostStep, Lowering, Lowerings, Tail
 from ..planning.views import Buffer, View, dense_strides
 
@@ -23,7 +24,7 @@ _LINE = 64
 _MOST_ENLARGEMENT = 1 << 19  # bytes that storing weights ready for their kernels may add to a model
 
 # Lowerings for the calls that would otherwise be host steps.
-STAND_INS = Lowerings()
+STAND_INS = Lowerings(stand_ins.STAND_INS)
 # `function(**args)` for ops whose attributes may be tensors that are not known when planning.
 BY_TENSORS: dict[str, Callable[..., View]] = {}
 

@@ -11,11 +11,12 @@ from typing import Any
 
 from ...base import settings
 from ...base.dtypes import Array
-from ...ir import Block, Op
+from ...ir import Block, Node, Op
 from ...kernels import cache
 from ...passes.fusion import fuse_reductions
 from ...passes.rewriter import use_counts
 from ...passes.siblings import join_sibling_layers
+from ..interpreter import Step
 from ..planning.planner import HostStep
 from ..planning.regions import Plan
 from ..planning.views import View
@@ -23,7 +24,6 @@ from ..planning.views import View
 # These register their lowerings.
 from . import (  # noqa: F401
     accumulating,
-    assigning,
     filter_gradients,
     images,
     indexing,
@@ -34,10 +34,12 @@ from . import (  # noqa: F401
     resampling_gradients,
 )
 from .device import Device
+from .host_ops import HOST_OPS
 from .libraries import attention, convolutions, matrices  # noqa: F401
 from .memory import Workspace, store
 from .plan import GpuPlan
 from .planner import GpuPlanner, Launch
+from .stand_ins import CompletePlanner
 from .widening import widen_scales
 
 _functions: dict[Hashable, Any] = {}
@@ -63,7 +65,7 @@ class GpuBackend:
         fuse_reductions(block, use_counts(block))
 
     def planner(self) -> GpuPlanner:
-        return GpuPlanner(self._packed_weights, self.device.target, self.libraries, self._tf32)
+        return CompletePlanner(self._packed_weights, self.device.target, self.libraries, self._tf32)
 
     def workspace(self) -> Workspace:
         return Workspace(self.device)
@@ -81,11 +83,17 @@ class GpuBackend:
         """Copy arrays to the device. Return what keeps them there, and each first element's address."""
         return store(self.device, arrays)
 
+    def step_between(self, node: Node) -> Step | None:
+        """Between regions, the data is on the host already."""
+        return None
+
     def note_host_op(self, op: Op) -> None:
         if op.name not in self._host_ops:
             self._host_ops.add(op.name)
+            is_listed = any(op.name in names for names in HOST_OPS.values())
+            extent = "" if is_listed else " for these inputs"
             warnings.warn(
-                f"{op.name} has no GPU kernel for these inputs, so it runs on the CPU.",
+                f"{op.name} has no GPU kernel{extent}, so it runs on the CPU.",
                 RuntimeWarning,
                 stacklevel=2,
             )

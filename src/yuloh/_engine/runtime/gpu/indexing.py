@@ -45,7 +45,7 @@ def checked(
     return dense
 
 
-def _take(planner: GpuPlanner, out: TensorType, x: View, index: View, axis: int, padding: int | None) -> View:
+def take(planner: GpuPlanner, out: TensorType, x: View, index: View, axis: int, padding: int | None) -> View:
     x, result = planner.dense(x), planner.allocate(*out)
     # Elements are moved as unsigned integers, two to an element if it is wider than any.
     dtype = np.dtype(f"u{min(x.dtype.itemsize, 8)}")
@@ -67,7 +67,7 @@ def _take(planner: GpuPlanner, out: TensorType, x: View, index: View, axis: int,
 @LOWERINGS.add("gather")
 def gather(planner: GpuPlanner, out: TensorType, x: View, index: View, axis: Any) -> View:
     axis = int(axis) % x.ndim
-    return _take(planner, out, x, checked(planner, "gather", index, x.shape[axis], True), axis, None)
+    return take(planner, out, x, checked(planner, "gather", index, x.shape[axis], True), axis, None)
 
 
 @LOWERINGS.add("embedding")
@@ -76,7 +76,7 @@ def embedding(
 ) -> View:
     padding = None if padding_idx == -1 else padding_idx
     ids = checked(planner, "embedding", x, weight.shape[0], False, padding)
-    return _take(planner, out, weight, ids, 0, padding)
+    return take(planner, out, weight, ids, 0, padding)
 
 
 @LOWERINGS.add("wrap_index")

@@ -11,13 +11,16 @@ import numpy as np
 from ...base.dtypes import Array
 from ...eager import evaluate
 from ...eager.device_array import Block, DeviceArray
+from ...ir import Node
 from ...passes.fusion import fuse_reductions
 from ...passes.rewriter import use_counts
+from ..interpreter import Step
 from ..planning.views import View
 from .backend import GpuBackend
 from .memory import bytes_under
 from .plan import Segments, commands_of
 from .planner import GpuPlanner
+from .staged import step_on
 from .steady import Recent, SteadyMemory
 
 if TYPE_CHECKING:
@@ -43,6 +46,9 @@ class ResidentBackend(GpuBackend):
 
     def workspace(self) -> Any:
         return None
+
+    def step_between(self, node: Node) -> Step | None:
+        return step_on(self.gpu, node)
 
     def store(self, arrays: Sequence[Array]) -> tuple[Any, list[int]]:
         copies = [*map(self.gpu.upload, arrays)]

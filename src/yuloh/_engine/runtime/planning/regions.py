@@ -66,6 +66,10 @@ class Backend(Protocol):
         """Learn that the op will run by its reference kernel."""
         ...
 
+    def step_between(self, node: Node) -> Step | None:
+        """Return a step of its own for a node whose sizes or attributes depend on data, if it has one."""
+        ...
+
     def compile(self, planner: Any, input_count: int, outputs: Sequence[View]) -> Plan:
         """Finish a plan. The buffers of its inputs have the slots from 1 on."""
         ...
@@ -95,8 +99,6 @@ class Partitioner:
             # A heavy op is worth a plan for each size that the data gives it. A light one is not.
             if _needs_host(node) or (from_data and not (lowering and lowering.takes_tail)):
                 runs.append(node)
-                if not _needs_host(node):
-                    self._backend.note_host_op(node.op)
             elif runs and isinstance(runs[-1], list) and not from_data and self._may_extend(runs[-1], node):
                 runs[-1].append(node)
             else:
@@ -104,6 +106,10 @@ class Partitioner:
         return [self._region(run) if isinstance(run, list) else self._between(run) for run in runs]
 
     def _between(self, node: Node) -> Step:
+        if not _needs_host(node) and (own := self._backend.step_between(node)):
+            return own
+        if not node.blocks:
+            self._backend.note_host_op(node.op)
         step = node_step(node, self.steps)
         return _WithTunedParts(step) if node.op.data_dependent and not node.blocks else step
 
@@ -219,6 +225,9 @@ class Region:
             plan = self._plan(data)
             results = plan.run(data, context)  # its first run may still load the thread pool's code
         except CannotPlan:
+            for node in self.nodes:
+                if node.op is not FUSED:
+                    self._backend.note_host_op(node.op)
             return self.run_reference(data)
         except native.Unavailable:
             native.available()
