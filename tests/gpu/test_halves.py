@@ -23,6 +23,7 @@ from yuloh._engine.ops import ops
 from yuloh._engine.ops._table import graph_of_call
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.gpu.backend import GpuBackend
+from yuloh._engine.runtime.gpu.stand_ins.planner import STAND_INS
 
 halves = pytest.mark.parametrize("half", [FLOAT16, BFLOAT16], ids=str)
 STEP = {FLOAT16: 2.0**-10, BFLOAT16: 2.0**-7}  # from 1 to the next number
@@ -127,7 +128,7 @@ def _has_float32(case):
 CASES = [
     case
     for case in table.CASES
-    if case.op.name in GpuBackend.lowerings or case.op.element
+    if case.op.name in GpuBackend.lowerings or case.op.name in STAND_INS or case.op.element
     if not (case.sample.error or case.op.random) and _has_float32(case)
     if MODE != "sample" or zlib.crc32(case.id.encode()) % 100 == 0
 ]
