@@ -112,7 +112,7 @@ def little_memory():
 
 def test_running_out_of_memory_raises_and_the_next_run_works():
     line = np.ones(1 << 14, np.float32)
-    graph = trace(lambda x: ops.sum(ops.unsqueeze(x, 1) * x), line)
+    graph = trace(lambda x: ops.sum(ops.argmax(ops.unsqueeze(x, 1) * x, 1) + 8), line)
     session = Session(graph, backend=DeviceOnly(device()))
     with little_memory():
         assert session.run([line[:8]])[0] == 64

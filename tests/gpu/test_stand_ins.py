@@ -233,3 +233,23 @@ def test_bad_values_raise_later_and_touch_nothing_else(gpu):
         with pytest.raises((ValueError, IndexError), match=message):
             call().numpy()
     assert x.sum().item() == 6
+
+
+@thorough
+def test_a_captured_function_stays_on_the_device_where_sizes_depend_on_data(gpu, random):
+    def largest_third(x):
+        kept = paddle.masked_select(x, x > 0)
+        return (
+            paddle.topk(x, (x > 0).sum() // 3)[0].sum()
+            + (kept * paddle.arange(kept.shape[0], dtype="float32")).sum()
+        )
+
+    captured = paddle.jit.to_static(largest_third, full_graph=True)
+    for data in random.randn(2, 500).astype(np.float32):
+        results = []
+        for place, function in (("cpu", largest_third), ("gpu", captured)):
+            paddle.set_device(place)
+            x = paddle.to_tensor(data, stop_gradient=False)
+            (total := function(x)).backward()
+            results.append(np.append(x.grad.numpy(), total.item()))
+        np.testing.assert_allclose(*results, 1e-5)

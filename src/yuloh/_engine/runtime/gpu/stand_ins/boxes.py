@@ -10,7 +10,7 @@ import numpy as np
 from ....base.dtypes import INT64, Array
 from ....formats import substitutes
 from ....ir import TensorType, ops
-from ....kernels.gpu import plain
+from ....kernels.gpu import regions
 from ....kernels.gpu.kernel import divisors
 from ....ops.lod import counted_offsets
 from ...planning.stand_ins import as_dtype, copied
@@ -120,7 +120,7 @@ def roi_align(
     result = planner.allocate(*out)
     words = [out.size, x.shape[0], *x.shape[2:], sampling_ratio, *divisors(*out.shape[1:])]
     planner.launch_items(
-        plain.roi_align,
+        regions.roi_align,
         out.size,
         [*words, x, *x.strides, extents, planner.dense(owners), result],
         dtype=x.dtype,

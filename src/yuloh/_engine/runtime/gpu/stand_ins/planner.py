@@ -55,7 +55,8 @@ class CompletePlanner(GpuPlanner):
         if (own := STAND_INS.get(op.name)) is None or (dtypes & COMPLEXES and op.name not in _MOVING):
             return None
         if dtypes & HALVES and op.name not in _MOVING and not op.random:
-            return lower_widened(op, own, self, op.unpack(types), **args)
+            # An elementwise op has its formula for these.
+            return None if op.element else lower_widened(op, own, self, op.unpack(types), **args)
         return own.function(self, op.unpack(types), **args)
 
     def _with_empty(self, op: Op, args: dict[str, Any], inputs: list[View], types: tuple[Any, ...]) -> Any:
@@ -118,6 +119,13 @@ def counted_to(planner: GpuPlanner, count: int) -> View:
     out = planner.allocate((count,), INT64)
     planner.launch_items(lines.count_up, count, [count, out])
     return out
+
+
+def positions_along(planner: GpuPlanner, x: View, axis: int) -> View:
+    """Return each element's index on one axis, to be broadcast."""
+    return planner.reshape(
+        counted_to(planner, x.shape[axis]), (x.shape[axis], *[1] * len(x.shape[axis:][1:]))
+    )
 
 
 def in_words(x: View) -> View:

@@ -17,8 +17,7 @@ from ..accumulating import sorted_keys
 from ..indexing import checked
 from ..losses import check_flagged
 from ..planner import GpuPlanner
-from .planner import STAND_INS, in_words
-from .reducing import positions_along
+from .planner import STAND_INS, in_words, positions_along
 
 _KINDS = {"assign": "assign", "add": "sum", "mean": "sum", "mul": "product", "multiply": "product"}
 _KINDS |= {"amax": "max", "amin": "min"}

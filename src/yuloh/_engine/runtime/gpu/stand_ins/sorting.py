@@ -20,7 +20,7 @@ from ...planning.views import View
 from ..indexing import take
 from ..planner import GpuPlanner
 from .planner import STAND_INS, conformed, counted_to, in_words, mapped, number
-from .reducing import scanned
+from .scans import scanned
 
 
 def _key(x: lang.Expr, flip: lang.Expr) -> lang.Expr:

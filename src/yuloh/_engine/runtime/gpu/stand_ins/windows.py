@@ -1,4 +1,4 @@
-"""Stand-ins for sliding windows, and for products and images in the dtypes that have no tuned kernel.
+"""Stand-ins for sliding windows, and for convolutions and pooling in float64.
 
 The host lists the places that each window covers. Reading them is a gather, and the reverse an `index_add`.
 """
@@ -11,38 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ....base.dtypes import FLOAT64, INT64, Array
+from ....base.dtypes import INT64, Array
 from ....ir import TensorType, ops
-from ....kernels.gpu import plain
-from ....kernels.gpu.kernel import divisors
 from ....ops import windows
-from ....ops.resize import resize_taps
 from ...planning import movement
-from ...planning.products import vector_product
 from ...planning.stand_ins import as_dtype
 from ...planning.views import Sizes, View
 from ..planner import GpuPlanner
-from .planner import STAND_INS, conformed, in_words
-
-
-@STAND_INS.add("matmul")
-def matmul(
-    planner: GpuPlanner, out: TensorType, x: View, y: View, transpose_x: bool, transpose_y: bool
-) -> View:
-    if x.ndim == 1 or y.ndim == 1:
-        return vector_product(planner, out, x, y, transpose_x, transpose_y)
-    words: list[int | View] = []
-    for view, is_transposed in ((x, transpose_x), (y, transpose_y)):
-        view = in_words(as_dtype(view.moved(-1, -2) if is_transposed else view, out.dtype))
-        shape = (*out.shape[:-2], *view.shape[-2:])
-        view = planner.reshape(
-            view.restrided(shape, view.strides_as(shape)), (math.prod(shape[:-2]), *shape[-2:])
-        )
-        words += [view, *view.strides]
-    result = planner.allocate(out.shape, view.dtype)
-    words = [out.size, view.shape[1], *divisors(*out.shape[-2:]), *words, result]
-    planner.launch_items(plain.multiply_matrices, out.size, words, dtype=result.dtype)
-    return as_dtype(result, out.dtype)
+from .planner import STAND_INS, conformed
 
 
 def _numbered(sizes: Sizes) -> Array:
@@ -198,31 +174,3 @@ def pool_grad(planner: GpuPlanner, out: TensorType, out_grad: View, **args: Any)
     else:
         shares = ops.expand(grad / pools.divisors, pools.shape)
     return _add_back(planner, shares, pools.places.ravel(), pools.x.shape).moved(1, pools.axis)
-
-
-def _along(weights: Array, axis: int, x: View) -> Array:
-    return weights.astype(x.dtype).reshape(-1, *[1] * (x.ndim - 1 - axis))
-
-
-@STAND_INS.add(*(f"{name}_interp" for name in ("nearest", "linear", "bilinear", "bicubic", "trilinear")))
-def resize(planner: GpuPlanner, out: TensorType, **args: Any) -> View:
-    x = args["x"]
-    for axis, (indices, weights) in enumerate(resize_taps(**args), 2 if _channel_axis(args) == 1 else 1):
-        taps = [ops.gather(x, column, axis) for column in indices.T]
-        if len(taps) > 1:
-            taps = [tap if tap.dtype.kind == "f" else ops.cast(tap, FLOAT64) for tap in taps]
-            taps = [tap * _along(column, axis, tap) for tap, column in zip(taps, weights.T, strict=True)]
-        x = sum(taps[1:], taps[0])
-    return as_dtype(x, out.dtype)
-
-
-@STAND_INS.add("interp_grad")
-def interp_grad(planner: GpuPlanner, out: TensorType, out_grad: View, input_size: Sizes, **args: Any) -> View:
-    sizes = windows.split_shape(out_grad.shape, args["data_format"])[2]
-    axes = resize_taps(out, out_size=sizes, **args)
-    for axis, (indices, weights) in enumerate(axes, 2 if _channel_axis(args) == 1 else 1):
-        total = ops.full((*out.shape[: axis + 1], *out_grad.shape[axis + 1 :]), 0, out.dtype)
-        for places, shares in zip(indices.T, weights.T, strict=True):
-            total = ops.index_add(total, places, out_grad * _along(shares, axis, out_grad), axis)
-        out_grad = total
-    return out_grad
