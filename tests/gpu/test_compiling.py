@@ -10,7 +10,7 @@ from tests.gpu.devices import MODE
 from tests.support.programs import trace
 from yuloh._cli import main
 from yuloh._doctor import gpu_sources
-from yuloh._doctor.gpu_compilers import Hipcc, find_nvrtc
+from yuloh._doctor.gpu_compilers import Hipcc, Nvrtc, find_nvrtc, joined
 from yuloh._engine.kernels.gpu.kernel import Kernel
 from yuloh._engine.kernels.gpu.target import Target
 from yuloh._engine.ops import ops
@@ -70,8 +70,7 @@ def test_kernels_compile_with_nvrtc(major, architecture):
 
 @pytest.mark.skipif(MODE != "shim" or not shutil.which("hipcc"), reason="needs hipcc and `make test-shim`")
 def test_kernels_compile_with_hipcc():
-    for source in sources_of_every_kind(64):
-        assert b"\x7fELF" in Hipcc().compile(source, "gfx906")
+    assert b"\x7fELF" in Hipcc().compile(joined(sources_of_every_kind(64)), "gfx906")
 
 
 @pytest.mark.skipif(MODE != "shim", reason="`make compile-gpu` does the other two pairs")
@@ -95,8 +94,11 @@ def test_doctor_counts_each_kernel_once(two_samples, capsys):
     assert capsys.readouterr().out.splitlines()[-1] == "compiled 2 kernels"
 
 
-def test_doctor_names_the_sample_whose_kernel_does_not_compile(two_samples, monkeypatch, capsys):
-    monkeypatch.setattr(Kernel, "source", lambda *args: "nonsense;")
+@pytest.mark.parametrize("batch", [1, 2])
+def test_doctor_names_the_sample_whose_kernel_does_not_compile(two_samples, monkeypatch, capsys, batch):
+    source = Kernel.source
+    monkeypatch.setattr(Kernel, "source", lambda *args: source(*args).replace("sqrtf", "nonsense"))
+    monkeypatch.setattr(Nvrtc, "batch", batch)
     assert main(["doctor", "--compile", "sm_90"]) == 1
     printed = capsys.readouterr()
     assert "A kernel of sqrt (" in printed.err and "nonsense" in printed.err

@@ -8,7 +8,7 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 
 from .. import _doctor
-from .._doctor.gpu_compilers import compiler_for
+from .._doctor.gpu_compilers import compiler_for, joined
 from .._doctor.gpu_sources import sample_sources, training_sources
 from .._engine.base import settings
 
@@ -40,12 +40,16 @@ def _compile(architecture: str, cuda: int | None) -> None:
     print(f"compiling the op samples' kernels for {architecture} with {compiler.name}", flush=True)
     users = training_sources(target) | sample_sources(target)
 
-    def compile_one(source: str) -> None:
+    def compile_all(sources: list[str]) -> int:
         try:
-            compiler.compile(source, architecture)
+            compiler.compile(joined(sources), architecture)
         except RuntimeError as error:
-            raise RuntimeError(f"A kernel of {users[source]} does not compile. {error}") from None
+            if not (half := len(sources) // 2):
+                raise RuntimeError(f"A kernel of {users[sources[0]]} does not compile. {error}") from None
+            return compile_all(sources[:half]) + compile_all(sources[half:])
+        return len(sources)
 
+    batches = [[*users][start : start + compiler.batch] for start in range(0, len(users), compiler.batch)]
     with ThreadPoolExecutor(settings.thread_count()) as pool:
-        count = len(list(pool.map(compile_one, users)))
+        count = sum(pool.map(compile_all, batches))
     print(f"compiled {count} kernels")

@@ -10,16 +10,20 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._engine.kernels.gpu.target import CUDA_OPTIONS, HIP_OPTIONS, Target
 from .findings import install
 
 _CUDA_VERSIONS = (13, 12)
+_KERNEL = 'extern "C" __global__'
 _PROCESSORS = 132  # an H100's. The count only steers the choice among tiles.
 
 
 class Nvrtc:
+    batch = 1  # kernels in a run
+
     def __init__(self, file: Path) -> None:
         # It opens these by name, and the wheel's folder is on no search path.
         for builtins in file.parent.glob("*nvrtc-builtins*"):
@@ -59,6 +63,7 @@ class Nvrtc:
 
 class Hipcc:
     name = "hipcc"
+    batch = 100  # since each run spends seconds on HIP's headers
 
     def compile(self, source: str, architecture: str) -> bytes:
         with tempfile.TemporaryDirectory(prefix="yuloh-hipcc-") as folder:
@@ -78,6 +83,15 @@ class Hipcc:
             if done.returncode:
                 raise RuntimeError(done.stderr.strip())
             return code.read_bytes()
+
+
+def joined(sources: Sequence[str]) -> str:
+    """Return one source with all the kernels, numbered. Of any two preludes, one starts with the other."""
+    preludes, kernels = zip(*(source.split(_KERNEL) for source in sources), strict=True)
+    numbered = [
+        re.sub(r"yuloh_\w+", rf"\g<0>_{number}", kernel, count=1) for number, kernel in enumerate(kernels)
+    ]
+    return _KERNEL.join([max(preludes, key=len), *numbered])
 
 
 @functools.cache
