@@ -262,3 +262,12 @@ def test_the_installed_front_end_accepts_our_attention():
         _, tensors = library.graph_for(cudnn.Attention(kind, FLOAT16, q, k, k, 0.5, True))
         assert tensors.pop(statistics).get_data_type() == frontend.data_type.FLOAT
         assert {tensor.get_data_type() for tensor in tensors} == {frontend.data_type.HALF}
+
+
+def test_a_half_precision_slice_is_aligned_before_a_library_reads_it(fresh_gpu, monkeypatch):
+    stock(monkeypatch, fresh_gpu.device, tries=False)
+    data, weight = draw(FLOAT16, 68), draw(FLOAT16, 8, 8)
+    paddle.set_device("gpu")
+    x = paddle.to_tensor(data)[4:].reshape([8, 8])  # 8 bytes in, which suits our own vectors
+    got = paddle.matmul(x, paddle.to_tensor(weight)).numpy()
+    assert_same(got, data[4:].reshape(8, 8) @ weight, TOLERANCES[FLOAT16], "product")

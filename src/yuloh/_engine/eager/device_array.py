@@ -57,7 +57,7 @@ class Block(NamedTuple):
 class Flags(NamedTuple):
     c_contiguous: bool
     writeable: bool
-    aligned: bool  # for the widest vector of its elements
+    aligned: bool  # for the widest vector of its elements, and for libraries
     carray: bool = False  # the host cannot use its address
 
 
@@ -129,7 +129,7 @@ class DeviceArray:
     @property
     def flags(self) -> Flags:
         width = self.dtype.itemsize
-        is_aligned = not (self.base.address + self.offset) % (_WIDEST_VECTOR * width)
+        is_aligned = not (self.base.address + self.offset) % max(_WIDEST_VECTOR * width, _LEAST_ALIGNMENT)
         return _flags(self.shape, self.strides, width, self.is_writeable, is_aligned)
 
     def span(self) -> range:
