@@ -5,6 +5,7 @@ import ctypes
 import functools
 import re
 import struct
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -196,3 +197,18 @@ def test_a_kernel_after_a_library_call_does_not_start_early(monkeypatch):
     theirs = Command(lambda stream, addresses: order.append((stream, addresses)), 0, 0, [256])
     CupyDevice(cuda, 0).queue().launch([ours, ours, theirs, ours, ours])
     assert order == [0, 1, (1, [256]), 1, 2]
+
+
+def test_no_thread_waits_for_the_whole_device_during_a_capture():
+    cuda, was_capturing = Cuda(False, 8), []
+    cuda.Device = lambda index: Scope(synchronize=lambda: was_capturing.append(cuda.captured is not None))
+    own = CupyDevice(cuda, 0)
+    other = threading.Thread(target=own.wait)
+
+    def routine(stream, addresses):
+        other.start()
+        other.join(0.1)
+
+    own.queue().record([Command(routine, 0, 0, [])])
+    other.join()
+    assert was_capturing == [False]

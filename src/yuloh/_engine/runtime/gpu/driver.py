@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import itertools
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -34,6 +35,8 @@ class CupyDevice:
     def __init__(self, cuda: Any, index: int) -> None:
         self.cuda, self._index = cuda, index
         self._pool = cuda.MemoryPool()
+        # A wait for the whole device fails while any stream is being captured, and spoils the capture.
+        self.capture_lock = threading.Lock()
         properties = cuda.runtime.getDeviceProperties(index)
         self.name = properties["name"].decode()
         self.is_hip = bool(cuda.runtime.is_hip)
@@ -105,7 +108,8 @@ class CupyDevice:
         return CupyQueue(self)
 
     def wait(self) -> None:
-        self.current().synchronize()
+        with self.capture_lock:
+            self.current().synchronize()
 
     def milliseconds(self, start: Event, end: Event) -> float:
         with self.current():
@@ -166,7 +170,7 @@ class CupyQueue:
     def record(self, commands: Sequence[Command]) -> Callable[[], None]:
         if self._runtime.is_hip:  # CuPy captures graphs only on CUDA
             return functools.partial(self.launch, commands)
-        with self._current():
+        with self._current(), self._device.capture_lock:
             self._stream.begin_capture()
             try:
                 self.launch(commands)
