@@ -46,6 +46,7 @@ _LAZY_NAMES = {
         ),
         *("disable_signal_handler", "disable_static", "in_dynamic_mode"),
     ),
+    "distributed": ("DataParallel",),
     "hapi": ("Model", "flops", "summary"),
     "nn._parameters": ("LazyGuard", "ParamAttr", "create_parameter"),
     "static._defaults": ("enable_static",),

@@ -30,6 +30,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     # Everything after `exec` belongs to the program, and argparse would pick at it.
     if len(argv) > 1 and argv[0] == "exec" and argv[1] not in ("-h", "--help"):
         return argparse.Namespace(command="exec", program=list(argv[1:]))
+    if argv and argv[0] == "launch":  # It has a parser of its own.
+        return argparse.Namespace(command="launch", arguments=list(argv[1:]))
     return _build().parse_args(argv)
 
 
@@ -115,6 +117,8 @@ def _build() -> argparse.ArgumentParser:
     usage = "yuloh exec (SCRIPT | -m MODULE | -c CODE) [ARGS ...]"
     execute = command("exec", "run a Python program in which `import paddle` gives yuloh", usage=usage)
     execute.add_argument("program", nargs="+", metavar="SCRIPT", help="the program and its arguments")
+
+    command("launch", "run a script as the ranks of a distributed job")
 
     alias = command("alias", "make `import paddle` give yuloh throughout this Python environment")
     alias.add_argument("state", choices=("on", "off"))

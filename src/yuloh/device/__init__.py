@@ -166,7 +166,7 @@ def is_compiled_with_cinn() -> bool:
 
 def is_compiled_with_distribute() -> bool:
     """Return whether `paddle.distributed` is present."""
-    return False
+    return True
 
 
 def is_compiled_with_custom_device(device_type: str) -> bool:

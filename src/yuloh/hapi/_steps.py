@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
 import warnings
@@ -10,6 +11,7 @@ from typing import Any
 
 from .. import amp
 from .._checkpoints import load, save
+from .._engine.ranks import environment
 from ..autograd import no_grad
 from ..metric import Metric
 from ..nn import Layer
@@ -53,6 +55,7 @@ class Steps:
         self._metrics: list[Any] = []
         self._casting: dict[str, Any] = {"enable": False}
         self._scaler = amp.GradScaler(enable=False)
+        self._shared: Any = None  # in a job, the network as a DataParallel
 
     def prepare(
         self,
@@ -75,6 +78,14 @@ class Steps:
         self._optimizer, self._loss, self._metrics = optimizer, loss, listed(metrics)
         if casting["level"] == "O2":
             amp.decorate(self.network, optimizer, "O2", casting.get("dtype", "float16"))
+        if optimizer is not None and environment.is_one_job() and environment.size() > 1:
+            from .. import distributed
+
+            distributed.init_parallel_env()
+            is_wrapped = isinstance(self.network, distributed.DataParallel)
+            self._shared = (
+                self.network if is_wrapped else self._shared or distributed.DataParallel(self.network)
+            )
 
     def parameters(self, *args: Any, **kwargs: Any) -> list[Any]:
         """Return the network's parameters."""
@@ -86,7 +97,7 @@ class Steps:
         tensors = _tensors(inputs)
         self._last_inputs = [(tensor._value.shape, tensor._value.dtype) for tensor in tensors]
         with amp.auto_cast(**self._casting):
-            return listed(self.network(*tensors))
+            return listed((self.network if self._shared is None else self._shared)(*tensors))
 
     def _judge(self, mode: str, inputs: Any, labels: Any) -> tuple[list[Any], list[Any]]:
         """Return the batch's losses and what each metric makes of it."""
@@ -104,7 +115,8 @@ class Steps:
     def _train(self, inputs: Any, labels: Any, update: bool) -> tuple[list[Any], list[Any]]:
         if self._optimizer is None or self._loss is None:
             raise AssertionError("Training needs an optimizer and a loss. Pass them to Model.prepare first.")
-        losses, results = self._judge("train", inputs, labels)
+        with contextlib.nullcontext() if update or self._shared is None else self._shared.no_sync():
+            losses, results = self._judge("train", inputs, labels)
         self._scaler.scale(sum(losses[1:], losses[0])).backward()
         if update:
             self._scaler.step(self._optimizer)
@@ -139,8 +151,11 @@ class Steps:
     def save(self, path: str, training: bool = True) -> None:
         """Write `path`.pdparams, and .pdopt and .pdscaler if the optimizer and the loss scaler have state.
 
-        With `training=False`, export the network for inference instead, as `jit.save` does.
+        With `training=False`, export the network for inference instead, as `jit.save` does. In a job, only
+        the first rank writes.
         """
+        if self._shared is not None and environment.rank():
+            return
         if not training:
             self._export(path)
             return

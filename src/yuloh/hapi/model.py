@@ -19,14 +19,21 @@ from .model_summary import summary
 
 
 def _loader(
-    data: Any, batch_size: int, num_workers: int, shuffle: bool = False, drop_last: bool = False
+    data: Any,
+    batch_size: int,
+    num_workers: int,
+    shuffle: bool = False,
+    drop_last: bool = False,
+    is_shared: bool = False,
 ) -> Any:
+    """Only training shares a dataset out among ranks, so that every rank's metrics cover all of it."""
     if isinstance(data, IterableDataset):
         return DataLoader(data, batch_size=batch_size, drop_last=drop_last, num_workers=num_workers)
     if not isinstance(data, Dataset):
         return data
     # This sampler seeds each shuffle with the epoch, so the batches are the ones that Paddle makes.
-    sampler = DistributedBatchSampler(data, batch_size, shuffle=shuffle, drop_last=drop_last)
+    count, rank = (None, None) if is_shared else (1, 0)
+    sampler = DistributedBatchSampler(data, batch_size, count, rank, shuffle, drop_last)
     return DataLoader(data, batch_sampler=sampler, num_workers=num_workers)
 
 
@@ -151,7 +158,7 @@ class Model(Steps):
         train_size, eval_size = (
             batch_size if isinstance(batch_size, list | tuple) else (batch_size, batch_size)
         )
-        loader = _loader(train_data, train_size, num_workers, shuffle, drop_last)
+        loader = _loader(train_data, train_size, num_workers, shuffle, drop_last, is_shared=True)
         eval_loader = _loader(eval_data, eval_size, num_workers)
         steps = _length(loader)
         if num_iters is not None and steps:

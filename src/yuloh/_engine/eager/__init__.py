@@ -1,6 +1,6 @@
 """Running ops at once, on tensors that hold data, and recording them for backward."""
 
-from .backward import backward, clear, gradients
+from .backward import backward, backward_watchers, clear, gradients
 from .dispatch import EAGER, evaluate, overwrite
 from .tape import Record, is_recording, recording
 from .tensor import EagerTensor, Storage
@@ -11,6 +11,7 @@ __all__ = [
     "Record",
     "Storage",
     "backward",
+    "backward_watchers",
     "clear",
     "evaluate",
     "gradients",

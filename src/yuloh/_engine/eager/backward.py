@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Sequence
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -16,6 +18,19 @@ from .tensor import EagerTensor, Hooks
 _ZERO = bytes(16)  # every element of a cleared gradient, which is read-only until `settle` copies it
 
 
+class Watcher(Protocol):
+    """Is told how each backward pass goes. One inside another, as in `recompute`, is part of that."""
+
+    def reached(self, leaf: EagerTensor) -> None: ...
+
+    def finished(self, has_succeeded: bool) -> None: ...
+
+
+# In the order in which they came, which is the same on every rank.
+backward_watchers: weakref.WeakValueDictionary[int, Watcher] = weakref.WeakValueDictionary()
+_is_watched = ContextVar("is_watched", default=False)
+
+
 def backward(
     outputs: Sequence[EagerTensor], output_grads: Sequence[EagerTensor], *, retain_graph: bool = False
 ) -> None:
@@ -23,7 +38,21 @@ def backward(
     if tracer := capturing():
         tracer.check_backward(outputs, ())
     with recording(False), using(None):  # auto_cast does not reach gradient functions
-        _Walk(None, set(), set(), retain_graph).run(outputs, output_grads)
+        walk = _Walk(None, set(), set(), retain_graph)
+        if not backward_watchers or tracer or _is_watched.get():
+            return walk.run(outputs, output_grads)
+        token, has_succeeded = _is_watched.set(True), False
+        try:
+            walk.run(outputs, output_grads)
+            has_succeeded = True
+        finally:
+            _is_watched.reset(token)
+            for watcher in _watchers():
+                watcher.finished(has_succeeded)
+
+
+def _watchers() -> list[Watcher]:
+    return [*backward_watchers.values()]
 
 
 def gradients(
@@ -143,6 +172,8 @@ class _Walk:
                 grad = self._complete(source, source.hooks)
                 if grad is not None and self._targets is None:
                     accumulate(source, grad, may_keep=is_own)
+                    for watcher in _watchers() if _is_watched.get() else ():
+                        watcher.reached(source)
 
     def _complete(self, source: Any, hooks: Hooks | None) -> Any:
         grad = self._grads.pop(source, None)

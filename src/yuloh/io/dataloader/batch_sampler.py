@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import itertools
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from ..._engine.ranks import environment
 from .._checks import count, flag, require
 from .dataset import IterableDataset
 from .sampler import RandomSampler, Sampler, SequenceSampler
@@ -72,9 +72,9 @@ class DistributedBatchSampler(BatchSampler):
         drop_last: bool = False,
     ) -> None:
         if num_replicas is None:
-            num_replicas = int(os.environ.get("PADDLE_TRAINERS_NUM", 1))
+            num_replicas = environment.size() if environment.is_one_job() else 1
         if rank is None:
-            rank = int(os.environ.get("PADDLE_TRAINER_ID", 0))
+            rank = environment.rank() if environment.is_one_job() else 0
         self.dataset = dataset
         self.batch_size = count("batch_size", batch_size)
         self.shuffle = flag("shuffle", shuffle)

@@ -5,11 +5,15 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
+from ..._engine.eager import EagerTensor, overwrite
+from ..._engine.ranks import summing
 from ...framework._dtypes import engine_dtype, get_default_dtype
 from ...tensor._arguments import integers
 from ...tensor._declare import aliases
 from ...tensor._ops import C
-from ...tensor._tensor import Tensor
+from ...tensor._tensor import Tensor, wrap
 from .. import functional as F
 from .._parameters import ParamAttr
 from ..functional._arguments import require_rank, two_way_layout
@@ -81,7 +85,10 @@ class _BatchNormBase(Layer):
         if layout not in self._layouts:
             raise ValueError(f"{kind}: data_format is {layout!r}, but must be {' or '.join(self._layouts)}.")
         require_rank(kind, input, *self._ranks)
-        options = self.training, self._momentum, self._epsilon, layout, self._use_global_stats
+        return self._normalise(input)
+
+    def _normalise(self, input: Tensor) -> Tensor:
+        options = self.training, self._momentum, self._epsilon, self._data_format, self._use_global_stats
         return F.batch_norm(input, self._mean, self._variance, self.weight, self.bias, *options)
 
     def extra_repr(self) -> str:
@@ -144,7 +151,7 @@ class BatchNorm3D(_BatchNormBase):
 
 
 class SyncBatchNorm(_BatchNormBase):
-    """A batch norm over the batches of all processes. yuloh trains in one process, so it is a plain one."""
+    """A batch norm over the batches of all of a job's ranks, which may differ in size."""
 
     def __init__(
         self,
@@ -162,6 +169,28 @@ class SyncBatchNorm(_BatchNormBase):
             self.weight = _scale(self, num_features, ParamAttr(trainable=False), self._dtype)
         if bias_attr is False:
             self.bias = _shift(self, num_features, ParamAttr(trainable=False), self._dtype)
+
+    def _normalise(self, input: Tensor) -> Tensor:
+        is_fixed = not self.training if self._use_global_stats is None else self._use_global_stats
+        if is_fixed or not summing.everyone:
+            return super()._normalise(input)
+        x: Any = C.cast(input, self._mean.dtype)
+        axis = 1 if two_way_layout("SyncBatchNorm", self._data_format) == "NCHW" else x.ndim - 1
+        others = [other for other in range(x.ndim) if other != axis]
+        shape = [-1 if other == axis else 1 for other in range(x.ndim)]
+        own = math.prod(x.shape[other] for other in others)
+        count = int(summing.summed(EagerTensor(np.array(own, np.int64))).data)
+
+        def mean_of(values: Any) -> Any:
+            return wrap(summing.summed(values.sum(others, keepdim=True)._value)) / count
+
+        centred = x - (mean := mean_of(x))
+        variance = mean_of(centred * centred)
+        for running, new in ((self._mean, mean), (self._variance, variance)):
+            blend = running * self._momentum + new.detach().flatten() * (1 - self._momentum)
+            overwrite(running._value, blend._value.data)
+        scale = (variance + self._epsilon).rsqrt() * self.weight.reshape(shape)
+        return C.cast(centred * scale + self.bias.reshape(shape), input.dtype)
 
     @classmethod
     def convert_sync_batchnorm(cls, layer: Layer) -> Layer:

@@ -1,0 +1,1 @@
+"""The processes of a job: starting them, and carrying arrays between them."""
