@@ -81,6 +81,12 @@ def test_the_whole_op_table_compiles(capsys, major, architecture):
     assert int(capsys.readouterr().out.split()[-2]) > 500
 
 
+def test_doctor_compiles_the_kernels_that_no_sample_needs():
+    sources = gpu_sources.training_sources(Target("none", 32, 132))
+    names = {re.search(r"yuloh_(\w+)", source)[1] for source in sources}
+    assert {"add_parts", "depthwise_filter_grad", "sum_chunks", "sum_squares", "update"} <= names
+
+
 @pytest.fixture
 def two_samples(monkeypatch):
     nvrtc(13)

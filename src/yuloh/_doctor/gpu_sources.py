@@ -71,15 +71,22 @@ def sample_sources(target: Target) -> dict[str, str]:
     return users
 
 
+def _long_sums(rows: Any, index: Any, image: Any) -> list[Any]:
+    return [
+        ops.index_add(rows, index, rows),
+        ops.matmul(rows, rows, transpose_x=True),
+        ops.conv_filter_grad(image, image, [3, 3], [1, 1], [1, 1], [1, 1], image.shape[1]),
+    ]
+
+
 def training_sources(target: Target) -> dict[str, str]:
     """Return the same for the kernels that no sample needs: those over many tensors, and of long sums."""
-    collector, index = SourceCollector(target), np.zeros(100, np.int64)
-    rows = np.zeros((100, 4), np.float32)
-    types = [TensorType(data.shape, data.dtype) for data in (rows, index, rows)]
-    trace = traced(lambda *args: [ops.index_add(*args)], types)
+    collector = SourceCollector(target)
+    inputs = np.zeros((4096, 4), np.float32), np.zeros(4096, np.int64), np.zeros((2, 4, 6, 6), np.float32)
+    trace = traced(_long_sums, [TensorType(data.shape, data.dtype) for data in inputs])
     assert trace is not None
-    Session(trace[0], backend=collector).run([rows, index, rows])
-    users = dict.fromkeys(collector.sources.values(), "index_add")
+    Session(trace[0], backend=collector).run(inputs)
+    users = dict.fromkeys(collector.sources.values(), "a long sum")
     for dtype in sorted(FLOATS, key=str):
         wide = at_least_float32(dtype)
         operands = (update.TENSOR, dtype), (update.NUMBER, wide), (update.ELEMENT, wide)
