@@ -33,7 +33,9 @@ TOGETHER, RUNS, SCATTERED, APART = "together", "runs", "scattered", "apart"
 # How the right matrix lies: as `pack` leaves it, or with each row or each column together.
 PACKED, BY_ROW, BY_COLUMN = "packed", "by row", "by column"
 _ROWS_AHEAD = 16
-_UNROLLED = 4  # terms in each turn of the inner loop, a power of two
+_UNROLLED = (
+    4  # terms in each turn of the inner loop, a power of two. With SSE2 or NEON, LLVM would spill sums.
+)
 BAND_ROWS = 48  # of a left matrix that lies by column, copied together
 
 # Loops over offsets in a left row, given how many to take in each turn.
@@ -237,7 +239,7 @@ def multiply_rows(
     zero = lang.constant(0, lang.Type(FLOAT32, tile.lanes))
     sums = [[lang.Variable(zero) for _ in lines] for _ in range(tile.vectors)]
     with lang.when(height > tile.short_rows):
-        _accumulate(sums, lines, positions(_UNROLLED), panel, tile)
+        _accumulate(sums, lines, positions(_UNROLLED if tile.lanes >= 8 else 1), panel, tile)
     with lang.otherwise():
         with lang.when(height > 1):
             _accumulate(sums, lines[: tile.short_rows], positions(1), panel, tile)
