@@ -49,6 +49,8 @@ test-shim: .venv/.dev ## Run the same kernels on the host, with no GPU (`make te
 compile-gpu: .venv/.dev ## Compile the op table's GPU kernels with CUDA 12's and 13's NVRTC
 	$(BIN)/yuloh doctor --compile sm_75 --cuda 12
 	$(BIN)/yuloh doctor --compile sm_90 --cuda 13
+	$(BIN)/yuloh doctor --compile sm_90 --cuda 12
+	$(BIN)/yuloh doctor --compile sm_75 --cuda 13
 
 platforms: .venv/.dev ## Test other processors, systems and Pythons, and install the tools for that
 	$(BIN)/pytest tests/platforms --numprocesses 2 --dist loadfile $(ARGS)
