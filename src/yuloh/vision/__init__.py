@@ -2,6 +2,7 @@
 
 from . import datasets as datasets
 from . import models as models
+from . import ops as ops
 from . import transforms as transforms
 from .datasets import *  # noqa: F403
 from .image import get_image_backend, image_load, set_image_backend
