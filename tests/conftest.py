@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 # These need more than the development environment. Each has its own make target.
-collect_ignore = ["conformance", "install", "platforms"]
+collect_ignore = ["conformance", "ecosystem", "install", "platforms"]
 
 
 def pytest_configure(config):

@@ -1,0 +1,38 @@
+"""The same weights on both frameworks, without storing them: a sweep's would take tens of gigabytes."""
+
+import math
+import zlib
+
+import numpy as np
+
+_PERIOD = 1_000_003  # a prime, so that no two rows of a weight repeat each other
+_TWICE = np.tile(np.random.default_rng(0).standard_normal(_PERIOD, np.float32), 2)
+# Weights that start constant get this much spread, or a zero scale would hide its whole branch.
+_LEAST_SPREAD = 0.02
+
+
+def describe(net):
+    """Return the shape, mean and spread with which each float parameter was initialised."""
+    found = {}
+    for name, parameter in net.named_parameters():
+        data = parameter.numpy()
+        if data.dtype.kind == "f" and data.size:
+            sample = data.ravel()[:20_000]
+            found[name] = (data.shape, float(sample.mean()), float(sample.std()) or _LEAST_SPREAD)
+    return found
+
+
+def fill(net, description):
+    parameters = dict(net.named_parameters())
+    for name, (shape, mean, spread) in description.items():
+        noise = (
+            _TWICE[zlib.crc32(name.encode()) % _PERIOD :][: min(math.prod(shape), _PERIOD)] * spread + mean
+        )
+        parameter = parameters[name]
+        parameter.set_value(np.resize(noise, shape).astype(str(parameter.dtype).removeprefix("paddle.")))
+
+
+def sample(net):
+    """Return up to 2,000 elements of each float parameter, end to end."""
+    flat = [parameter.numpy().ravel() for parameter in net.parameters()]
+    return np.concatenate([data[:: data.size // 2000 + 1] for data in flat if data.dtype.kind == "f"])
