@@ -32,6 +32,7 @@ class Model:
     """A sweep needs only the arguments. An architecture also overrides `loss`, and whatever else differs."""
 
     learning_rate = 1e-3
+    calibrated = False  # see `weights.calibrate`
 
     def __init__(self, name, build, *inputs):
         self.name, self.build, self.inputs = name, build, list(inputs)

@@ -14,9 +14,13 @@ def prepare(model, description):
     """Build the network, with the weights that Paddle's run described."""
     random.seed(0), np.random.seed(0), paddle.seed(0)
     net = model.build()
-    description = description or weights.describe(net)
-    weights.fill(net, description)
     net.eval()
+    if description is None:
+        description = weights.describe(net)
+        if model.calibrated:
+            with paddle.no_grad():
+                weights.calibrate(net, description, model.forward)
+    weights.fill(net, description)
     return net, description
 
 

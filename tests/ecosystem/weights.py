@@ -22,6 +22,31 @@ def describe(net):
     return found
 
 
+def calibrate(net, description, forward):
+    """Give each batch norm in the description a variance that suits its input, as training would.
+
+    Otherwise a deep network's signal vanishes or explodes, and its outputs no longer depend on its input.
+    Only Paddle's run does this, so it cannot hide a wrong scale.
+    """
+    waiting = {
+        layer: f"{name}._variance"
+        for name, layer in net.named_sublayers()
+        if f"{name}._variance" in description
+    }
+
+    def measure(layer, inputs):
+        if name := waiting.pop(layer, None):
+            square = float(np.square(inputs[0].numpy(), dtype=float).mean())
+            description[name] = (description[name][0], square, _LEAST_SPREAD * square)
+            fill(layer, {"_variance": description[name]})
+
+    fill(net, description)
+    hooks = [layer.register_forward_pre_hook(measure) for layer in waiting]
+    forward(net)
+    for hook in hooks:
+        hook.remove()
+
+
 def fill(net, description):
     parameters = dict(net.named_parameters())
     for name, (shape, mean, spread) in description.items():
