@@ -44,8 +44,9 @@ _LAZY_NAMES = {
             "get_cuda_rng_state",
             "set_cuda_rng_state",
         ),
-        *("disable_signal_handler", "disable_static", "in_dynamic_mode"),
+        *("disable_signal_handler", "disable_static", "in_dynamic_mode", "get_flags", "set_flags"),
     ),
+    "base": ("core",),
     "distributed": ("DataParallel",),
     "hapi": ("Model", "flops", "summary"),
     "nn._parameters": ("LazyGuard", "ParamAttr", "create_parameter"),
@@ -73,10 +74,12 @@ def __getattr__(name: str) -> _typing.Any:
     for module, names in _LAZY_NAMES.items():
         if name in names:
             return globals().setdefault(name, getattr(_load(module), name))
-    if name in _lazy_modules():
+    if name in ("_C_ops", "_legacy_C_ops") or name in _lazy_modules():
         return _load(name)
     if name == "__all__":
-        return [name for name in __dir__() if not name.startswith("_") and name not in _lazy_modules()]
+        return [
+            name for name in __dir__() if not name.startswith("_") and name not in ("core", *_lazy_modules())
+        ]
     if name.startswith("_") or name not in (found := _tensor_names()):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return globals().setdefault(name, found[name])

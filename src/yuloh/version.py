@@ -6,6 +6,21 @@ Toolkits parse these values, so they keep Paddle's spelling: a missing library i
 major, minor, patch, rc = "3", "3", "1", "0"
 full_version = f"{major}.{minor}.{patch}"
 commit = "7688495538f4d6c1893f084dd238a402e8f68ab6"
+is_tagged = True
+cuda_version = cudnn_version = cinn_version = "False"
+nccl_version, tensorrt_version = "0", "None"
+hip = hip_version = None
+with_mkl = "OFF"
+
+
+def mkl() -> str:
+    """Return "OFF": yuloh's kernels are its own."""
+    return with_mkl
+
+
+def cuda_archs() -> list[int]:
+    """Return the GPU architectures that kernels were built for ahead of time, which is none."""
+    return []
 
 
 def cuda() -> str:
@@ -26,6 +41,9 @@ def nccl() -> str:
 def xpu() -> str:
     """Return the XPU runtime's version, or "False"."""
     return "False"
+
+
+xpu_xre = xpu_xccl = xpu_xhpc = xpu
 
 
 def cinn() -> str:

@@ -24,6 +24,7 @@ class _AutoCast:
     white: frozenset[str]
     black: frozenset[str]
     others: DType | None  # None: the widest of an op's inputs
+    level: str
 
     def constant(self, data: Array) -> EagerTensor:
         return (capturing() or EAGER).constant(data)
@@ -96,7 +97,7 @@ def auto_cast(
         if level != "O0" and is_available():
             black |= {"O1": _lists.BLACK_AT_O1, "O2": _lists.BLACK_AT_O2, "OD": frozenset()}[level] - white
             others = FLOAT32 if level == "OD" else half if level == "O2" and not use_promote else None
-            mode = _AutoCast(half, _lists.WHITE | white, black, others)
+            mode = _AutoCast(half, _lists.WHITE | white, black, others, level)
     # A product that the program asks to keep in float32 gets all of float32's digits.
     with using(mode), tf32.allowing(isinstance(mode, _AutoCast) and mode.black.isdisjoint(_lists.PRODUCTS)):
         yield
@@ -112,6 +113,16 @@ def autocast(
 def is_autocast_enabled(device_type: str | None = None) -> bool:
     """Return whether ops are being cast here."""
     return isinstance(special_mode(None), _AutoCast)
+
+
+def current_level() -> str:
+    return mode.level if isinstance(mode := special_mode(None), _AutoCast) else "O0"
+
+
+def current_lists() -> tuple[set[str], set[str]]:
+    """Return the ops that run in half precision here, and those that run in float32."""
+    mode = special_mode(None)
+    return (set(mode.white - mode.black), set(mode.black)) if isinstance(mode, _AutoCast) else (set(), set())
 
 
 def get_autocast_dtype(device_type: str | None = None) -> str:

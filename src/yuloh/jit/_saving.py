@@ -13,6 +13,7 @@ from typing import Any
 from .._engine.base.file_sets import replace_files
 from .._engine.formats import encode_model, save_model
 from .._engine.ir import Block, Graph
+from ..framework._flags import flag
 from ..nn import Layer
 from ..tensor._parameter import EagerParamBase
 from ..tensor._tensor import Tensor
@@ -46,8 +47,7 @@ class _Options:
 
 def format_version(format: str | None) -> int:
     """Return the version of the format that is asked for, or that the environment selects."""
-    is_old = os.environ.get("FLAGS_enable_pir_api", "").lower() in ("0", "false")  # noqa: SIM112
-    if (name := format or ("pdmodel" if is_old else "json")) not in _VERSIONS:
+    if (name := format or ("json" if flag("FLAGS_enable_pir_api") else "pdmodel")) not in _VERSIONS:
         raise ValueError(f"The format to save in is {name!r}, but must be 'json' or 'pdmodel'.")
     return _VERSIONS[name]
 

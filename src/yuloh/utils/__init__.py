@@ -19,9 +19,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> _typing.Any:
-    """These two need tensors, which in turn need this package."""
-    if name == "dlpack":
-        return _importlib.import_module(f"{__name__}.dlpack")
+    """These load slowly, or need tensors, which in turn need this package."""
+    if name in ("dlpack", "download"):
+        return _importlib.import_module(f"{__name__}.{name}")
     if name == "run_check":
         return _importlib.import_module(f"{__name__}._check").run_check
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

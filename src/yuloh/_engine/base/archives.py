@@ -1,0 +1,81 @@
+"""Unpacking tar and zip files that may have come from anywhere."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+Member = tuple[str, IO[bytes] | None]  # a folder has no stream
+
+
+def is_archive(path: Path) -> bool:
+    return path.is_file() and (tarfile.is_tarfile(path) or zipfile.is_zipfile(path))
+
+
+def unpack(archive: Path, folder: Path) -> list[str]:
+    """Unpack into `folder`, and return the names of the files and folders that this put directly in it.
+
+    Nothing arrives unless the whole archive is sound. Members must be plain files and folders within it.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=folder) as draft:
+        with _reading(archive):
+            for name, stream in _members(archive):
+                target = Path(draft, *_parts(archive, name))
+                (target if stream is None else target.parent).mkdir(parents=True, exist_ok=True)
+                if stream is not None:
+                    with target.open("wb") as file:
+                        shutil.copyfileobj(stream, file)
+        names = sorted(os.listdir(draft))
+        _merge(Path(draft), folder)
+    return names
+
+
+def top_names(archive: Path) -> list[str]:
+    """Return what `unpack` would."""
+    with _reading(archive):
+        return sorted({part for name, _ in _members(archive) for part in _parts(archive, name)[:1]})
+
+
+@contextmanager
+def _reading(archive: Path) -> Iterator[None]:
+    try:
+        yield
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ValueError(f"The archive {archive} is damaged: {error}.") from None
+
+
+def _members(archive: Path) -> Iterator[Member]:
+    if not tarfile.is_tarfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            for entry in zipped.infolist():
+                yield entry.filename, None if entry.is_dir() else zipped.open(entry)
+        return
+    with tarfile.open(archive) as tarred:
+        for member in tarred:
+            if not (member.isfile() or member.isdir()):
+                raise ValueError(f"The archive {archive} holds {member.name!r}, which is a link or a device.")
+            yield member.name, tarred.extractfile(member)
+
+
+def _parts(archive: Path, name: str) -> tuple[str, ...]:
+    path = PureWindowsPath(name)  # which knows both separators, and drives
+    if path.anchor or ".." in path.parts or any(PureWindowsPath(part).drive for part in path.parts):
+        raise ValueError(f"The archive {archive} holds {name!r}, which would land outside its folder.")
+    return path.parts
+
+
+def _merge(source: Path, target: Path) -> None:
+    for item in source.iterdir():
+        if item.is_dir() and (target / item.name).is_dir():
+            _merge(item, target / item.name)
+        else:
+            os.replace(item, target / item.name)

@@ -1,0 +1,5 @@
+"""`ParamAttr`, under the module name that programs import."""
+
+from ..nn._parameters import ParamAttr
+
+__all__ = ["ParamAttr"]
