@@ -33,6 +33,7 @@ class Model:
 
     learning_rate = 1e-3
     calibrated = False  # see `weights.calibrate`
+    short_draws = False  # see `weights.short_draws`; only if every large draw becomes a parameter
 
     def __init__(self, name, build, *inputs):
         self.name, self.build, self.inputs = name, build, list(inputs)

@@ -1,5 +1,6 @@
 """What one framework does with one model. Each stage returns what the other framework's is compared with."""
 
+import contextlib
 import random
 import time
 
@@ -13,14 +14,15 @@ from tests.ecosystem.models import arrays
 def prepare(model, description):
     """Build the network, with the weights that Paddle's run described."""
     random.seed(0), np.random.seed(0), paddle.seed(0)
-    net = model.build()
+    is_first = description is None
+    with weights.short_draws() if is_first and model.short_draws else contextlib.nullcontext():
+        net = model.build()
     net.eval()
-    if description is None:
-        description = weights.describe(net)
-        if model.calibrated:
-            with paddle.no_grad():
-                weights.calibrate(net, description, model.forward)
+    description = description or weights.describe(net)
     weights.fill(net, description)
+    if is_first and model.calibrated:
+        with paddle.no_grad():
+            weights.calibrate(net, description, model.forward)
     return net, description
 
 

@@ -1,24 +1,49 @@
 """The same weights on both frameworks, without storing them: a sweep's would take tens of gigabytes."""
 
+import contextlib
 import math
 import zlib
+from unittest import mock
 
 import numpy as np
+import paddle
 
 _PERIOD = 1_000_003  # a prime, so that no two rows of a weight repeat each other
 _TWICE = np.tile(np.random.default_rng(0).standard_normal(_PERIOD, np.float32), 2)
 # Weights that start constant get this much spread, or a zero scale would hide its whole branch.
 _LEAST_SPREAD = 0.02
+_DESCRIBED = 20_000  # elements at the start of each parameter
+
+
+@contextlib.contextmanager
+def short_draws():
+    """Have Paddle's initialisers draw only what `describe` reads. The rest would be most of a sweep's time."""
+
+    def shortened(draw):
+        def stand_in(shape, *arguments):
+            if not isinstance(shape, list | tuple) or (size := math.prod(shape)) <= 2 * _DESCRIBED:
+                return draw(shape, *arguments)
+            start = draw([_DESCRIBED], *arguments)
+            whole = paddle.empty([size], start.dtype)
+            whole[:_DESCRIBED] = start
+            return whole.reshape(shape)
+
+        return stand_in
+
+    names = ("gaussian", "truncated_gaussian_random", "uniform")
+    with mock.patch.multiple(
+        paddle._C_ops, **{name: shortened(getattr(paddle._C_ops, name)) for name in names}
+    ):
+        yield
 
 
 def describe(net):
     """Return the shape, mean and spread with which each float parameter was initialised."""
     found = {}
     for name, parameter in net.named_parameters():
-        data = parameter.numpy()
-        if data.dtype.kind == "f" and data.size:
-            sample = data.ravel()[:20_000]
-            found[name] = (data.shape, float(sample.mean()), float(sample.std()) or _LEAST_SPREAD)
+        sample = parameter.detach().flatten()[:_DESCRIBED].clone().numpy()
+        if sample.dtype.kind == "f" and sample.size:
+            found[name] = (tuple(parameter.shape), float(sample.mean()), float(sample.std()) or _LEAST_SPREAD)
     return found
 
 
@@ -40,7 +65,8 @@ def calibrate(net, description, forward):
             description[name] = (description[name][0], square, _LEAST_SPREAD * square)
             fill(layer, {"_variance": description[name]})
 
-    fill(net, description)
+    if not waiting:
+        return
     hooks = [layer.register_forward_pre_hook(measure) for layer in waiting]
     forward(net)
     for hook in hooks:
@@ -54,7 +80,8 @@ def fill(net, description):
             _TWICE[zlib.crc32(name.encode()) % _PERIOD :][: min(math.prod(shape), _PERIOD)] * spread + mean
         )
         parameter = parameters[name]
-        parameter.set_value(np.resize(noise, shape).astype(str(parameter.dtype).removeprefix("paddle.")))
+        noise = noise.astype(str(parameter.dtype).removeprefix("paddle."), copy=False)
+        parameter.set_value(noise.reshape(shape) if noise.size < _PERIOD else np.resize(noise, shape))
 
 
 def sample(net):
