@@ -35,11 +35,13 @@ def test_smoothing_takes_any_integer_labels_and_ignores_some(make, shape, dtype)
     assert loss.item() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("classes", [3, 5000])
 @pytest.mark.parametrize("ignored", [-100, -1, 7])
-def test_the_mean_leaves_out_ignored_labels_of_either_sign(make, ignored):
-    x, label = make([4, 3]), make.values([0, ignored, 2, ignored], "int64")
-    loss = F.cross_entropy(*tensors(x, label), ignore_index=ignored)
-    assert loss.item() == pytest.approx(-log_softmax(x)[[0, 2], [0, 2]].mean())
+def test_the_mean_counts_ignored_labels_only_if_they_are_negative(make, ignored, classes):
+    x, label = make([4, classes]), make.values([0, ignored, 2, ignored], "int64")
+    loss, (grad,) = differentiated(paddle, make, F.cross_entropy, x, label, ignore_index=ignored)
+    assert loss.item() == pytest.approx(-log_softmax(x)[[0, 2], [0, 2]].sum() / (4 if ignored < 0 else 2))
+    assert not grad[[1, 3]].any()
 
 
 def test_masked_logits_leave_cross_entropy_finite(make):

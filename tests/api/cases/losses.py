@@ -59,6 +59,8 @@ def case_cross_entropy(paddle, make):
         each_reduction(paddle, make, layer, x, y[:, None].astype("int32"), ignore_index=2),
         each_reduction(paddle, make, layer, x, np.where(y == 1, -100, y), weight=make([3], 0.5)),
         layer()(paddle.to_tensor(x), paddle.to_tensor(y, "float32")),
+        each_reduction(paddle, make, layer, x, np.where(y == 1, -100, y)),
+        each_reduction(paddle, make, layer, images, pixels - 1, axis=1, ignore_index=-1),
         each_reduction(paddle, make, layer, x, y * 0, ignore_index=0),
         each_reduction(paddle, make, layer, x[0], y[0, ...]),
         each_reduction(paddle, make, layer, images, pixels, axis=1, weight=make([3], 0.5), ignore_index=1),

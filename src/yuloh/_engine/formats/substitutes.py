@@ -98,7 +98,8 @@ def mean_cross_entropy(input: Value, label: Value, ignore_index: int) -> Any:
     ids, counted = check_labels(label, None, ignore_index, "")
     logs = ops.reshape(ops.take_along_axis(ops.log_softmax(input, 1), ops.unsqueeze(ids, [1]), 1), [-1])
     total = ops.sum(ops.where(counted, -logs, ops.full_like(logs, 0)))
-    return total / ops.maximum(ops.sum(ops.cast(counted, input.dtype)), 1)
+    ones = ops.full_like(logs, 1) if ignore_index < 0 else ops.cast(counted, input.dtype)
+    return total / ops.maximum(ops.sum(ones), 1)
 
 
 @_substitute

@@ -173,11 +173,14 @@ def _shifted(input: Array) -> Array:
 
 @op(infer=_mean_cross_entropy_type, dtypes=FLOATS)
 def mean_cross_entropy(input: Array, label: Array, ignore_index: int = -100) -> Array:
-    """The usual classification loss as one op, which is not Paddle's. It is 0 if every label is ignored."""
+    """The usual classification loss as one op, which is not Paddle's. It is 0 if every label is ignored.
+
+    As in Paddle 3, labels equal to a negative `ignore_index` add no loss, but still count in the mean.
+    """
     (rows, ids), shifted = _counted_rows(input, label, ignore_index), _shifted(input)
     totals = np.add.reduce(np.exp(shifted), 1)
     losses = np.log(totals if ids is label else totals[rows]) - shifted[rows, ids]
-    return np.add.reduce(losses) / max(len(rows), 1)
+    return np.add.reduce(losses) / max(len(label if ignore_index < 0 else rows), 1)
 
 
 @op(infer=same_as("input"), dtypes=FLOATS, outputs=["result"])
@@ -185,7 +188,9 @@ def mean_cross_entropy_grad(input: Array, label: Array, out_grad: Array, ignore_
     (rows, ids), slopes = _counted_rows(input, label, ignore_index), np.exp(_shifted(input))
     slopes /= np.add.reduce(slopes, 1, keepdims=True)
     slopes[rows, ids] -= 1
-    slopes = np.multiply(slopes, float(out_grad) / max(len(rows), 1), order="C")
+    slopes = np.multiply(
+        slopes, float(out_grad) / max(len(label if ignore_index < 0 else rows), 1), order="C"
+    )
     if ids is not label:
         slopes[label == ignore_index] = 0
     return slopes
@@ -197,9 +202,12 @@ def mean_cross_entropy_grad_samples(make: Make) -> Samples:
     yield sample.expecting(make.values([[1, -1], [0, 0]]), "not an op of Paddle's")
 
 
-def count_of(counted: Tensor, dtype: DType) -> Tensor:
-    """Return how many labels count, or 1 if none does."""
-    return ops.maximum(ops.sum(ops.cast(counted, dtype)), 1.0)
+def count_of(counted: Tensor, dtype: DType, ignore_index: int) -> Any:
+    """Return what `mean_cross_entropy` divides by, which is at least 1."""
+    if ignore_index < 0 and known(counted.size):
+        return float(max(counted.size, 1))
+    ones = ops.full_like(counted, 1, dtype) if ignore_index < 0 else ops.cast(counted, dtype)
+    return ops.maximum(ops.sum(ones), 1.0)
 
 
 @mean_cross_entropy.gradient("input")
@@ -210,9 +218,8 @@ def mean_cross_entropy_gradient(out_grad: Tensor, input: Tensor, label: Tensor, 
     x, label = widened(input), ops.unsqueeze(label, [1])
     counted = ops.not_equal(label, ignore_index)
     target = ops.cast(ops.equal(label, class_numbers(x.shape[1], 1, 2, label.dtype)), x.dtype)
-    return ops.where(
-        counted, (ops.softmax(x, 1) - target) * (cast_like(out_grad, x) / count_of(counted, x.dtype)), 0.0
-    )
+    share = cast_like(out_grad, x) / count_of(counted, x.dtype, ignore_index)
+    return ops.where(counted, (ops.softmax(x, 1) - target) * share, 0.0)
 
 
 @mean_cross_entropy.samples
@@ -221,6 +228,7 @@ def mean_cross_entropy_samples(make: Make) -> Samples:
     yield Sample("rows", make([3, 5]), labels)
     yield Sample("ignored", make([3, 5], dtype="float64"), labels, 1)
     yield Sample("all_ignored", make([1, 4]), labels[:1], 2)
+    yield Sample("ignored_but_counted", make([3, 5]), make.values([2, -100, 0], "int64"))
     yield Sample("too_big", make([3, 2]), labels).raises(IndexError, r"label 2 .*\[0, 2\)")
 
 

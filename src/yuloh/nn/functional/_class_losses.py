@@ -46,6 +46,7 @@ def cross_entropy(
     """-sum(label * log(softmax(input))) along `axis`, where a class number stands for its one-hot vector.
 
     `weight` has an entry per class. The mean is over the weights of the labels that are not `ignore_index`.
+    Without `weight`, labels equal to a negative `ignore_index` still count in the mean, as in Paddle 3.
     """
     check_reduction("cross_entropy", reduction)
     x, y, weights = operands("cross_entropy", input, label, weight)
@@ -90,7 +91,7 @@ def cross_entropy(
             ids, counted = ops.check_labels(y, classes, ignore_index, "cross_entropy")
             shares = label_weights(ids, counted, weights, x)
         losses = losses * shares
-    if reduction != "mean" or same(losses.size, 0) or (soft_label and shares is None):
+    if reduction != "mean" or same(losses.size, 0) or (shares is None and (soft_label or ignore_index < 0)):
         return reduced("cross_entropy", ops.squeeze(losses, [axis]) if lacks_axis else losses, reduction)
     if shares is None:
         shares = ops.not_equal(y if y.dtype in dtypes.INDICES else ops.cast(y, dtypes.INT64), ignore_index)

@@ -26,7 +26,7 @@ def mean_cross_entropy(
     planner.launch(
         losses.cross_entropy, rows, 2 * input.size, [planner.dense(input), ids, each, classes, counted]
     )
-    return ops.sum(each) / _count(counted)
+    return ops.sum(each) / _count(counted, ignore_index)
 
 
 @LOWERINGS.add("mean_cross_entropy_grad")
@@ -36,7 +36,7 @@ def mean_cross_entropy_grad(
     if not out.dtype == out_grad.dtype == FLOAT32:
         return None
     (rows, classes), (ids, counted) = input.shape, _checked(planner, input, label, ignore_index)
-    scale: Any = out_grad / _count(counted)
+    scale: Any = out_grad / _count(counted, ignore_index)
     result = planner.allocate(*out)
     planner.launch(
         losses.cross_entropy_grad,
@@ -47,7 +47,7 @@ def mean_cross_entropy_grad(
     return result
 
 
-def _count(counted: View) -> Any:
+def _count(counted: View, ignore_index: int) -> Any:
     from ...ops.losses import count_of  # only training needs this family
 
-    return count_of(counted, FLOAT32)
+    return count_of(counted, FLOAT32, ignore_index)

@@ -95,7 +95,8 @@ def mean_cross_entropy(
     pairs = planner.allocate((label.size, 2), FLOAT32)
     _launch(planner, losses.cross_entropy, [planner.dense(input), pairs], label, ignore_index)
     totals = reduce(planner, pairs, [0], "sum")
-    return ops.divide(totals.restrided((), ()), ops.maximum(totals.restrided((), (), 1), 1.0))
+    count = float(label.size) if ignore_index < 0 else ops.maximum(totals.restrided((), (), 1), 1.0)
+    return ops.divide(totals.restrided((), ()), count)
 
 
 @LOWERINGS.add("mean_cross_entropy_grad")
@@ -107,7 +108,7 @@ def mean_cross_entropy_grad(
     if not out.dtype == out_grad.dtype == FLOAT32:
         return None
     wide = label if label.dtype == INT64 else ops.cast(label, INT64)
-    scale = ops.divide(out_grad, count_of(ops.not_equal(wide, ignore_index), FLOAT32))
+    scale = ops.divide(out_grad, count_of(ops.not_equal(wide, ignore_index), FLOAT32, ignore_index))
     result = planner.allocate(*out)
     _launch(planner, losses.cross_entropy_grad, [planner.dense(input), result, scale], label, ignore_index)
     return result

@@ -45,9 +45,9 @@ def layer_norm(
 
 
 def _labelled(planner: GpuPlanner, input: View, label: View, ignore_index: int) -> tuple[Any, Any, Any]:
-    """Return where each row's label is, which rows count, and how many do, or 1 if none."""
+    """Return where each row's label is, which rows count, and what their sum is divided by."""
     ids, counted = ops.check_labels(ops.unsqueeze(label, [1]), input.shape[1], ignore_index, "cross_entropy")
-    count = ops.maximum(ops.sum(counted, (), input.dtype), 1)
+    count = label.size if ignore_index < 0 else ops.maximum(ops.sum(counted, (), input.dtype), 1)
     return ops.equal(ids, counted_to(planner, input.shape[1])) & counted, counted, count
 
 
