@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
@@ -40,6 +41,11 @@ class _AliasLoader:
     def exec_module(self, module: ModuleType) -> None:
         # The import system has just given the module the alias's spec.
         module.__spec__ = self._real
+        # A package may hide a submodule behind a function of the same name. Importing that submodule by
+        # its alias would put it back, unless the alias is already known.
+        for name, item in list(vars(module).items()) if self._real.submodule_search_locations else ():
+            if (hidden := sys.modules.get(real := f"{self._real.name}.{name}", item)) is not item:
+                sys.modules.setdefault("paddle" + real.removeprefix("yuloh"), hidden)
 
     def get_code(self, name: str) -> CodeType | None:
         """Serve `python -m paddle.x`."""

@@ -1,6 +1,9 @@
 """Training on many processes and machines."""
 
-from . import fleet, launch
+import importlib as _importlib
+import typing as _typing
+
+from . import launch
 from ._collectives import (
     P2POp,
     ReduceOp,
@@ -58,7 +61,6 @@ __all__ = [
     "broadcast",
     "broadcast_object_list",
     "destroy_process_group",
-    "fleet",
     "gather",
     "get_backend",
     "get_group",
@@ -82,3 +84,37 @@ __all__ = [
     "spawn",
     "wait",
 ]
+
+# These load on first use, as a program that only asks for its rank needs none of them.
+_LAZY_MODULES = ("auto_parallel", "checkpoint", "collective", "communication", "fleet", "sharding")
+_LAZY_NAMES = {
+    "auto_parallel.api": (
+        *("DistAttr", "DistModel", "ProcessMesh", "ShardingStage1", "ShardingStage2", "ShardingStage3"),
+        *("Strategy", "dtensor_from_fn", "get_mesh", "in_auto_parallel_align_mode", "local_map", "reshard"),
+        *("set_mesh", "shard_dataloader", "shard_layer", "shard_optimizer", "shard_scaler", "shard_tensor"),
+        *("to_distributed", "to_static", "unshard_dtensor"),
+    ),
+    "auto_parallel.intermediate.parallelize": (
+        *("ColWiseParallel", "ContextParallel", "ConvParallel", "PrepareContextParallel", "parallelize"),
+        *("PrepareLayerInput", "PrepareLayerOutput", "RowWiseParallel", "SequenceParallelBegin"),
+        *("SequenceParallelDisable", "SequenceParallelEnable", "SequenceParallelEnd", "SplitPoint"),
+    ),
+    "auto_parallel.local_layer": ("LocalLayer",),
+    "auto_parallel.placement_type": ("Partial", "Placement", "ReduceType", "Replicate", "Shard"),
+    "communication": ("stream",),
+    "fleet.base.topology": ("ParallelMode",),
+}
+__all__ += ["fleet", *(name for names in _LAZY_NAMES.values() for name in names)]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name in _LAZY_MODULES:
+        return _importlib.import_module(f"{__name__}.{name}")
+    for module, names in _LAZY_NAMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(_importlib.import_module(f"{__name__}.{module}"), name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -3,17 +3,60 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 from .._engine import eager
 from .._engine.ir.schema import capturing
 from ..nn import Layer
+from . import parallel_helper
 from ._averaging import Averager
 from ._collectives import broadcast, channel_of
+from ._gradients import Watch, average_gradients, has_main_grad
 from ._groups import Group, ParallelEnv, get_rank, get_world_size, group_or_all, init_parallel_env
 
-__all__ = ["DataParallel", "ParallelEnv", "get_rank", "get_world_size", "init_parallel_env"]
+__all__ = [
+    "DataParallel",
+    "ParallelEnv",
+    "get_rank",
+    "get_world_size",
+    "init_parallel_env",
+    "parallel_helper",
+    "sync_params_buffers",
+]
+
+
+def sync_params_buffers(
+    model: Layer,
+    comm_group: Group | None = None,
+    src_rank: int = 0,
+    is_model_parallel: bool = False,
+    fuse_params: bool = True,
+    is_moe_sharding_parallel: bool = False,
+) -> None:
+    """Give every member the parameters and buffers of the rank `src_rank`, but for those marked `no_sync`.
+
+    With `is_model_parallel`, those that are cut among the members are left out too.
+    """
+    if is_moe_sharding_parallel:
+        raise NotImplementedError("sync_params_buffers: is_moe_sharding_parallel is not supported.")
+    if get_world_size(comm_group) <= 1:
+        return
+    group = group_or_all(comm_group, "sync_params_buffers")
+    # A subclass's state_dict may rename or gather, and a hook may cast.
+    tensors = [
+        item
+        for item in Layer.state_dict(model, use_hook=False).values()
+        if not getattr(item, "no_sync", False)
+        and not (is_model_parallel and getattr(item, "is_distributed", False))
+    ]
+    channel = channel_of(group)
+    types = channel.exchange_objects([[str(item._value.type) for item in tensors]] * channel.size)
+    if other := next((place for place, own in enumerate(types) if own != types[0]), None):
+        raise ValueError(f"The ranks {group.ranks[0]} and {group.ranks[other]} have different layers.")
+    for tensor in tensors:
+        broadcast(tensor, src_rank, group)
 
 
 class DataParallel(Layer):
@@ -34,22 +77,20 @@ class DataParallel(Layer):
     ) -> None:
         super().__init__(layers.full_name() + "_data_parallel")
         self._layers, self.find_unused_parameters, self.group = layers, find_unused_parameters, group
-        self._syncs, self._averager = True, None
+        self._syncs = True
+        self._averager: Averager | Watch | None = None
         if get_world_size(group) <= 1:
             return
         self.group = group = group_or_all(group, "DataParallel")
-        tensors = [item for item in layers.state_dict().values() if not getattr(item, "no_sync", False)]
-        channel = channel_of(group)
-        types = channel.exchange_objects([[str(item._value.type) for item in tensors]] * channel.size)
-        if other := next((place for place, own in enumerate(types) if own != types[0]), None):
-            raise ValueError(
-                f"DataParallel: ranks {group.ranks[0]} and {group.ranks[other]} have different layers."
-            )
-        for tensor in tensors:
-            broadcast(tensor, group.ranks[0], group)
+        sync_params_buffers(layers, group, group.ranks[0])
         parameters = [item for item in layers.parameters() if not getattr(item, "no_sync", False)]
+        if any(map(has_main_grad, parameters)):  # backward leaves nothing in `grad` for buckets to take
+            self._averager = Watch(
+                self, parameters, finished=functools.partial(average_gradients, parameters, group)
+            )
+            return
         self._averager = Averager(
-            parameters, channel, int(last_comm_buffer_size * 2**20), int(comm_buffer_size * 2**20)
+            parameters, channel_of(group), int(last_comm_buffer_size * 2**20), int(comm_buffer_size * 2**20)
         )
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
@@ -58,7 +99,8 @@ class DataParallel(Layer):
                 raise tracer.refusal(
                     "DataParallel exchanges gradients with other ranks. Capture the layer inside it"
                 )
-            self._averager.prepare()
+            if isinstance(self._averager, Averager):
+                self._averager.prepare()
             self._averager.is_on = self._syncs
         return self._layers(*inputs, **kwargs)
 

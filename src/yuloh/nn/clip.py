@@ -97,9 +97,15 @@ def _shrinkage(grads: Sequence[eager.EagerTensor], limit: float) -> Any:
         length = joint_norm(grads)
         factor = ops.where(ops.less_equal(length, limit), 1.0, ops.divide(limit, length))
         return factor if any(grad.dtype == FLOAT64 for grad in grads) else ops.cast(factor, FLOAT32)
-    flat = (grad.data.astype(at_least_float32(grad.dtype), copy=False).ravel("K") for grad in grads)
-    norm = math.sqrt(sum(float(np.vdot(data, data).real) for data in flat))
+    norm = math.sqrt(_squared_norm(grads))
     return 1.0 if norm <= limit else limit / norm
+
+
+def _squared_norm(grads: Sequence[eager.EagerTensor]) -> float:
+    if placement.opened and placement.device_among([grad.data for grad in grads]):
+        return float(np.asarray(joint_norm(grads).data)) ** 2
+    flat = (grad.data.astype(at_least_float32(grad.dtype), copy=False).ravel("K") for grad in grads)
+    return sum((float(np.vdot(data, data).real) for data in flat), 0.0)
 
 
 def _scaled(grad: Tensor, factor: Any) -> Tensor:

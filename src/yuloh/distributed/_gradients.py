@@ -1,0 +1,134 @@
+"""Parameters' gradients, wherever they are kept: in `grad`, or as float32 in `main_grad`."""
+
+from __future__ import annotations
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._engine import eager
+from .._engine.base.dtypes import FLOAT32, Array, at_least_float32
+from .._engine.eager import EagerTensor, placement
+from ..tensor._tensor import Tensor, wrap
+from ._collectives import channel_of
+from ._groups import Group
+
+BUCKET_BYTES = 2**27
+
+
+def has_main_grad(parameter: Tensor) -> bool:
+    return "main_grad" in vars(parameter)
+
+
+def gradient_of(parameter: Tensor) -> EagerTensor | None:
+    main = vars(parameter).get("main_grad")
+    return parameter._value.grad if main is None else main._value
+
+
+def _store(parameter: Tensor, data: Array) -> None:
+    if (grad := gradient_of(parameter)) is not None:
+        return eager.overwrite(grad, data)
+    value = parameter._value
+    data = data.astype(FLOAT32 if has_main_grad(parameter) else value.dtype)
+    grad = EagerTensor(placement.placed(data, placement.device_of(value.data)))
+    if has_main_grad(parameter):
+        vars(parameter)["main_grad"] = wrap(grad)
+    else:
+        value.grad = grad
+
+
+def buckets(tensors: Iterable[Tensor], most_bytes: int = BUCKET_BYTES) -> Iterator[list[Tensor]]:
+    """Cut tensors into runs of one dtype, to travel together."""
+    by_dtype: dict[Any, list[Tensor]] = {}
+    for tensor in dict.fromkeys(tensors):
+        by_dtype.setdefault(tensor._value.dtype, []).append(tensor)
+    for dtype, own in by_dtype.items():
+        start = size = 0
+        for stop, tensor in enumerate(own, 1):
+            size += tensor._value.size * dtype.itemsize
+            if size >= most_bytes or stop == len(own):
+                yield own[start:stop]
+                start, size = stop, 0
+
+
+def parts_of(data: Array, tensors: Sequence[Tensor]) -> list[Array]:
+    """Return a view of the flat `data` in the shape of each tensor."""
+    runs = np.split(data, np.cumsum([tensor._value.size for tensor in tensors])[:-1])
+    return [run.reshape(tensor._value.shape) for run, tensor in zip(runs, tensors, strict=True)]
+
+
+def sum_gradients(
+    parameters: Iterable[Tensor], group: Group, factor: float = 1.0, most_bytes: int = BUCKET_BYTES
+) -> None:
+    """Replace each gradient by `factor` times its sum over the group.
+
+    A rank without one counts as having zeros, and a parameter that has none anywhere is left so.
+    """
+    if group.nranks <= 1 and factor == 1:
+        return
+    channel = channel_of(group)
+    trained = [parameter for parameter in parameters if parameter._value.needs_grad]
+    anywhere = np.array([gradient_of(parameter) is not None for parameter in trained], bool)
+    channel.all_reduce(anywhere, "max").wait()
+    for bucket in buckets([item for item, used in zip(trained, anywhere, strict=True) if used], most_bytes):
+        data = np.zeros(sum(item._value.size for item in bucket), at_least_float32(bucket[0]._value.dtype))
+        parts = parts_of(data, bucket)
+        for parameter, part in zip(bucket, parts, strict=True):
+            if (grad := gradient_of(parameter)) is not None:
+                np.multiply(np.asarray(grad.data), factor, out=part, dtype=part.dtype)
+        channel.all_reduce(data, "sum").wait()
+        for parameter, part in zip(bucket, parts, strict=True):
+            _store(parameter, part)
+
+
+def average_gradients(parameters: Iterable[Tensor], group: Group) -> None:
+    sum_gradients(parameters, group, 1 / group.nranks)
+
+
+@contextlib.contextmanager
+def main_grads_as_grads(parameters: Iterable[Tensor]) -> Iterator[None]:
+    """Show each `main_grad` to code that knows only `grad`."""
+    values = {item._value: gradient_of(item) for item in parameters if has_main_grad(item)}
+    before = {value: value.grad for value in values}
+    try:
+        for value, grad in values.items():
+            value.grad = grad
+        yield
+    finally:
+        for value, grad in before.items():
+            value.grad = grad
+
+
+class Watch:
+    """Calls `reached` with each of the parameters that a backward pass reaches, and `finished` after such a
+    pass. It lasts as long as `owner`, which the two must not refer to.
+    """
+
+    def __init__(
+        self,
+        owner: Any,
+        parameters: Iterable[Tensor],
+        reached: Callable[[Tensor], None] | None = None,
+        finished: Callable[[], None] | None = None,
+    ) -> None:
+        self._parameters, self._reached, self._finished = list(parameters), reached, finished
+        self._by_value: dict[EagerTensor, Tensor] | None = None  # a cast gives a parameter another value
+        self._was_reached, self.is_on = False, True
+        eager.backward_watchers[id(self)] = self
+        weakref.finalize(owner, id, self)
+
+    def reached(self, leaf: EagerTensor) -> None:
+        if self._by_value is None:
+            self._by_value = {parameter._value: parameter for parameter in self._parameters}
+        if self.is_on and (parameter := self._by_value.get(leaf)) is not None:
+            self._was_reached = True
+            if self._reached:
+                self._reached(parameter)
+
+    def finished(self, has_succeeded: bool) -> None:
+        was_reached, self._was_reached, self._by_value = self._was_reached, False, None
+        if was_reached and has_succeeded and self._finished:
+            self._finished()

@@ -1,0 +1,28 @@
+"""Names of Paddle's that programs import, but whose work yuloh does not do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+AUTO_PARALLEL = "the auto-parallel API is not supported. Use fleet's hybrid_configs and parallel layers"
+PARAMETER_SERVER = "parameter-server mode is not supported. Use fleet.init(is_collective=True)"
+
+
+def refuse(name: str, reason: str) -> NoReturn:
+    raise NotImplementedError(f"{name}: {reason}.")
+
+
+def refused_function(name: str, reason: str) -> Callable[..., NoReturn]:
+    def refused(*args: Any, **kwargs: Any) -> NoReturn:
+        refuse(name, reason)
+
+    refused.__name__ = refused.__qualname__ = name
+    refused.__doc__ = f"Raise an error, as {reason}."
+    return refused
+
+
+def refused_class(name: str, reason: str, base: type = object) -> Any:
+    """Return a class that may be derived from and tested for, but has no instances."""
+    body = {"__init__": refused_function(name, reason), "__doc__": f"Cannot be made, as {reason}."}
+    return type(name, (base,), body | {"__module__": __package__})

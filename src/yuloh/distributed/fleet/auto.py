@@ -1,0 +1,12 @@
+"""Fleet's way into the auto-parallel API, which is not supported."""
+
+from .._refusals import AUTO_PARALLEL, refused_class, refused_function
+
+Engine = refused_class("Engine", AUTO_PARALLEL)
+ProcessMesh = refused_class("ProcessMesh", AUTO_PARALLEL)
+Strategy = refused_class("Strategy", AUTO_PARALLEL)
+create_mesh = refused_function("create_mesh", AUTO_PARALLEL)
+get_mesh = refused_function("get_mesh", AUTO_PARALLEL)
+recompute = refused_function("recompute", AUTO_PARALLEL)
+shard_op = refused_function("shard_op", AUTO_PARALLEL)
+shard_tensor = refused_function("shard_tensor", AUTO_PARALLEL)

@@ -1,5 +1,0 @@
-"""Saving memory in training."""
-
-from ...autograd._recompute import recompute
-
-__all__ = ["recompute"]
