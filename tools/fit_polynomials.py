@@ -1,8 +1,8 @@
-"""Print the coefficients in the kernel language's exp, log, tanh and erf, lowest power first."""
+"""Print the coefficients in the kernels' exp, log, tanh and erf, and in normal draws, lowest power first."""
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval, polyvander
-from scipy.special import erf
+from scipy.special import erf, ndtri
 
 
 def fit(points, values, numerator_degree, denominator_degree=0):
@@ -36,3 +36,6 @@ if __name__ == "__main__":
     print("tanh(x) / x, in x^2:", *fit(x**2, np.tanh(x) / x, 4, 4))
     x = span(0, 3.95)
     print("erf(x) / x, in x^2:", *fit(x**2, erf(x) / x, 5, 5))
+    w = span(0, 37)
+    x = np.sqrt(-np.expm1(-w))
+    print("sqrt(2) erfinv(x) / x, in -log(1 - x^2):", *fit(w, -ndtri(np.exp(-w) / 2 / (1 + x)) / x, 6, 5))

@@ -17,7 +17,7 @@ _DESCRIBED = 20_000  # elements at the start of each parameter
 
 @contextlib.contextmanager
 def short_draws():
-    """Have Paddle's initialisers draw only what `describe` reads. The rest would be most of a sweep's time."""
+    """Have Paddle's initialisers draw only what `describe` reads. The rest takes most of the time."""
 
     def shortened(draw):
         def stand_in(shape, *arguments):

@@ -234,6 +234,24 @@ def test_random_draws_are_the_reference_ones(draw, monkeypatch):
     np.testing.assert_equal(*results)
 
 
+def test_normal_draws_are_the_reference_ones_up_to_rounding(draw, monkeypatch):
+    shape, seed = (4 * draw.size(300, 9000) + draw.turn,), draw.pick(0, 0, 5)
+    mean, std = draw.pick((0.0, 1.0), (0.0, 0.02), (0.5, 3.0))
+    a, b = draw.pick((-2.0, 2.0), (mean + std, np.inf), (-np.inf, -0.01), (-0.04, 0.04))
+
+    def sample():
+        truncated = ops.truncated_gaussian_random(shape, mean, std, seed, a, b)
+        return ops.gaussian(shape, mean, std, seed, "float32"), truncated
+
+    results, states, graph = [], [], trace(sample)
+    for session in (Session(graph, reference=True), Session(graph, backend=draw.backend)):
+        monkeypatch.setattr(generator.default_generator, "state", generator.State(3, 2**64 - 77))
+        results.append([*session.run([]), *session.run([])])
+        states.append(generator.default_generator.state)
+    np.testing.assert_allclose(*results, rtol=1e-6, atol=1e-6 * mean)
+    assert states[0] == states[1]
+
+
 def test_eager_draws_follow_the_stream():
     paddle.seed(11)
     drawn = [paddle.rand([200, 100]).numpy() for _ in range(2)]

@@ -19,7 +19,7 @@ from ._arguments import converted, dtype_of, integers, plain, shape_of
 from ._conversions import is_traced, to_tensor
 from ._declare import method, public
 from ._members import device_of
-from ._ops import C, fits, rebind, require_changeable, write_back
+from ._ops import C, fits, from_numpy, rebind, require_changeable, write_back
 from ._shapes import row_major_strides
 from ._tensor import Tensor, wrap
 
@@ -83,7 +83,13 @@ def set_value(self: Tensor, value: Any) -> None:
         raise AssertionError(
             f"set_value: the value must be a Tensor or an array, not {type(value).__name__}."
         )
-    own, new = self._value, (value if isinstance(value, Tensor) else to_tensor(value))._value
+    if isinstance(value, np.ndarray):  # one of the right dtype is copied only once, below
+        value = (
+            from_numpy(value)
+            if type(value) is np.ndarray and value.dtype == dtype_of(self)
+            else to_tensor(value)
+        )
+    own, new = self._value, value._value
     if not fits(new.type, own.type):
         raise AssertionError(f"set_value: {self.name} is {own.type}, but the value is {new.type}.")
     # In static mode this sets a parameter now. It adds nothing to the program.

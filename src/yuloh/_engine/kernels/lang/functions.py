@@ -36,7 +36,8 @@ def _for_float32_on_cpus(approximation: Callable[[Expr], Expr]) -> Callable[[Exp
     return function
 
 
-def _polynomial(x: Expr, coefficients: Sequence[float]) -> Expr:
+def polynomial(x: Expr, coefficients: Sequence[float]) -> Expr:
+    """The coefficients start with the lowest power."""
     total = like(coefficients[-1], x)
     for coefficient in reversed(coefficients[:-1]):
         total = fma(total, x, coefficient)
@@ -55,7 +56,7 @@ def exp(x: Expr) -> Expr:
     shifted = fma(x, 1 / math.log(2), _ROUNDER)
     whole = shifted - _ROUNDER
     rest = fma(whole, -_LN2_LOW, fma(whole, -_LN2_HIGH, x))
-    near_one = _polynomial(rest, (1, 1, 0.499999996, 0.166665773, 0.0416668533, 0.00836314503, 0.00139012961))
+    near_one = polynomial(rest, (1, 1, 0.499999996, 0.166665773, 0.0416668533, 0.00836314503, 0.00139012961))
     # Scaling in two steps gives infinity and subnormal numbers where they are due.
     exponent = bitcast(shifted, INT32) - (0x4B400000 - 2 * 127)
     first = exponent >> 1
@@ -70,7 +71,7 @@ def log(x: Expr) -> Expr:
     mantissa = bitcast(bits - (exponent << 23), FLOAT32)
     whole = cast(exponent, FLOAT32) - where(is_subnormal, like(23.0, x), 0.0)
     ratio = (mantissa - 1) / (mantissa + 1)
-    result = ratio * _polynomial(ratio * ratio, (2.0, 0.666668161, 0.399747813, 0.299260438))
+    result = ratio * polynomial(ratio * ratio, (2.0, 0.666668161, 0.399747813, 0.299260438))
     result = fma(whole, _LN2_HIGH, fma(whole, _LN2_LOW, result))
     special = where(x == 0, -math.inf, where(x < 0, math.nan, x))
     return where((x > 0) & (x < math.inf), result, special)
@@ -80,7 +81,7 @@ def _odd_ratio(x: Expr, limit: float, top: Sequence[float], bottom: Sequence[flo
     """An odd function that is exactly 1 or -1 beyond `limit`, and a ratio of polynomials within it."""
     inside = clamp(x, -limit, limit)
     square = inside * inside
-    result = inside * _polynomial(square, top) / _polynomial(square, bottom)
+    result = inside * polynomial(square, top) / polynomial(square, bottom)
     # What was clamped off pushes the result past 1, whichever way the ratio was rounded.
     return clamp(result + (x - inside), -1.0, 1.0)
 

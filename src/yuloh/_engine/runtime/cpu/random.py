@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from ..planning.views import View, dense_strides
 from .planner import LOWERINGS, CpuPlanner
 
 _FEW = 1024  # elements
+_LEAST_SHARE = 1e-3  # of a normal distribution, between bounds; the reference is precise in far tails too
 
 
 def _draw(
@@ -25,11 +27,12 @@ def _draw(
     state: View,
     before: Sequence[int],
     after: Sequence[View],
+    **options: int,
 ) -> View:
     """The kernel writes whole items, so the result has room to spare after it."""
     width = philox.BLOCK_WORDS * planner.target.lanes
     result = planner.allocate((-(-out.size // width), width), out.dtype)
-    planner.launch(kernel, result.shape[0], 6 * out.size, [*before, result, *after, state])
+    planner.launch(kernel, result.shape[0], 6 * out.size, [*before, result, *after, state], **options)
     return result.restrided(out.shape, dense_strides(out.shape))
 
 
@@ -51,3 +54,33 @@ def uniform(planner: CpuPlanner, out: TensorType, min: float, max: float, seed: 
         return None
     numbers = planner.constant(np.array([min, max - min, max], FLOAT64))
     return _draw(planner, out, random.uniform, ops.reserve_words(None, out.size, seed), [], [numbers])
+
+
+@LOWERINGS.add("gaussian")
+def gaussian(
+    planner: CpuPlanner, out: TensorType, mean: float, std: float, seed: int, **_: Any
+) -> View | None:
+    if out.dtype != FLOAT32 or out.size < _FEW:
+        return None
+    blocks, skew = divmod(out.size, philox.BLOCK_WORDS)
+    numbers, state = (
+        planner.constant(np.array([mean, std], FLOAT64)),
+        ops.reserve_words(None, 2 * out.size, seed),
+    )
+    return _draw(planner, out, random.gaussian, state, [blocks], [numbers], skew=skew)
+
+
+@LOWERINGS.add("truncated_gaussian_random")
+def truncated_gaussian(
+    planner: CpuPlanner, out: TensorType, mean: float, std: float, seed: int, a: float, b: float, **_: Any
+) -> View | None:
+    if out.dtype != FLOAT32 or out.size < _FEW or std == 0:
+        return None
+    scale = -std if a > mean else std  # mirrored, as in the reference
+    at_a, at_b = (math.erfc((mean - bound) / scale / math.sqrt(2)) / 2 for bound in (a, b))
+    if not abs(at_b - at_a) >= _LEAST_SHARE:
+        return None
+    numbers = planner.constant(np.array([at_a, at_b - at_a, mean, scale, a, b], FLOAT64))
+    return _draw(
+        planner, out, random.truncated_gaussian, ops.reserve_words(None, out.size, seed), [], [numbers]
+    )
