@@ -79,7 +79,7 @@ record: $(PADDLE3)/.ready $(PADDLE2)/.ready ## Record real Paddle's results for 
 conformance: .venv/.dev $(PADDLE3)/.ready $(PADDLE2)/.ready ## Compare with a live Paddle
 	$(BIN)/python -m tests.conformance $(ARGS)
 
-ecosystem: .venv/.dev $(TOOLKITS)/.ready $(TOOLKITS)-paddle/.ready $(OVERLAYS)/.ready ## Run Paddle's toolkits beside real Paddle
+ecosystem: .venv/.dev $(TOOLKITS)/.ready $(TOOLKITS)-paddle/.ready $(OVERLAYS)/.ready $(PADDLE3)/.transformers ## Run Paddle's toolkits beside real Paddle
 	$(BIN)/python -m tests.ecosystem $(ARGS)
 	$(BIN)/pytest tests/ecosystem
 
@@ -132,6 +132,10 @@ $(PADDLE3)/.ready: requirements/paddle3.txt requirements/rapidocr.txt | $(PADDLE
 
 $(PADDLE3)/.torch: $(PADDLE3)/.ready
 	$(@D)/bin/python $(PIP) torch==2.13.0
+	@touch $@
+
+$(PADDLE3)/.transformers: $(PADDLE3)/.torch
+	$(@D)/bin/python $(PIP) transformers
 	@touch $@
 
 $(PADDLE2)/.ready: requirements/paddle2.txt | $(PADDLE2)/pyvenv.cfg

@@ -86,10 +86,3 @@ def test_a_report_leaves_the_network_as_it_was(report):
 
 def test_flops_counts_a_lone_layer():
     assert paddle.flops(paddle.nn.Linear(2, 3), [4, 2]) == 24
-
-
-def test_pretrained_says_how_to_load_a_file():
-    models = paddle.vision.models
-    for name in filter(str.islower, models.__all__):
-        with pytest.raises(NotImplementedError, match=r"set_state_dict\(paddle.load"):
-            getattr(models, name)(pretrained=True)

@@ -93,11 +93,11 @@ def test_readers_look_in_the_cache_and_say_what_is_missing(tmp_path, monkeypatch
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     cache = tmp_path / ".cache/paddle/dataset"
     with pytest.raises(FileNotFoundError, match=r"t10k-images.* and t10k-labels.*dataset.mnist.*image_path"):
-        datasets.MNIST(mode="test")
+        datasets.MNIST(mode="test", download=False)
     with pytest.raises(FileNotFoundError, match=r"102flowers\.tgz"):
-        datasets.Flowers()
+        datasets.Flowers(download=False)
     vision_files.mnist(cache / "mnist", "t10k")
-    assert len(datasets.MNIST(mode="test")) == 100
+    assert len(datasets.MNIST(mode="test", download=False)) == 100
 
 
 def test_wrong_and_truncated_files_are_named(tmp_path):

@@ -20,6 +20,8 @@ _PIECE = 1 << 20
 class DownloadError(RuntimeError, OSError):
     """A file could not be fetched whole. Paddle raises the first base."""
 
+    reason = ""  # the message, without its advice
+
 
 def paddle_cache(*parts: str) -> Path:
     """Return a place in Paddle's own cache, so that what either has fetched serves both."""
@@ -58,7 +60,10 @@ def fetch(url: str, path: Path, checksum: str | None = None, algorithm: str = "m
             cause = f"its {algorithm} checksum is not {checksum}"
     finally:
         draft.unlink(missing_ok=True)
-    raise DownloadError(f"Cannot download {url}: {cause}. If you have the file, put it at {path}.")
+    reason = f"Cannot download {url}: {cause}."
+    failure = DownloadError(f"{reason} If you have the file, put it at {path}.")
+    failure.reason = reason
+    raise failure
 
 
 def _copy(url: str, draft: Path, label: str) -> None:

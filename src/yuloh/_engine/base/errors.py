@@ -17,7 +17,10 @@ class UnsupportedOpsError(NotImplementedError):
         super().__init__(self.names)
 
     def __str__(self) -> str:
-        return f"The model uses ops that yuloh does not support: {', '.join(self.names)}."
+        message = f"The model uses ops that yuloh does not support: {', '.join(self.names)}."
+        if any(name.startswith("custom_op.") for name in self.names):
+            message += " Declare a custom op with yuloh.extension.custom_op before loading the model."
+        return message
 
 
 class ExportError(NotImplementedError):

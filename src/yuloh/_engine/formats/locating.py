@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ..base.errors import ModelError
 from ..base.file_sets import finish_saving
+from .sources import local_path
 
 Result = TypeVar("Result")
 
@@ -50,12 +51,12 @@ def _finish_saving(folder: Path) -> bool:
 
 
 def locate(path: str | os.PathLike[str]) -> tuple[Path, Path | None]:
-    """Take a folder, a prefix or a model file. Return the model file and its combined params file.
+    """Take a folder, prefix, model file, archive or hf:// address. Return the model and params files.
 
     The second is None when each variable has its own file beside the model. It may name a file that does
     not exist, which is an error only if the model turns out to have parameters.
     """
-    given = Path(path)
+    given = local_path(path)
     _finish_saving(given.parent)
     return between_saves(given if given.is_dir() else given.parent, lambda: _locate(given))
 

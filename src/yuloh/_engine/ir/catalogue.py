@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .schema import Op
 
+CUSTOM_PREFIX = "custom_op."  # of the ops that programs declare, as in Paddle's files
+
 
 class Registry(Mapping[str, "Op"]):
     """`import_for(name)` imports the families that may declare an op, or given None all of them."""
@@ -17,16 +19,19 @@ class Registry(Mapping[str, "Op"]):
         self._declared: dict[str, Op] = {}
         # An op's gradient is declared after the op, so another thread must not see it until the import ends.
         self._complete: dict[str, Op] = {}
+        self.has_custom_ops = False
 
     def add(self, op: Op) -> None:
         if self._declared.setdefault(op.name, op) is not op:
             raise TypeError(f"{op.name}: declared twice.")
+        self.has_custom_ops |= op.name.startswith(CUSTOM_PREFIX)
 
     def __getitem__(self, name: str) -> Op:
         try:
             return self._complete[name]
         except KeyError:
-            pass
+            if name.startswith(CUSTOM_PREFIX):
+                return self._declared[name]
         self.import_for(name)
         if name not in self._declared:
             self.import_for(None)

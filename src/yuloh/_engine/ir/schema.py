@@ -94,6 +94,7 @@ class Op:
     element: Callable[..., Any] | None = None
     gradients: list[Gradient] = field(default_factory=list)
     sampler: Callable[..., Iterable[Any]] | None = None
+    edition: str = ""  # keeps apart the cached kernels of a custom op, whose code our source does not hold
 
     def __post_init__(self) -> None:
         declared = inspect.signature(self.function).parameters.values()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..base import dtypes
 from ..base.dtypes import DType
 from ..ir import TensorType, registry
+from ..ir.catalogue import CUSTOM_PREFIX
 from . import lang
 
 NATIVE_DTYPES = frozenset(
@@ -30,6 +31,10 @@ class Step(NamedTuple):
         return {name: values[index] for name, index in inputs} | dict(self.attributes)
 
 
+def _versioned(op: str) -> str:
+    return f"{op}@{registry[op].edition}" if op.startswith(CUSTOM_PREFIX) else op
+
+
 class Recipe:
     """Steps whose last result is the output. With none, the output is the first input."""
 
@@ -37,7 +42,7 @@ class Recipe:
         self.steps = tuple(steps)
         # Comparing text tells 0.0 from -0.0 and 1 from 1.0, and finds NaN equal to itself.
         self._text = "; ".join(
-            f"{op}{list(inputs)}{dict(attributes) or ''}" for op, inputs, attributes in steps
+            f"{_versioned(op)}{list(inputs)}{dict(attributes) or ''}" for op, inputs, attributes in steps
         )
 
     def __repr__(self) -> str:

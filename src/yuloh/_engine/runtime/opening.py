@@ -18,7 +18,7 @@ import numpy as np
 from ..base import settings
 from ..formats import load_model, snapshot
 from ..formats.locating import between_saves
-from ..ir import Graph
+from ..ir import Graph, registry
 from ..kernels import cache
 from ..kernels.cpu import native
 from ..kernels.cpu.target import host
@@ -36,7 +36,8 @@ class _Fingerprint(NamedTuple):
 
 def open_model(model: Path, params: Path | None, threads: int) -> tuple[Session, Graph]:
     """Return a session, and a graph that has the model's ports."""
-    if params is None or settings.debug_flags() or not native.available():
+    # A custom op may be folded into a graph's constants, and its code is not part of the key.
+    if params is None or settings.debug_flags() or registry.has_custom_ops or not native.available():
         graph = load_model(model, params)
         return Session(graph, threads), graph
     backend = CpuBackend(threads)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import tarfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +22,17 @@ class MissingFilesError(FileNotFoundError, AssertionError):
     """A dataset's files are not on disk. Paddle raises the second base when it may not download them."""
 
 
+class Published(NamedTuple):
+    """A file's address and MD5."""
+
+    url: str
+    checksum: str
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
 class Reader(Dataset[tuple[Any, Any]]):
     def __init__(
         self, mode: str, modes: Collection[str], transform: Callable[[Any], Any] | None, backend: str | None
@@ -35,25 +45,32 @@ class Reader(Dataset[tuple[Any, Any]]):
         self.transform = transform
         self.dtype = get_default_dtype()
 
-    def _locate(self, folder: str, *others: str, **files: tuple[Any, str]) -> list[str]:
-        """Return each argument's path: the one given, or else its usual file in the cache or `others`."""
+    def _locate(self, folder: str, download: bool, *others: str, **files: tuple[Any, Published]) -> list[str]:
+        """Return each argument's path: the one given, a file in the cache or `others`, or else a download."""
         folders = [Path.home() / ".cache/paddle/dataset" / folder, *map(Path, others)]
-        found, missing = [], []
-        for argument, (given, name) in files.items():
-            candidates = [place / name for place in folders] if given is None else [Path(given)]
-            if path := next(filter(Path.is_file, candidates), None):
-                found.append(os.fspath(path))
-            elif given is not None:
+        found = {}
+        for argument, (given, file) in files.items():
+            candidates = [place / file.name for place in folders] if given is None else [Path(given)]
+            found[argument] = next(filter(Path.is_file, candidates), None)
+            if given is not None and found[argument] is None:
                 raise MissingFilesError(f"{type(self).__name__}: {argument} is {given}, which is not a file.")
-            else:
-                missing.append(argument)
+        missing = {argument: files[argument][1] for argument, path in found.items() if path is None}
+        cause = "download is False."
+        if missing and download:
+            from ...utils._fetching import DownloadError, fetch
+
+            try:
+                for argument, file in list(missing.items()):
+                    found[argument] = fetch(file.url, folders[0] / file.name, file.checksum)
+                    del missing[argument]
+            except DownloadError as error:
+                cause = f"the download failed. {error.reason}"
         if missing:
             raise MissingFilesError(
-                f"{type(self).__name__} needs {' and '.join(files[name][1] for name in missing)}, and yuloh "
-                f"downloads nothing. Put the files in {' or '.join(map(str, folders))}, or pass "
-                f"{' and '.join(missing)}."
+                f"{type(self).__name__} needs {' and '.join(file.name for file in missing.values())}, and "
+                f"{cause} Put the files in {' or '.join(map(str, folders))}, or pass {' and '.join(missing)}."
             )
-        return found
+        return [*map(str, found.values())]
 
     def _finish(self, picture: Any) -> Any:
         """Apply the transform. For the cv2 backend, the result is in the default dtype."""

@@ -12,6 +12,15 @@ from . import _reader
 
 # As in Paddle, training takes the published test set, which is the largest.
 _SETS = {"train": "tstid", "valid": "valid", "test": "trnid"}
+_DATA = _reader.Published(
+    "https://paddlemodels.bj.bcebos.com/flowers/102flowers.tgz", "52808999861908f626f3c1f4e79d11fa"
+)
+_LABEL = _reader.Published(
+    "https://paddlemodels.bj.bcebos.com/flowers/imagelabels.mat", "e0620be6f572b9609742df49c70aed4d"
+)
+_SETID = _reader.Published(
+    "https://paddlemodels.bj.bcebos.com/flowers/setid.mat", "a5357ecc9cb78c4bef273ce3793fc85c"
+)
 
 
 class Flowers(_reader.Reader):
@@ -32,9 +41,10 @@ class Flowers(_reader.Reader):
         super().__init__(mode, _SETS, transform, backend)
         data_file, label_file, setid_file = self._locate(
             "flowers",
-            data_file=(data_file, "102flowers.tgz"),
-            label_file=(label_file, "imagelabels.mat"),
-            setid_file=(setid_file, "setid.mat"),
+            download,
+            data_file=(data_file, _DATA),
+            label_file=(label_file, _LABEL),
+            setid_file=(setid_file, _SETID),
         )
         with _reader.reading(label_file, "imagelabels.mat"):
             self.labels = loadmat(label_file)["labels"][0]

@@ -10,7 +10,9 @@ from PIL import Image
 
 from . import _reader
 
-_ARCHIVE = "VOCtrainval_11-May-2012.tar"
+_ARCHIVE = _reader.Published(
+    "https://dataset.bj.bcebos.com/voc/VOCtrainval_11-May-2012.tar", "6cd6e144f989b92b3379bac3b3de84fd"
+)
 _ROOT = "VOCdevkit/VOC2012"
 # These are Paddle's choices. The test set has no public labels.
 _SETS = {"train": "trainval", "valid": "val", "test": "train"}
@@ -28,9 +30,9 @@ class VOC2012(_reader.Reader):
         backend: str | None = None,
     ) -> None:
         super().__init__(mode, _SETS, transform, backend)
-        [self.data_file] = self._locate("voc2012", data_file=(data_file, _ARCHIVE))
+        [self.data_file] = self._locate("voc2012", download, data_file=(data_file, _ARCHIVE))
         listing = f"{_ROOT}/ImageSets/Segmentation/{_SETS[self.mode]}.txt"
-        with _reader.reading(self.data_file, _ARCHIVE):
+        with _reader.reading(self.data_file, _ARCHIVE.name):
             names = (
                 _reader.members(self.data_file, lambda name: name.endswith(listing))[listing].decode().split()
             )

@@ -3,22 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from ... import nn
 from ...nn._parameters import ParamAttr
 
-Network = TypeVar("Network")
 LayerMaker = Callable[..., Any]
-
-
-def build(pretrained: bool, network: Callable[..., Network], /, *args: Any, **kwargs: Any) -> Network:
-    if pretrained:
-        raise NotImplementedError(
-            "pretrained=True needs a download, and yuloh downloads nothing. Get the .pdparams file, "
-            "make the network with pretrained=False, and call network.set_state_dict(paddle.load(path))."
-        )
-    return network(*args, **kwargs)
 
 
 def uniform(fan_in: float) -> ParamAttr:

@@ -7,7 +7,8 @@ from typing import Any
 from ... import nn
 from ...nn.functional import relu
 from ...tensor import Tensor
-from ._parts import build, uniform
+from ._parts import uniform
+from ._pretrained import build
 
 
 def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1, padding: int = 1) -> nn.Conv2D:
@@ -61,4 +62,4 @@ class AlexNet(nn.Layer):
 
 def alexnet(pretrained: bool = False, **kwargs: Any) -> AlexNet:
     """Make an AlexNet."""
-    return build(pretrained, AlexNet, **kwargs)
+    return build("alexnet" if pretrained else None, AlexNet, **kwargs)

@@ -7,7 +7,8 @@ from typing import Any
 from ... import nn
 from ...tensor import Tensor
 from ...tensor.manipulation import concat
-from ._parts import Chain, build, uniform
+from ._parts import Chain, uniform
+from ._pretrained import build
 
 # The growth rate, and the layers in each block
 _DEPTHS = {
@@ -90,24 +91,24 @@ class DenseNet(nn.Layer):
 
 def densenet121(pretrained: bool = False, **kwargs: Any) -> DenseNet:
     """Make a DenseNet of 121 layers."""
-    return build(pretrained, DenseNet, 121, **kwargs)
+    return build("densenet121" if pretrained else None, DenseNet, 121, **kwargs)
 
 
 def densenet161(pretrained: bool = False, **kwargs: Any) -> DenseNet:
     """Make a DenseNet of 161 layers."""
-    return build(pretrained, DenseNet, 161, **kwargs)
+    return build("densenet161" if pretrained else None, DenseNet, 161, **kwargs)
 
 
 def densenet169(pretrained: bool = False, **kwargs: Any) -> DenseNet:
     """Make a DenseNet of 169 layers."""
-    return build(pretrained, DenseNet, 169, **kwargs)
+    return build("densenet169" if pretrained else None, DenseNet, 169, **kwargs)
 
 
 def densenet201(pretrained: bool = False, **kwargs: Any) -> DenseNet:
     """Make a DenseNet of 201 layers."""
-    return build(pretrained, DenseNet, 201, **kwargs)
+    return build("densenet201" if pretrained else None, DenseNet, 201, **kwargs)
 
 
 def densenet264(pretrained: bool = False, **kwargs: Any) -> DenseNet:
     """Make a DenseNet of 264 layers."""
-    return build(pretrained, DenseNet, 264, **kwargs)
+    return build("densenet264" if pretrained else None, DenseNet, 264, **kwargs)

@@ -8,7 +8,8 @@ from ... import nn
 from ...nn.functional import relu
 from ...tensor import Tensor
 from ...tensor.manipulation import concat
-from ._parts import Chain, build, uniform
+from ._parts import Chain, uniform
+from ._pretrained import build
 
 
 def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> Chain:
@@ -79,4 +80,4 @@ class GoogLeNet(nn.Layer):
 
 def googlenet(pretrained: bool = False, **kwargs: Any) -> GoogLeNet:
     """Make a GoogLeNet."""
-    return build(pretrained, GoogLeNet, **kwargs)
+    return build("googlenet" if pretrained else None, GoogLeNet, **kwargs)

@@ -7,7 +7,8 @@ from typing import Any
 from ... import nn
 from ...tensor import Tensor
 from ...tensor.manipulation import concat
-from ._parts import ConvNormActivation, build, uniform
+from ._parts import ConvNormActivation, uniform
+from ._pretrained import build
 
 _ROW, _COLUMN = (1, 7), (7, 1)
 
@@ -159,4 +160,4 @@ class InceptionV3(nn.Layer):
 
 def inception_v3(pretrained: bool = False, **kwargs: Any) -> InceptionV3:
     """Make an InceptionV3."""
-    return build(pretrained, InceptionV3, **kwargs)
+    return build("inception_v3" if pretrained else None, InceptionV3, **kwargs)

@@ -6,7 +6,8 @@ from typing import Any
 
 from ... import nn
 from ...tensor import Tensor
-from ._parts import Chain, ConvNormActivation, build
+from ._parts import Chain, ConvNormActivation
+from ._pretrained import at_scale, build
 
 # A block's name, output channels and stride
 _BLOCKS = (
@@ -51,4 +52,4 @@ class MobileNetV1(nn.Layer):
 
 def mobilenet_v1(pretrained: bool = False, scale: float = 1.0, **kwargs: Any) -> MobileNetV1:
     """Make a MobileNetV1."""
-    return build(pretrained, MobileNetV1, scale, **kwargs)
+    return build(at_scale("mobilenet_v1", scale) if pretrained else None, MobileNetV1, scale, **kwargs)

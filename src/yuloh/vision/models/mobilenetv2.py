@@ -6,7 +6,8 @@ from typing import Any
 
 from ... import nn
 from ...tensor import Tensor
-from ._parts import ConvNormActivation, LayerMaker, build, round_to_eight
+from ._parts import ConvNormActivation, LayerMaker, round_to_eight
+from ._pretrained import at_scale, build
 
 # A stage's expansion, output channels, blocks and stride
 _STAGES = (
@@ -71,4 +72,4 @@ class MobileNetV2(nn.Layer):
 
 def mobilenet_v2(pretrained: bool = False, scale: float = 1.0, **kwargs: Any) -> MobileNetV2:
     """Make a MobileNetV2."""
-    return build(pretrained, MobileNetV2, scale, **kwargs)
+    return build(at_scale("mobilenet_v2", scale) if pretrained else None, MobileNetV2, scale, **kwargs)

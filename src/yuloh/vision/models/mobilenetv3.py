@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from ... import nn
 from ...tensor import Tensor
-from ._parts import Chain, ConvNormActivation, LayerMaker, build, round_to_eight
+from ._parts import Chain, ConvNormActivation, LayerMaker, round_to_eight
+from ._pretrained import at_scale, build
 
 _convolution = partial(ConvNormActivation, norm=partial(nn.BatchNorm2D, momentum=0.99, epsilon=0.001))
 
@@ -129,9 +130,13 @@ class MobileNetV3Large(MobileNetV3):
 
 def mobilenet_v3_small(pretrained: bool = False, scale: float = 1.0, **kwargs: Any) -> MobileNetV3Small:
     """Make a MobileNetV3Small."""
-    return build(pretrained, MobileNetV3Small, scale, **kwargs)
+    return build(
+        at_scale("mobilenet_v3_small", scale) if pretrained else None, MobileNetV3Small, scale, **kwargs
+    )
 
 
 def mobilenet_v3_large(pretrained: bool = False, scale: float = 1.0, **kwargs: Any) -> MobileNetV3Large:
     """Make a MobileNetV3Large."""
-    return build(pretrained, MobileNetV3Large, scale, **kwargs)
+    return build(
+        at_scale("mobilenet_v3_large", scale) if pretrained else None, MobileNetV3Large, scale, **kwargs
+    )

@@ -6,7 +6,8 @@ from typing import Any
 
 from ... import nn
 from ...tensor import Tensor
-from ._parts import LayerMaker, build
+from ._parts import LayerMaker
+from ._pretrained import build
 
 _BLOCK_COUNTS = {18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 152: (3, 8, 36, 3)}
 
@@ -134,64 +135,78 @@ class ResNet(nn.Layer):
 
 def resnet18(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 18 layers."""
-    return build(pretrained, ResNet, BasicBlock, 18, **kwargs)
+    return build("resnet18" if pretrained else None, ResNet, BasicBlock, 18, **kwargs)
 
 
 def resnet34(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 34 layers."""
-    return build(pretrained, ResNet, BasicBlock, 34, **kwargs)
+    return build("resnet34" if pretrained else None, ResNet, BasicBlock, 34, **kwargs)
 
 
 def resnet50(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 50 layers."""
-    return build(pretrained, ResNet, BottleneckBlock, 50, **kwargs)
+    return build("resnet50" if pretrained else None, ResNet, BottleneckBlock, 50, **kwargs)
 
 
 def resnet101(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 101 layers."""
-    return build(pretrained, ResNet, BottleneckBlock, 101, **kwargs)
+    return build("resnet101" if pretrained else None, ResNet, BottleneckBlock, 101, **kwargs)
 
 
 def resnet152(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 152 layers."""
-    return build(pretrained, ResNet, BottleneckBlock, 152, **kwargs)
+    return build("resnet152" if pretrained else None, ResNet, BottleneckBlock, 152, **kwargs)
 
 
 def resnext50_32x4d(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNeXt of 50 layers, with 32 groups of 4 channels."""
-    return build(pretrained, ResNet, BottleneckBlock, 50, width=4, groups=32, **kwargs)
+    return build(
+        "resnext50_32x4d" if pretrained else None, ResNet, BottleneckBlock, 50, width=4, groups=32, **kwargs
+    )
 
 
 def resnext50_64x4d(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNeXt of 50 layers, with 64 groups of 4 channels."""
-    return build(pretrained, ResNet, BottleneckBlock, 50, width=4, groups=64, **kwargs)
+    return build(
+        "resnext50_64x4d" if pretrained else None, ResNet, BottleneckBlock, 50, width=4, groups=64, **kwargs
+    )
 
 
 def resnext101_32x4d(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNeXt of 101 layers, with 32 groups of 4 channels."""
-    return build(pretrained, ResNet, BottleneckBlock, 101, width=4, groups=32, **kwargs)
+    return build(
+        "resnext101_32x4d" if pretrained else None, ResNet, BottleneckBlock, 101, width=4, groups=32, **kwargs
+    )
 
 
 def resnext101_64x4d(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNeXt of 101 layers, with 64 groups of 4 channels."""
-    return build(pretrained, ResNet, BottleneckBlock, 101, width=4, groups=64, **kwargs)
+    return build(
+        "resnext101_64x4d" if pretrained else None, ResNet, BottleneckBlock, 101, width=4, groups=64, **kwargs
+    )
 
 
 def resnext152_32x4d(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNeXt of 152 layers, with 32 groups of 4 channels."""
-    return build(pretrained, ResNet, BottleneckBlock, 152, width=4, groups=32, **kwargs)
+    return build(
+        "resnext152_32x4d" if pretrained else None, ResNet, BottleneckBlock, 152, width=4, groups=32, **kwargs
+    )
 
 
 def resnext152_64x4d(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNeXt of 152 layers, with 64 groups of 4 channels."""
-    return build(pretrained, ResNet, BottleneckBlock, 152, width=4, groups=64, **kwargs)
+    return build(
+        "resnext152_64x4d" if pretrained else None, ResNet, BottleneckBlock, 152, width=4, groups=64, **kwargs
+    )
 
 
 def wide_resnet50_2(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 50 layers whose bottlenecks are twice as wide."""
-    return build(pretrained, ResNet, BottleneckBlock, 50, width=128, **kwargs)
+    return build("wide_resnet50_2" if pretrained else None, ResNet, BottleneckBlock, 50, width=128, **kwargs)
 
 
 def wide_resnet101_2(pretrained: bool = False, **kwargs: Any) -> ResNet:
     """Make a ResNet of 101 layers whose bottlenecks are twice as wide."""
-    return build(pretrained, ResNet, BottleneckBlock, 101, width=128, **kwargs)
+    return build(
+        "wide_resnet101_2" if pretrained else None, ResNet, BottleneckBlock, 101, width=128, **kwargs
+    )

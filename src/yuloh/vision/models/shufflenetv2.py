@@ -9,7 +9,8 @@ from ... import nn
 from ...nn.functional import channel_shuffle
 from ...tensor import Tensor
 from ...tensor.manipulation import concat, split
-from ._parts import ConvNormActivation, LayerMaker, build
+from ._parts import ConvNormActivation, LayerMaker
+from ._pretrained import build
 
 # The channels of the three stages and of the last convolution
 _WIDTHS = {
@@ -105,34 +106,34 @@ class ShuffleNetV2(nn.Layer):
 
 def shufflenet_v2_x0_25(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 0.25."""
-    return build(pretrained, ShuffleNetV2, 0.25, **kwargs)
+    return build("shufflenet_v2_x0_25" if pretrained else None, ShuffleNetV2, 0.25, **kwargs)
 
 
 def shufflenet_v2_x0_33(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 0.33."""
-    return build(pretrained, ShuffleNetV2, 0.33, **kwargs)
+    return build("shufflenet_v2_x0_33" if pretrained else None, ShuffleNetV2, 0.33, **kwargs)
 
 
 def shufflenet_v2_x0_5(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 0.5."""
-    return build(pretrained, ShuffleNetV2, 0.5, **kwargs)
+    return build("shufflenet_v2_x0_5" if pretrained else None, ShuffleNetV2, 0.5, **kwargs)
 
 
 def shufflenet_v2_x1_0(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 1.0."""
-    return build(pretrained, ShuffleNetV2, 1.0, **kwargs)
+    return build("shufflenet_v2_x1_0" if pretrained else None, ShuffleNetV2, 1.0, **kwargs)
 
 
 def shufflenet_v2_x1_5(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 1.5."""
-    return build(pretrained, ShuffleNetV2, 1.5, **kwargs)
+    return build("shufflenet_v2_x1_5" if pretrained else None, ShuffleNetV2, 1.5, **kwargs)
 
 
 def shufflenet_v2_x2_0(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 2.0."""
-    return build(pretrained, ShuffleNetV2, 2.0, **kwargs)
+    return build("shufflenet_v2_x2_0" if pretrained else None, ShuffleNetV2, 2.0, **kwargs)
 
 
 def shufflenet_v2_swish(pretrained: bool = False, **kwargs: Any) -> ShuffleNetV2:
     """Make a ShuffleNetV2 of scale 1.0, with swish for ReLU."""
-    return build(pretrained, ShuffleNetV2, 1.0, "swish", **kwargs)
+    return build("shufflenet_v2_swish" if pretrained else None, ShuffleNetV2, 1.0, "swish", **kwargs)

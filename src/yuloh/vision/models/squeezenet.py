@@ -8,7 +8,8 @@ from ... import nn
 from ...nn.functional import relu
 from ...tensor import Tensor
 from ...tensor.manipulation import concat
-from ._parts import Chain, build
+from ._parts import Chain
+from ._pretrained import build
 
 
 class Fire(nn.Layer):
@@ -55,9 +56,9 @@ class SqueezeNet(nn.Layer):
 
 def squeezenet1_0(pretrained: bool = False, **kwargs: Any) -> SqueezeNet:
     """Make a SqueezeNet 1.0."""
-    return build(pretrained, SqueezeNet, "1.0", **kwargs)
+    return build("squeezenet1_0" if pretrained else None, SqueezeNet, "1.0", **kwargs)
 
 
 def squeezenet1_1(pretrained: bool = False, **kwargs: Any) -> SqueezeNet:
     """Make a SqueezeNet 1.1."""
-    return build(pretrained, SqueezeNet, "1.1", **kwargs)
+    return build("squeezenet1_1" if pretrained else None, SqueezeNet, "1.1", **kwargs)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import nn
 from ...tensor import Tensor
-from ._parts import build
+from ._pretrained import build
 
 
 class VGG(nn.Layer):
@@ -53,19 +53,27 @@ def _vgg(depths: tuple[int, ...], batch_norm: bool, **kwargs: Any) -> VGG:
 
 def vgg11(pretrained: bool = False, batch_norm: bool = False, **kwargs: Any) -> VGG:
     """Make a VGG of 11 layers."""
-    return build(pretrained, _vgg, (1, 1, 2, 2, 2), batch_norm, **kwargs)
+    return build(
+        "vgg11" + "_bn" * batch_norm if pretrained else None, _vgg, (1, 1, 2, 2, 2), batch_norm, **kwargs
+    )
 
 
 def vgg13(pretrained: bool = False, batch_norm: bool = False, **kwargs: Any) -> VGG:
     """Make a VGG of 13 layers."""
-    return build(pretrained, _vgg, (2, 2, 2, 2, 2), batch_norm, **kwargs)
+    return build(
+        "vgg13" + "_bn" * batch_norm if pretrained else None, _vgg, (2, 2, 2, 2, 2), batch_norm, **kwargs
+    )
 
 
 def vgg16(pretrained: bool = False, batch_norm: bool = False, **kwargs: Any) -> VGG:
     """Make a VGG of 16 layers."""
-    return build(pretrained, _vgg, (2, 2, 3, 3, 3), batch_norm, **kwargs)
+    return build(
+        "vgg16" + "_bn" * batch_norm if pretrained else None, _vgg, (2, 2, 3, 3, 3), batch_norm, **kwargs
+    )
 
 
 def vgg19(pretrained: bool = False, batch_norm: bool = False, **kwargs: Any) -> VGG:
     """Make a VGG of 19 layers."""
-    return build(pretrained, _vgg, (2, 2, 4, 4, 4), batch_norm, **kwargs)
+    return build(
+        "vgg19" + "_bn" * batch_norm if pretrained else None, _vgg, (2, 2, 4, 4, 4), batch_norm, **kwargs
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from ...base import dtypes
 from ...base.dtypes import Array
 from ...ir import IF, WHILE, ArrayType, Block, Graph, Node, TensorType, Value
+from ...ir.catalogue import CUSTOM_PREFIX
 from ...ir.schema import Kind
 from ...passes.assuming import element_of
 from . import encoding
@@ -173,7 +174,7 @@ class _Writer:
         )
 
     def name_of(self, node: Node) -> str:
-        name = node.op.name
+        name = node.op.name.replace(CUSTOM_PREFIX, "3.")  # the number of that dialect
         if name == "batch_norm":
             # Only the in-place form moves the running statistics when Paddle trains the model.
             is_stored = all(
