@@ -16,7 +16,9 @@ globals().update(_declare.FUNCTIONS)
 _LOCAL = """array_length array_read array_write create_array
     add_ ceil_ cholesky_inverse cholesky_solve clamp_ clip_ cond corrcoef cov erfinv_ exp_
     fill_diagonal_tensor fill_diagonal_tensor_ floor_ lerp_ matrix_power mul_ multi_dot pinv put_along_axis_
-    reciprocal_ repeat round_ rsqrt_ scale_ sigmoid_ slogdet solve split_with_sizes sqrt_ top_p_sampling"""
+    reciprocal_ repeat round_ rsqrt_ scale_ sigmoid_ slogdet solve split_with_sizes sqrt_ top_p_sampling
+    eig eigh eigvals householder_product istft lstsq lu lu_solve lu_unpack ormqr pca_lowrank qr stft
+    svd_lowrank"""
 __all__ = ["Tensor"]
 __all__.extend(sorted(_declare.FUNCTIONS.keys() - _LOCAL.split()))
 

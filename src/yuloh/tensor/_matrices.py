@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
-from .._engine.ir.sizes import differ, larger, same
+from .._engine.ir.sizes import differ, same
 from ._arguments import converted, dtype_of, plain, shape_of, takes_out
-from ._arithmetic import maximum, multiply
+from ._arithmetic import multiply
 from ._declare import aliases, public
 from ._iterating import iterate
 from ._norms import matrix_norm
 from ._ops import C
-from ._promotion import alike, as_tensor, floating
+from ._promotion import alike, floating, in_dtype
 from ._tensor import Tensor
 from .manipulation import matrix_transpose
 
@@ -78,10 +78,6 @@ def solve(x: Tensor, y: Tensor, left: bool = True, name: str | None = None) -> T
     return matrix_transpose(C.solve(*map(matrix_transpose, alike(x, y))))
 
 
-def _triangle(x: Tensor, upper: bool, skipped: int = 0) -> Tensor:
-    return C.triu(x, skipped) if upper else C.tril(x, -skipped)
-
-
 def triangular_solve(
     x: Tensor,
     y: Tensor,
@@ -91,12 +87,7 @@ def triangular_solve(
     name: str | None = None,
 ) -> Tensor:
     """Solve `x @ result = y`, reading one triangle of `x`. `unitriangular` takes its diagonal to be ones."""
-    x = (
-        C.add(_triangle(x, upper, 1), _identity("triangular_solve", x))
-        if unitriangular
-        else _triangle(x, upper)
-    )
-    return solve(matrix_transpose(x) if transpose else x, y)
+    return C.triangular_solve(*alike(x, y), upper, transpose, unitriangular)
 
 
 @public()
@@ -108,7 +99,7 @@ def cholesky(x: Tensor, upper: bool = False, name: str | None = None) -> Tensor:
 @public()
 def cholesky_solve(x: Tensor, y: Tensor, upper: bool = False, name: str | None = None) -> Tensor:
     """Solve `A @ result = x`, where `y` is `cholesky(A, upper)`."""
-    return triangular_solve(y, triangular_solve(y, x, upper, upper), upper, not upper)
+    return C.cholesky_solve(*alike(x, y), upper)
 
 
 @public()
@@ -125,12 +116,16 @@ def svd(x: Tensor, full_matrices: bool = False, name: str | None = None) -> tupl
 
 def svdvals(x: Tensor, name: str | None = None) -> Tensor:
     """Return the singular values, largest first."""
-    return C.svd(x)[1]
+    return C.svdvals(x)
+
+
+def adjoint(x: Tensor) -> Tensor:
+    return matrix_transpose(C.conj(x) if dtype_of(x) in dtypes.COMPLEXES else x)
 
 
 def _mirrored(x: Tensor, hermitian: bool) -> Tensor:
-    """Of a matrix that is declared symmetric, only the lower triangle is read."""
-    return C.add(C.tril(x), matrix_transpose(C.tril(x, -1))) if hermitian else x
+    """Of a matrix that is declared Hermitian, only the lower triangle is read."""
+    return C.add(C.tril(x), adjoint(C.tril(x, -1))) if hermitian else x
 
 
 @public()
@@ -139,7 +134,7 @@ def pinv(x: Tensor, rcond: Any = 1e-15, hermitian: bool = False, name: str | Non
     u, values, vh = C.svd(_mirrored(x, hermitian))
     is_zero = C.less_equal(values, multiply(C.max(values, -1, True), rcond))
     inverted = C.masked_fill(C.reciprocal(C.masked_fill(values, is_zero, 1)), is_zero, 0)
-    return C.matmul(vh, C.multiply(u, C.unsqueeze(inverted, -2)), True, True)
+    return adjoint(C.matmul(multiply(u, C.unsqueeze(inverted, -2)), vh))
 
 
 def matrix_rank(
@@ -156,13 +151,11 @@ def matrix_rank(
     """
     if tol is not None and (atol is not None or rtol is not None):
         raise ValueError("matrix_rank: give tol, or atol and rtol, but not both.")
-    values = svdvals(_mirrored(x, hermitian))
-    atol = as_tensor(next(given for given in (tol, atol, 0.0) if given is not None))
-    if rtol is None:
-        usual = float(np.finfo(dtype_of(values)).eps) * larger(*shape_of(x)[-2:])
-        rtol = C.scale(C.cast(C.less_equal(atol, 0), dtype_of(values)), usual) if tol is None else 0.0
-    limit = maximum(atol, multiply(C.max(values, -1), rtol))
-    return C.sum(C.greater_than(*alike(values, C.unsqueeze(limit, -1))), -1)
+    if tol is not None:
+        atol, rtol = tol, 0.0
+    real = np.finfo(dtype_of(x := floating(x))).dtype
+    atol, rtol = in_dtype(0.0 if atol is None else atol, real), None if rtol is None else in_dtype(rtol, real)
+    return C.matrix_rank_atol_rtol(x, atol, rtol, hermitian)
 
 
 @public()

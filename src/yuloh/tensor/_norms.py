@@ -62,7 +62,7 @@ def matrix_norm(
         return C.frobenius_norm(_real(x), axes, keepdim, False)
     matrices = _moved_last(floating(x), axes)
     if p in ("nuc", 2, -2):
-        candidates = C.svd(matrices)[1]
+        candidates = C.svdvals(matrices)
     else:
         candidates = C.sum(C.abs(matrices), -2 if abs(p) == 1 else -1)
     result = (C.sum if p == "nuc" else C.max if p > 0 else C.min)(candidates, -1)

@@ -15,7 +15,7 @@ from ._promotion import alike, alike_all
 from ._tables import forwarding
 from ._tensor import Tensor
 
-__getattr__ = forwarding(__name__, "_counting", "_matrices", "_norms", "manipulation", "stat")
+__getattr__ = forwarding(__name__, "_counting", "_factors", "_matrices", "_norms", "manipulation", "stat")
 
 
 @public()

@@ -5,12 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from ..base import dtypes
+from ..ir.sizes import same
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
+from .matrix_rules import resized
 from .rules import known, normalize_axes, require_choice, require_rank
 from .sampling import Make, Sample, Samples
 
 _Axes = tuple[int, ...]
 _FULL_PRECISION = frozenset({dtypes.FLOAT32, dtypes.FLOAT64})
+# The normalization that scales a transform in the other direction by the same factor.
+_SWAPPED = {"forward": "backward", "backward": "forward", "ortho": "ortho"}
 
 
 def _check_framing(op: Op, x: TensorType, hop_length: int, axis: int, least_rank: int) -> None:
@@ -31,15 +35,18 @@ def _frame_type(op: Op, x: TensorType, frame_length: int, hop_length: int, axis:
     return TensorType(shape, x.dtype)
 
 
-def _positions(count: int, frame_length: int, hop_length: int) -> Array:
-    return np.arange(count, dtype=np.int64)[:, None] * hop_length + np.arange(frame_length)
-
-
 @op(infer=_frame_type)
 def frame(x: Array, frame_length: int, hop_length: int, axis: int = -1) -> Array:
     """Cut the first axis into [frames, frame_length], or the last into [frame_length, frames]."""
-    positions = _positions((x.shape[axis] - frame_length) // hop_length + 1, frame_length, hop_length)
-    return x[positions] if axis == 0 else x[..., positions.T]
+    windows = np.lib.stride_tricks.sliding_window_view(x, frame_length, axis)
+    if axis == 0:
+        return np.moveaxis(windows[::hop_length], -1, 1).copy()
+    return windows[..., ::hop_length, :].copy().swapaxes(-1, -2)
+
+
+@frame.gradient("x")
+def frame_grad(out_grad: Tensor, x_type: TensorType, hop_length: int, axis: int) -> Tensor:
+    return resized(overlap_add(out_grad, hop_length, axis), axis, x_type.shape[axis])
 
 
 @frame.samples
@@ -61,9 +68,19 @@ def overlap_add(x: Array, hop_length: int, axis: int = -1) -> Array:
     """Put frames back where `frame` took them from, adding where they overlap."""
     frames = x if axis == 0 else x.T
     count, frame_length = frames.shape[:2]
-    out = np.zeros(((count - 1) * hop_length + frame_length, *frames.shape[2:]), x.dtype)
-    np.add.at(out, _positions(count, frame_length, hop_length), frames)
+    starts, rest = range(0, frame_length, hop_length), frames.shape[2:]
+    # Pieces of one hop's length, from the same place in every frame, do not overlap.
+    hops = np.zeros((count + len(starts), hop_length, *rest), x.dtype)
+    for index, start in enumerate(starts):
+        pieces = frames[:, start : start + hop_length]
+        hops[index : index + count, : pieces.shape[1]] += pieces
+    out = hops.reshape(len(hops) * hop_length, *rest)[: (count - 1) * hop_length + frame_length]
     return out if axis == 0 else out.T
+
+
+@overlap_add.gradient("x")
+def overlap_add_grad(out_grad: Tensor, x_type: TensorType, hop_length: int, axis: int) -> Tensor:
+    return frame(out_grad, x_type.shape[1 if axis == 0 else -2], hop_length, axis)
 
 
 @overlap_add.samples
@@ -77,10 +94,15 @@ def _last_axis(op: Op, x: TensorType, axes: _Axes, normalization: str) -> int:
     require_choice(op, "normalization", normalization, "forward", "backward", "ortho")
     if not axes or not x.ndim:
         raise ValueError(f"{op.name}: there is no axis to transform, in axes {list(axes)} of {x}.")
-    return normalize_axes(op, axes, x.ndim)[-1]
+    found = normalize_axes(op, axes, x.ndim)
+    if len(set(found)) < len(found):
+        raise ValueError(f"{op.name}: the axes {list(axes)} name one axis twice.")
+    if any(same(x.shape[axis], 0) for axis in found):
+        raise ValueError(f"{op.name}: there are no points to transform, in axes {list(axes)} of {x}.")
+    return found[-1]
 
 
-def _resized(x: TensorType, axis: int, size: int, dtype: dtypes.DType) -> TensorType:
+def _with_size(x: TensorType, axis: int, size: int, dtype: dtypes.DType) -> TensorType:
     return TensorType((*x.shape[:axis], size, *x.shape[axis + 1 :]), dtype)
 
 
@@ -98,6 +120,11 @@ def fft_c2c(x: Array, axes: _Axes, normalization: str, forward: bool) -> Array:
     return _transform(x, axes, normalization, forward)
 
 
+@fft_c2c.gradient("x")
+def fft_c2c_grad(out_grad: Tensor, axes: _Axes, normalization: str, forward: bool) -> Tensor:
+    return fft_c2c(out_grad, axes, _SWAPPED[normalization], not forward)
+
+
 @fft_c2c.samples
 def fft_c2c_samples(make: Make) -> Samples:
     x = make([3, 4]) + 1j * make([3, 4])
@@ -109,13 +136,21 @@ def fft_c2c_samples(make: Make) -> Samples:
 def _fft_r2c_type(op: Op, x: TensorType, axes: _Axes, normalization: str, onesided: bool) -> TensorType:
     axis = _last_axis(op, x, axes, normalization)
     size = x.shape[axis] // 2 + 1 if onesided else x.shape[axis]
-    return _resized(x, axis, size, np.promote_types(x.dtype, dtypes.COMPLEX64))
+    return _with_size(x, axis, size, np.promote_types(x.dtype, dtypes.COMPLEX64))
 
 
 @op(infer=_fft_r2c_type, dtypes=_FULL_PRECISION)
 def fft_r2c(x: Array, axes: _Axes, normalization: str, forward: bool, onesided: bool) -> Array:
     out = _transform(x, axes, normalization, forward)
     return out.take(range(x.shape[axes[-1]] // 2 + 1), axes[-1]) if onesided else out
+
+
+@fft_r2c.gradient("x")
+def fft_r2c_grad(
+    out_grad: Tensor, x_type: TensorType, axes: _Axes, normalization: str, forward: bool
+) -> Tensor:
+    whole = resized(out_grad, axes[-1], x_type.shape[axes[-1]])
+    return ops.real(fft_c2c(whole, axes, _SWAPPED[normalization], not forward))
 
 
 @fft_r2c.samples
@@ -126,7 +161,7 @@ def fft_r2c_samples(make: Make) -> Samples:
 
 def _fft_c2r_type(op: Op, x: TensorType, axes: _Axes, normalization: str, last_dim_size: int) -> TensorType:
     axis = _last_axis(op, x, axes, normalization)
-    return _resized(x, axis, last_dim_size or 2 * (x.shape[axis] - 1), np.finfo(x.dtype).dtype)
+    return _with_size(x, axis, last_dim_size or 2 * (x.shape[axis] - 1), np.finfo(x.dtype).dtype)
 
 
 @op(infer=_fft_c2r_type, dtypes=dtypes.COMPLEXES)
@@ -136,8 +171,22 @@ def fft_c2r(x: Array, axes: _Axes, normalization: str, forward: bool, last_dim_s
     if forward:
         # NumPy has only the inverse. Conjugating reverses it, which also swaps the two scalings.
         x = x.conj()
-        normalization = {"forward": "backward", "backward": "forward"}.get(normalization, normalization)
+        normalization = _SWAPPED[normalization]
     return np.fft.irfftn(x, sizes, axes, normalization)  # type: ignore[arg-type]
+
+
+@fft_c2r.gradient("x")
+def fft_c2r_grad(
+    out_grad: Tensor, x_type: TensorType, axes: _Axes, normalization: str, forward: bool
+) -> Tensor:
+    """A frequency that also stands for its mirror image counts twice."""
+    axis = axes[-1] % out_grad.ndim
+    grad = fft_r2c(out_grad, axes, _SWAPPED[normalization], not forward, True)
+    size, count = out_grad.shape[axis], grad.shape[axis]
+    ends, between = ops.full([1], 1, out_grad.dtype), ops.full([(size - 1) // 2], 2, out_grad.dtype)
+    weights = resized(ops.concat([ends, between, ends], 0), 0, count)
+    weights = ops.reshape(ops.cast(weights, grad.dtype), [count] + [1] * (grad.ndim - axis - 1))
+    return resized(grad * weights, axis, x_type.shape[axis])
 
 
 @fft_c2r.samples
@@ -158,4 +207,4 @@ def stft(x: Tensor, window: Tensor, n_fft: int, hop_length: int, normalized: boo
 @stft.samples
 def stft_samples(make: Make) -> Samples:
     sample = Sample("normalized", make([2, 16]), make([8]), 8, 3, True, True)
-    yield sample.without_gradient("the transforms have no gradients yet")
+    yield sample.without_gradient("Paddle's op gives the window none; the signal API cases check both")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 # Primitive ops, by what they are for. Any op that computes with complex numbers joins them.
 _FAMILIES = {
-    "LAPACK": "cholesky det inverse matrix_power slogdet solve svd",
+    "LAPACK": """
+        cholesky det eig eigh eigvals eigvalsh inverse lstsq lu lu_unpack matrix_power qr slogdet solve svd
+        svdvals""",
     "Fourier transforms": "fft_c2c fft_c2r fft_r2c",
     "Complex numbers": "as_complex as_real complex imag real",
     "Suppression and proposals": """
