@@ -74,7 +74,7 @@ def case_reflections(paddle, make):
     shapes = [2, 4, 3], [2, 3], [2, 3, 4], [2, 4, 2]
     x, tau, y, z = (paddle.to_tensor(make(shape, **WIDE)) for shape in shapes)
     results = [x.householder_product(tau), paddle.linalg.householder_product(x[0], tau[0, :2])]
-    results += [x.ormqr(tau, y), x[:, :3].ormqr(tau, x[:, 1:], False), x.ormqr(tau, z, True, True)]
+    results += [x.ormqr(tau, y), x[:, :3].ormqr(tau, y[:, :, 1:], False), x.ormqr(tau, z, True, True)]
     a, factors, b = complex_leaves(paddle, make, [3, 3], [3], [3, 2])
     complexes = [a.householder_product(factors), a.ormqr(factors, b, transpose=True)]
     return results, complexes, outcome(y.householder_product, tau)
