@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
+from yuloh.amp.auto_cast import amp_global_state, amp_state
 from yuloh.base import core, framework
 from yuloh.common_ops_import import LayerHelper, check_variable_and_dtype, convert_dtype
+from yuloh.io.dataloader.dataloader_iter import _DataLoaderIterBase
+from yuloh.nn.layer.layers import in_declarative_mode
+from yuloh.profiler.utils import switch_job_schedule_profiler
 
 NMS = {"background_label": -1, "score_threshold": 0.1, "nms_top_k": 9, "keep_top_k": 9, "nms_threshold": 0.5}
 BOXES = np.array([[[0, 0, 4, 4], [0, 0, 4, 5], [6, 6, 9, 9]]], np.float32)
@@ -90,3 +94,30 @@ def test_flags(monkeypatch, tmp_path):
         paddle.set_flags({"FLAGS_use_stride_kernel": False})
     with pytest.raises(ValueError, match="FLAGS_unheard_of"):
         paddle.get_flags(["FLAGS_unheard_of"])
+
+
+def test_programs_can_ask_about_mixed_precision(monkeypatch):
+    monkeypatch.setattr("yuloh.amp._casting.is_available", lambda: True)
+    with paddle.amp.auto_cast(level="O2", dtype="bfloat16"):
+        assert amp_state()["level"] == "O2" and amp_global_state().amp_dtype == "bfloat16"
+    assert amp_state() is None and amp_global_state().amp_dtype == "float32"
+
+
+def test_declarative_mode_is_that_of_a_whole_capture():
+    def shifted(x):
+        return x + int(in_declarative_mode())
+
+    x = paddle.zeros([1])
+    assert [shifted(x).item(), paddle.jit.to_static(shifted, full_graph=True)(x).item()] == [0, 1]
+
+
+def test_a_pass_over_a_loader_knows_its_dataset_and_sampler():
+    batches = iter(paddle.io.DataLoader(dataset := [1, 2, 3], batch_size=2))
+    assert isinstance(batches, _DataLoaderIterBase)
+    assert batches._dataset is dataset and batches._batch_sampler.batch_size == 2
+
+
+def test_tracing_a_static_pipeline_is_refused_once_it_is_due():
+    switch_job_schedule_profiler(None, 0, -1, -1)
+    with pytest.raises(NotImplementedError, match="no static pipeline"):
+        switch_job_schedule_profiler(None, 2, 2, 4)

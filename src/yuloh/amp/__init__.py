@@ -1,14 +1,14 @@
 """Training in mixed precision. On a CPU it is off, as in Paddle, unless YULOH_CPU_AMP=1 is set."""
 
+from ._casting import autocast as autocast
 from ._casting import (
-    auto_cast,
     get_autocast_dtype,
     is_autocast_enabled,
     is_bfloat16_supported,
     is_float16_supported,
 )
-from ._casting import autocast as autocast
 from ._decorating import decorate
+from .auto_cast import auto_cast
 from .grad_scaler import GradScaler
 
 get_autocast_cpu_dtype = get_autocast_gpu_dtype = get_autocast_dtype

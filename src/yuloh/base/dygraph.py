@@ -9,9 +9,9 @@ from typing import Any
 from .. import device
 from .._engine.ir.schema import tracing
 from ..autograd import grad, no_grad
-from ..framework._modes import in_dynamic_mode
+from ..framework._modes import in_dynamic_mode, in_to_static_mode
 
-__all__ = ["enabled", "grad", "guard", "no_grad"]
+__all__ = ["enabled", "grad", "guard", "in_to_static_mode", "no_grad"]
 
 enabled = in_dynamic_mode
 

@@ -23,6 +23,11 @@ def in_dynamic_mode() -> bool:
     return (tracer := capturing()) is None or tracer.stands_for_eager
 
 
+def in_to_static_mode() -> bool:
+    """Tell whether a function is being captured whole, by `jit.save` or with `full_graph=True`."""
+    return not in_dynamic_mode() and static_recorder() is None
+
+
 def disable_static(place: Any = None) -> None:
     """Select dynamic mode, and `place` if it is given."""
     if place is not None:

@@ -181,7 +181,7 @@ class _Pass:
     """One pass over a loader. Dropping it stops the workers."""
 
     def __init__(self, loader: DataLoader, batches: Iterator[Any]) -> None:
-        self._loader = loader
+        self._loader, self._dataset, self._batch_sampler = loader, loader.dataset, loader.batch_sampler
         self._batches = batches
 
     def __iter__(self) -> _Pass:

@@ -53,3 +53,11 @@ def in_profiler_mode() -> bool:
 def load_profiler_result(filename: str | os.PathLike[str]) -> ProfilerResult:
     """Read a trace that `Profiler.export` or `export_chrome_tracing` wrote."""
     return ProfilerResult(*chrome.read(filename))
+
+
+def switch_job_schedule_profiler(
+    model: object, iter_id: int, start: int, end: int, exit_after_prof: bool = True
+) -> None:
+    """Refuse to trace the jobs of a static pipeline in steps `start` to `end`. Other steps need nothing."""
+    if start <= iter_id < end:
+        raise NotImplementedError("yuloh has no static pipeline whose jobs it could trace. Use a Profiler.")

@@ -15,6 +15,7 @@ from ..._engine.eager import placement
 from ..._engine.ir.schema import capturing
 from ...device._places import device_or_current
 from ...framework._dtypes import engine_dtype, get_default_dtype
+from ...framework._modes import in_to_static_mode
 from ...tensor._capturing import traceable
 from ...tensor._gradients import clear_gradient
 from ...tensor._placing import on_selected_device
@@ -27,6 +28,8 @@ from ._state import Stateful
 __all__ = ["Layer"]
 
 Self = TypeVar("Self", bound="Layer")
+
+in_declarative_mode = in_to_static_mode  # programs import it from here
 
 # Checkpoints hold names made by this rule: BatchNorm2D is batch_norm2d, and PReLU is p_re_lu.
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])")
