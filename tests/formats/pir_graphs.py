@@ -20,6 +20,8 @@ FORMS = ("fixed", "open", "computed")
 # The ops that no `.json` file can hold, besides those that need a LoD.
 REFUSED = {
     "conv_filter_grad", "interp_grad", "mean_cross_entropy_grad", "pool_grad", "rnn_scan_back",
+    "deformable_taps", "deformable_taps_grad", "psroi_pool_grad", "roi_align_grad", "roi_pool_grad",
+    "yolo_loss_slope",
     "density_prior_box", "legacy_generate_proposals", "locality_aware_nms", "top_p_sampling", "view_dtype",
     "reserve_words",
 }  # fmt: skip

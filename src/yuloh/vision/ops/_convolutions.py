@@ -74,7 +74,7 @@ class DeformConv2D(nn.Layer):
 
 
 class ConvNormActivation(nn.Sequential):
-    """A convolution, a norm and an activation. By default it keeps the size, and has a bias if it has no norm."""
+    """A convolution, a norm and an activation. It keeps the size, and has a bias only without a norm."""
 
     def __init__(
         self,

@@ -18,6 +18,7 @@ from ..planning.views import View
 from . import (  # noqa: F401
     boxes,
     convolution,
+    deformable,
     filter_gradients,
     indexing,
     int8,

@@ -12,7 +12,9 @@ _FAMILIES = {
     "Suppression and proposals": """
         collect_fpn_proposals distribute_fpn_proposals generate_proposals legacy_generate_proposals
         locality_aware_nms mark_no_detections matrix_nms multiclass_nms3 nms""",
-    "Older detection layers": "box_clip deformable_conv psroi_pool roi_pool",
+    "Other detection layers": """
+        box_clip deformable_taps deformable_taps_grad psroi_pool psroi_pool_grad roi_align_grad roi_pool
+        roi_pool_grad yolo_loss yolo_loss_slope""",
     "Decoding": """
         beam_search beam_search_decode crf_decoding ctc_align gather_tree top_p_sampling viterbi_decode""",
     "Sequences with a LoD": """
