@@ -13,6 +13,7 @@ from ._matrices import adjoint
 from ._ops import C
 from ._promotion import alike
 from ._tensor import Tensor
+from .manipulation import matrix_transpose
 from .random import randn
 
 Pair = tuple[Tensor, Tensor]
@@ -135,9 +136,9 @@ def householder_product(x: Tensor, tau: Tensor, name: str | None = None) -> Tens
 def ormqr(
     x: Tensor, tau: Tensor, y: Tensor, left: bool = True, transpose: bool = False, name: str | None = None
 ) -> Tensor:
-    """Return `Q @ y`, or without `left` `y @ Q`. `Q` is `householder_product(x, tau)` or its adjoint."""
+    """Return `Q @ y`, or without `left` `y @ Q`. `Q` is `householder_product(x, tau)` or its transpose."""
     q = householder_product(x, tau)
-    q = adjoint(q) if transpose else q
+    q = matrix_transpose(q) if transpose else q
     first, second = alike(q, y) if left else alike(y, q)
     if ndim_of(y) < 2 or differ(shape_of(first)[-1], shape_of(second)[-2]):
         raise AssertionError(f"ormqr: shapes {shape_of(first)} and {shape_of(second)} cannot be multiplied.")
