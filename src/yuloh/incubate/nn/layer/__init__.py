@@ -1,0 +1,1 @@
+"""The fused layers, in the modules that Paddle keeps them in."""

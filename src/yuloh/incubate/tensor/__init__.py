@@ -1,0 +1,3 @@
+"""Experimental functions on tensors."""
+
+from . import manipulation as manipulation
