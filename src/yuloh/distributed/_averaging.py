@@ -10,6 +10,7 @@ import numpy as np
 from .._engine import eager
 from .._engine.base.dtypes import Array, at_least_float32
 from .._engine.eager import EagerTensor, placement
+from .._engine.ranks import arrays
 from .._engine.ranks.channel import Channel
 from .._engine.ranks.world import Task
 from ..tensor._tensor import Tensor
@@ -19,7 +20,11 @@ class _Bucket:
     def __init__(self, parameters: list[Tensor]) -> None:
         self.parameters = parameters
         values = [parameter._value for parameter in parameters]
-        self.data = np.empty(sum(value.size for value in values), at_least_float32(values[0].dtype))
+        self.data = arrays.empty(
+            (sum(value.size for value in values),),
+            at_least_float32(values[0].dtype),
+            placement.device_of(values[0].data),
+        )
         starts = itertools.accumulate([0, *(value.size for value in values)])
         self.parts: list[Array] = [
             self.data[start : start + value.size].reshape(value.shape)
@@ -31,7 +36,7 @@ class _Bucket:
             if (grad := parameter._value.grad) is None:
                 part.fill(0)
             else:
-                np.multiply(np.asarray(grad.data), 1 / channel.size, out=part, dtype=part.dtype)
+                arrays.write_divided(part, grad.data, channel.size)
         return channel.all_reduce(self.data, "sum")
 
 
@@ -73,6 +78,9 @@ class Averager:
             self._values = [parameter._value for parameter in trained]
             self._buckets = [*map(_Bucket, _cut(trained, *self._limits))][::-1]
             self._homes = {item._value: at for at, own in enumerate(self._buckets) for item in own.parameters}
+
+    def started(self) -> None:
+        """`prepare` has done all that is needed."""
 
     def reached(self, leaf: EagerTensor) -> None:
         if not self.is_on or (home := self._homes.get(leaf)) is None:

@@ -12,13 +12,12 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from .._engine import eager
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
 from .._engine.eager import placement
 from .._engine.ir.schema import capturing
+from .._engine.ranks import arrays
 from .._engine.ranks.channel import Channel, reducing_dtype
 from .._engine.ranks.world import Task, world
 from ..tensor._ops import from_numpy
@@ -81,11 +80,14 @@ def _copy(tensor: Tensor, dtype: Any = None) -> Array:
         raise TypeError(
             f"Ranks exchange Tensors, not {type(tensor).__name__}. Other things have calls ending in _object."
         )
-    return np.array(tensor._value.data, dtype, order="C")
+    return arrays.copy_of(tensor._value.data, dtype)
 
 
-def _room(tensor: Tensor, *outer: int) -> Array:
-    return np.empty((*outer, *tensor._value.shape), tensor._value.dtype)
+def _room(tensor: Tensor, *outer: int, dtype: Any = None) -> Array:
+    shape, own = tensor._value.shape, tensor._value.dtype
+    return arrays.empty(
+        (*outer, *shape), own if dtype is None else dtype, placement.device_of(tensor._value.data)
+    )
 
 
 def _stacked(tensors: Sequence[Tensor] | None, like: Tensor, count: int, dtype: Any = None) -> Array:
@@ -94,7 +96,10 @@ def _stacked(tensors: Sequence[Tensor] | None, like: Tensor, count: int, dtype: 
         raise ValueError(
             f"The list needs {count} tensors of {like._value.type}, one for each rank, but has {found}."
         )
-    return np.stack([_copy(item, dtype) for item in tensors])
+    stack = _room(like, count, dtype=dtype)
+    for place, item in enumerate(tensors):
+        stack[place] = item._value.data
+    return stack
 
 
 def _writer(tensor: Tensor, data: Array) -> Callable[[], None]:
@@ -106,7 +111,9 @@ def _fill(tensors: list[Tensor], parts: Sequence[Array], like: Tensor) -> Callab
     """Make `tensors` hold one tensor for each part, and return the function that writes them."""
     if [item._value.type for item in tensors] != [(part.shape, part.dtype) for part in parts]:
         device = placement.device_of(like._value.data)
-        tensors[:] = [from_numpy(placement.placed(np.zeros_like(part), device)) for part in parts]
+        tensors[:] = [from_numpy(arrays.empty(part.shape, part.dtype, device)) for part in parts]
+        for tensor in tensors:
+            tensor._value.data.fill(0)
     writers = [*map(_writer, tensors, parts)]
 
     def write() -> None:
@@ -127,7 +134,13 @@ def _reduction(tensor: Tensor, op: int) -> tuple[str, Any]:
 
 def _finisher(tensor: Tensor, total: Array, op: int, count: int) -> Callable[[], None]:
     value = tensor._value
-    return lambda: eager.overwrite(value, total / count if op == ReduceOp.AVG else total, noticed=False)
+
+    def finish() -> None:
+        if op == ReduceOp.AVG:
+            arrays.write_divided(total, total, count)
+        eager.overwrite(value, total, noticed=False)
+
+    return finish
 
 
 @among_members
@@ -161,7 +174,7 @@ def reduce(
     if channel.rank != root:
         return channel.reduce(data, None, kind, root)
     return channel.reduce(
-        data, out := np.empty_like(data), kind, root, _finisher(tensor, out, op, channel.size)
+        data, out := _room(tensor, dtype=dtype), kind, root, _finisher(tensor, out, op, channel.size)
     )
 
 
@@ -175,7 +188,7 @@ def reduce_scatter(
 ) -> Task:
     """Replace member i's `tensor` by the combination of every member's `tensor_list[i]`."""
     (kind, dtype), channel = _reduction(tensor, op), channel_of(group)
-    data, out = _stacked(tensor_list, tensor, channel.size, dtype), np.empty(tensor._value.shape, dtype)
+    data, out = _stacked(tensor_list, tensor, channel.size, dtype), _room(tensor, dtype=dtype)
     return channel.reduce_scatter(data, out, kind, _finisher(tensor, out, op, channel.size))
 
 
@@ -244,14 +257,25 @@ def alltoall(
     if len(in_tensor_list) != channel.size or len(expected) != channel.size:
         raise ValueError(f"alltoall: each list needs a tensor for each of the {channel.size} ranks.")
     parts, rooms = [*map(_copy, in_tensor_list)], [*map(_room, expected)]
-    data = np.concatenate([part.reshape(-1).view(np.uint8) for part in parts])
-    sizes = [room.nbytes for room in rooms]
-    out, starts = np.empty(sum(sizes), np.uint8), itertools.accumulate([0, *sizes])
-    views = [
-        np.ndarray(room.shape, room.dtype, out, start) for room, start in zip(rooms, starts, strict=False)
-    ]
-    then = _fill(out_tensor_list, views, in_tensor_list[0])
-    return channel.all_to_all(data, [part.nbytes for part in parts], out, sizes, then)
+    (data, pieces), (out, arrivals) = (_joined(own, parts[0]) for own in (parts, rooms))
+    for piece, part in zip(pieces, parts, strict=True):
+        piece[...] = arrays.bytes_of(part)
+    write = _fill(out_tensor_list, rooms, in_tensor_list[0])
+
+    def finish() -> None:
+        for room, arrival in zip(rooms, arrivals, strict=True):
+            arrays.bytes_of(room)[...] = arrival
+        write()
+
+    kinds = [part.dtype for part in parts], [room.dtype for room in rooms]
+    return channel.all_to_all(data, [*map(len, pieces)], out, [*map(len, arrivals)], finish, kinds)
+
+
+def _joined(parts: Sequence[Array], beside: Array) -> tuple[Array, list[Array]]:
+    """Return room for the bytes of all the parts, and each one's view of it."""
+    ends = [0, *itertools.accumulate(part.nbytes for part in parts)]
+    room = arrays.empty((ends[-1],), dtypes.UINT8, placement.device_of(beside))
+    return room, [room[start:end] for start, end in itertools.pairwise(ends)]
 
 
 @among_members
@@ -274,6 +298,7 @@ def alltoall_single(
             )
         return [count * array[:1].nbytes for count in rows]
 
+    out = placement.placed(out, placement.device_of(data))
     return channel.all_to_all(
         data, sizes(data, in_split_sizes), out, sizes(out, out_split_sizes), _writer(out_tensor, out)
     )

@@ -21,13 +21,16 @@ _BACKENDS = (None, "auto", "gloo", "nccl", "mpi")
 class Group:
     """Some of a job's ranks. `rank` is this process's place among them, or -1."""
 
-    backend = "MPI"
-
-    def __init__(self, id: int, ranks: Sequence[int], timeout: float) -> None:
+    def __init__(self, id: int, ranks: Sequence[int], timeout: float, *, uses_gpus: bool = True) -> None:
         self.id, self.ranks, self.name = id, list(ranks), f"_default_pg{id or ''}"
         self.rank = self.get_group_rank(world().rank)
         self.nranks = self.world_size = len(self.ranks) if self.rank >= 0 else -1
-        self._channel = Channel(id, self.ranks, timeout) if self.rank >= 0 else None
+        self._channel = Channel(id, self.ranks, timeout, uses_gpus=uses_gpus) if self.rank >= 0 else None
+
+    @property
+    def backend(self) -> str:
+        """It is "NCCL" once that has carried some of the group's tensors, and until then "MPI"."""
+        return "NCCL" if self._channel and self._channel.on_gpu else "MPI"
 
     def is_member(self) -> bool:
         return self.rank >= 0
@@ -130,7 +133,9 @@ def new_group(
     if backend not in _BACKENDS or nccl_config is not None:
         raise ValueError(f"new_group: the backend must be one of {_BACKENDS}, with no nccl_config.")
     number = next(_numbers)
-    _groups[number] = Group(number, members, timeout.total_seconds())
+    _groups[number] = Group(
+        number, members, timeout.total_seconds(), uses_gpus=backend not in ("gloo", "mpi")
+    )
     return _groups[number]
 
 

@@ -42,6 +42,10 @@ class Accelerator(Compiler, Protocol):
 
     def wait(self) -> None: ...
 
+    def collectives(self) -> Any:
+        """Return NCCL's collectives, which have yet to join a group. Raise ImportError if it is absent."""
+        ...
+
     def session(self, graph: Graph) -> Program:
         """Return a function that runs the graph on data from anywhere, and leaves its results here."""
         ...

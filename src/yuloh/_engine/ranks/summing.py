@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ..eager import EagerTensor, Record, is_recording, placement
+from ..eager import EagerTensor, Record, is_recording
 from ..ir.schema import capturing
+from .arrays import copy_of
 
 if TYPE_CHECKING:
     from .channel import Channel
@@ -19,8 +18,8 @@ everyone: list[Channel] = []  # holds the channel of all ranks, while this proce
 def summed(tensor: EagerTensor) -> EagerTensor:
     if tracer := capturing():
         raise tracer.refusal("this exchanges data with other ranks")
-    everyone[0].all_reduce(data := np.array(tensor.data, order="C"), "sum").wait()
-    total = EagerTensor(placement.placed(data, placement.device_of(tensor.data)))
+    everyone[0].all_reduce(data := copy_of(tensor.data), "sum").wait()
+    total = EagerTensor(data)
     if tensor.needs_grad and is_recording():
         _Sum("all_reduce", [tensor], [total])
     return total

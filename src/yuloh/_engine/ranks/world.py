@@ -50,7 +50,7 @@ class World:
         self._left: dict[int, Counter[Hashable]] = {}
         self._answered: set[int] = set()
         self._sending: list[Any] = []
-        self._has_failed, self._process, self._ends_mpi = False, os.getpid(), is_ours
+        self.has_failed, self._process, self._ends_mpi = False, os.getpid(), is_ours
         atexit.register(self.leave)
 
     def wait(self, is_done: Callable[[], bool], what: str, needs: Needs, timeout: float) -> None:
@@ -63,10 +63,10 @@ class World:
             self._read_notes()
             for rank, key, count in needs if self._left else ():
                 if rank in self._left and self._left[rank][key] < count:
-                    self._has_failed = True
+                    self.has_failed = True
                     raise RuntimeError(f"{what}: rank {rank} has exited without taking its part in it.")
             if waited > timeout:
-                self._has_failed = True
+                self.has_failed = True
                 raise TimeoutError(f"{what}: rank {self.rank} gave up after {timeout:g} s. {self._blame()}")
 
     def _tell_all(self, *note: Any) -> None:
@@ -95,7 +95,7 @@ class World:
 
     def leave(self) -> None:
         """Ending MPI waits for all ranks. One that has failed does not, so that its launcher ends the job."""
-        if os.getpid() != self._process or self._has_failed or hasattr(sys, "last_value"):
+        if os.getpid() != self._process or self.has_failed or hasattr(sys, "last_value"):
             return
         if self.mpi.Is_finalized():
             return
@@ -118,26 +118,36 @@ class Task:
         timeout: float,
         memory: Any,
         then: Callable[[], Any] | None,
+        after: Task | None = None,
     ) -> None:
-        self._request, self._memory, self._then = request, memory, then
+        self._request, self._memory, self._then, self._after = request, memory, then, after
+        self._error: Exception | None = None
         self._terms = what, needs, timeout
         world().unfinished.add(self)
 
     def is_completed(self) -> bool:
+        if self._error:
+            raise self._error
         if self._request is not None:
+            if self._after and not self._after.is_completed():
+                return False
             status = world().mpi.Status()
             try:
                 if not self._request.Test(status):
                     return False
+                self._request, self.status = None, status
+                world().unfinished.discard(self)
+                if self._then:
+                    self._then()
             except world().mpi.Exception as error:
-                self._request = None
-                raise RuntimeError(
+                world().unfinished.discard(self)
+                self._error = RuntimeError(
                     f"{self._terms[0]} failed. Do the ranks' tensors agree in size? {error}"
-                ) from error
-            self._request, self.status = None, status
-            world().unfinished.discard(self)
-            if self._then:
-                self._then()
+                )
+                raise self._error from error
+            except Exception as error:
+                self._error = error
+                raise
             self._memory = self._then = None
         return True
 

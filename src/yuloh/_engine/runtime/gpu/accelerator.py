@@ -184,6 +184,11 @@ class Gpu:
 
         return replay
 
+    def collectives(self) -> Any:
+        from .nccl import NcclCollectives
+
+        return NcclCollectives(self)
+
     def check_later(self, status: DeviceArray, inspect: Callable[[Array], None]) -> None:
         """Have `inspect` look at a kernel's status when the host next waits, so that it need not wait now."""
         with self._lock:
