@@ -100,6 +100,21 @@ def named(value: EagerTensor, name: str) -> Tensor:
     return tensor
 
 
+def split_like(param: Tensor, entry: Tensor) -> Tensor:
+    """Mark state as part of a larger tensor if its parameter is one, for distributed checkpoints."""
+    attributes = vars(param)
+    if attributes.get("is_distributed") and (axis := attributes.get("split_axis")) is not None:
+        vars(entry).update(is_distributed=True, split_axis=axis % param._value.ndim - param._value.ndim)
+    if "_slice_of" in attributes:
+        vars(entry)["_slice_of"] = attributes["_slice_of"]
+    return entry
+
+
+def stem_of(key: Any) -> str:
+    """The numbers in a key only count how many optimizers the saving process had made."""
+    return re.sub(r"_fp32_master_\d+(?=_)|_\d+$", "", str(key))
+
+
 def new_master(param: Tensor) -> Tensor:
     value = EagerTensor(param._value.data.astype(dtypes.FLOAT32, order="C"))
     return named(value, unique_name.generate(f"{param.name}_fp32_master"))
@@ -112,9 +127,7 @@ def sort_entries(
     owners = {f"{param.name}_{slot.name}": (param, slot) for param in slots for slot in slots[param]}
     found: dict[Tensor, dict[str, Any]] = {}
     for key, entry in entries.items():
-        # The numbers in a key only count how many optimizers the saving process had made.
-        stem = re.sub(r"_fp32_master_\d+(?=_)|_\d+$", "", str(key))
-        if stem not in owners:
+        if (stem := stem_of(key)) not in owners:
             raise _unknown(key, owners)
         param, slot = owners[stem]
         if slot.name in found.setdefault(param, {}):

@@ -331,7 +331,7 @@ class Optimizer:
 
     @property
     def _master_weights(self) -> dict[str, Tensor]:
-        return {param.name: master for param, master in self._masters.items()}
+        return {param.name: _state.split_like(param, master) for param, master in self._masters.items()}
 
     @property
     def _accumulators(self) -> dict[str, dict[str, Tensor]]:
@@ -340,7 +340,10 @@ class Optimizer:
         for param, state in self._states.items():
             owner = param if state.master is None else state.master
             for slot, entry in zip(state.slots, state.entries(), strict=True):
-                accumulators.setdefault(slot.name, {})[owner.name] = entry
+                is_single = slot.is_counter and slot.shape == (1,)
+                accumulators.setdefault(slot.name, {})[owner.name] = (
+                    entry if is_single else _state.split_like(param, entry)
+                )
         return accumulators
 
     def get_opti_var_name_list(self) -> list[str]:

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from .files import move, remove, remove_folder
+from .files import move, remove, remove_folder, sync_folder
 from .locks import locked
 
 _DRAFT, _COMMITTED, _LOCK = ".yuloh-draft", ".yuloh-save", ".yuloh-lock"
@@ -67,7 +67,7 @@ def _write_draft(folder: Path, contents: Mapping[str, bytes | None]) -> None:
             os.fsync(stream.fileno())
         if sign == "+" and (folder / name).is_file():
             shutil.copymode(folder / name, step)
-    _sync(draft)
+    sync_folder(draft)
 
 
 def _steps(folder: Path) -> list[tuple[Path, str, Path]]:
@@ -101,23 +101,13 @@ def _carry_out(folder: Path) -> None:
     for step, sign, target in _steps(folder):
         if sign != previous:
             # After a power cut, no removal may be found undone or be done again once a new file is in place.
-            _sync(folder)
-            _sync(step.parent)
+            sync_folder(folder)
+            sync_folder(step.parent)
         if sign == "+":
             move(step, target)
         else:
             remove(target)
             remove(step)
         previous = sign
-    _sync(folder)
+    sync_folder(folder)
     remove_folder(folder / _COMMITTED)
-
-
-def _sync(folder: Path) -> None:
-    # Windows and some network file systems cannot sync a folder.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

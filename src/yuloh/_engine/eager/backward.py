@@ -21,6 +21,8 @@ _ZERO = bytes(16)  # every element of a cleared gradient, which is read-only unt
 class Watcher(Protocol):
     """Is told how each backward pass goes. One inside another, as in `recompute`, is part of that."""
 
+    def started(self) -> None: ...
+
     def reached(self, leaf: EagerTensor) -> None: ...
 
     def finished(self, has_succeeded: bool) -> None: ...
@@ -43,6 +45,8 @@ def backward(
             return walk.run(outputs, output_grads)
         token, has_succeeded = _is_watched.set(True), False
         try:
+            for watcher in _watchers():
+                watcher.started()
             walk.run(outputs, output_grads)
             has_succeeded = True
         finally:

@@ -96,8 +96,9 @@ class Saved:
     def __init__(self, tensor: EagerTensor, position: int | None = None) -> None:
         """Give `position` for a record's own output. Holding that tensor itself would make a cycle."""
         self.storage, self.version, self.position = tensor.storage, tensor.storage.version, position
-        self.data = tensor.data
-        self.tensor = tensor if position is None else None
+        is_lent = (lender := self.storage.lender) is not None and lender.value is tensor
+        self.data: Any = None if is_lent else tensor.data
+        self.tensor: Any = tensor if position is None else None
 
     def survive_writes(self) -> None:
         if self.storage.watchers is None:
@@ -105,7 +106,8 @@ class Saved:
         self.storage.watchers.add(self)
 
     def take_copy(self) -> None:
-        self.data, self.storage, self.version = self.data.copy(order="K"), Storage(), 0
+        data = self.tensor.data if self.data is None else self.data
+        self.data, self.storage, self.version = data.copy(order="K"), Storage(), 0
 
     def restore(self, record: Record) -> EagerTensor:
         # The tensor's memory is another after `take_copy`, or after `x.data = y`.
@@ -113,12 +115,15 @@ class Saved:
         has_moved = saved is not None and saved._storage is not self.storage
         # A second derivative must reach a leaf itself, which no longer has the saved elements.
         is_lost = has_moved and is_recording() and saved is not None and source_of(saved) is saved
-        if self.storage.version != self.version or is_lost:
+        if self.storage.version != self.version or is_lost or (has_moved and self.data is None):
+            shape = (saved if self.data is None else self.data).shape
             raise RuntimeError(
-                f"{record.name}: backward needs a tensor of shape {list(self.data.shape)} that was changed "
+                f"{record.name}: backward needs a tensor of shape {list(shape)} that was changed "
                 "in place after the op ran. Change a copy of it, or change it after backward."
             )
         if saved is not None and not has_moved:
+            if self.data is None and self.storage.lender:
+                self.storage.lender.fetch(record)
             return saved
         tensor = EagerTensor(self.data)
         if saved is not None:

@@ -4,19 +4,29 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from ..ir import Operand, Type, type_of
+
+
+class Lender(Protocol):
+    """Supplies the data of a tensor that does not keep it. `lending` has the rest."""
+
+    value: EagerTensor
+
+    def fetch(self, record: Any = None) -> None:
+        """Give `value` its data. Backward names the record that needs it."""
 
 
 class Storage:
     """The memory that a tensor shares with its views. `version` counts the writes to it."""
 
-    __slots__ = ("device", "version", "watchers")
+    __slots__ = ("device", "lender", "version", "watchers")
 
     def __init__(self, device: str = "cpu") -> None:
         self.device = device
         self.version = 0
+        self.lender: Lender | None = None
         self.watchers: weakref.WeakSet[Any] | None = None  # each wants `take_copy` called before a write
 
     def announce_write(self) -> None:

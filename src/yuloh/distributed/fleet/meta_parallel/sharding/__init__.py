@@ -1,0 +1,1 @@
+"""The classes behind `distributed.sharding`, in the modules where toolkits look for them."""

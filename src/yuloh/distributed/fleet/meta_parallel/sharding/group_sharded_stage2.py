@@ -1,0 +1,5 @@
+"""Sharding gradients."""
+
+from ....sharding._stages import GroupShardedStage2
+
+__all__ = ["GroupShardedStage2"]
