@@ -101,8 +101,10 @@ _LAZY_NAMES = {
     ),
     "auto_parallel.local_layer": ("LocalLayer",),
     "auto_parallel.placement_type": ("Partial", "Placement", "ReduceType", "Replicate", "Shard"),
+    "checkpoint": ("load_state_dict", "save_state_dict"),
     "communication": ("stream",),
     "fleet.base.topology": ("ParallelMode",),
+    "sharding": ("group_sharded_parallel",),
 }
 __all__ += ["fleet", *(name for names in _LAZY_NAMES.values() for name in names)]
 

@@ -34,22 +34,28 @@ class LoneChannel:
     def barrier(self) -> _Done:
         return _Done()
 
-    def all_reduce(self, data: Array, kind: str, then: _Then = None, *terms: Any) -> _Done:
+    def all_reduce(self, data: Array, kind: str, then: _Then = None, *terms: Any, label: str = "") -> _Done:
         return _done(then)
 
-    def broadcast(self, data: Array, root: int, then: _Then = None, *terms: Any) -> _Done:
+    def broadcast(self, data: Array, root: int, then: _Then = None, *terms: Any, label: str = "") -> _Done:
         return _done(then)
 
-    def reduce(self, data: Array, out: Array, kind: str, root: int, then: _Then = None, *terms: Any) -> _Done:
+    def reduce(
+        self, data: Array, out: Array, kind: str, root: int, then: _Then = None, *terms: Any, label: str = ""
+    ) -> _Done:
         return _done(then, data, out)
 
-    def reduce_scatter(self, data: Array, out: Array, kind: str, then: _Then = None, *terms: Any) -> _Done:
+    def reduce_scatter(
+        self, data: Array, out: Array, kind: str, then: _Then = None, *terms: Any, label: str = ""
+    ) -> _Done:
         return _done(then, data, out)
 
-    def all_gather(self, data: Array, out: Array, then: _Then = None, *terms: Any) -> _Done:
+    def all_gather(self, data: Array, out: Array, then: _Then = None, *terms: Any, label: str = "") -> _Done:
         return _done(then, data, out)
 
-    def gather(self, data: Array, out: Array, root: int, then: _Then = None, *terms: Any) -> _Done:
+    def gather(
+        self, data: Array, out: Array, root: int, then: _Then = None, *terms: Any, label: str = ""
+    ) -> _Done:
         return _done(then, data, out)
 
     scatter = gather

@@ -120,6 +120,9 @@ class Watch:
         eager.backward_watchers[id(self)] = self
         weakref.finalize(owner, id, self)
 
+    def started(self) -> None:
+        """Nothing is needed until a parameter is reached."""
+
     def reached(self, leaf: EagerTensor) -> None:
         if self._by_value is None:
             self._by_value = {parameter._value: parameter for parameter in self._parameters}

@@ -12,7 +12,7 @@ def _group(getter: str) -> Group | None:
 
     try:
         groups: Any = fleet.get_hybrid_communicate_group()
-    except (AttributeError, RuntimeError):
+    except AttributeError:  # fleet.init has not been called
         return None
     group = groups and getattr(groups, getter)()
     return group if group and group.nranks > 1 else None

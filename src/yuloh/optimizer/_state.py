@@ -104,7 +104,8 @@ def split_like(param: Tensor, entry: Tensor) -> Tensor:
     """Mark state as part of a larger tensor if its parameter is one, for distributed checkpoints."""
     attributes = vars(param)
     if attributes.get("is_distributed") and (axis := attributes.get("split_axis")) is not None:
-        vars(entry).update(is_distributed=True, split_axis=axis % param._value.ndim - param._value.ndim)
+        ndim = len(attributes["_slice_of"][0]) if "_slice_of" in attributes else param._value.ndim
+        vars(entry).update(is_distributed=True, split_axis=axis % ndim - ndim)
     if "_slice_of" in attributes:
         vars(entry)["_slice_of"] = attributes["_slice_of"]
     return entry

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..._engine.base.dtypes import at_least_float32
-from ..._engine.eager import EagerTensor, placement
-from ..._engine.runtime.updates import SCALE, joint_norm
-from ...nn.clip import ClipGradBase, ClipGradByGlobalNorm, ClipGradByNorm, ClipGradByValue, Pairs
+from ..._engine.eager import EagerTensor
+from ..._engine.runtime.updates import SCALE
+from ...nn.clip import (
+    ClipGradBase,
+    ClipGradByGlobalNorm,
+    ClipGradByNorm,
+    ClipGradByValue,
+    Pairs,
+    _squared_norm,
+)
 from .._collectives import channel_of
 from .._model_parts import pipeline_group, tensor_group
 from ._shards import Layout
@@ -63,17 +68,10 @@ class LocalClip(ClipGradBase):
         for param, grad in pairs:
             if getattr(param, "is_firstly_shared", True):  # one that pipeline stages share counts once
                 (split if getattr(param, "is_distributed", False) else whole).append(grad._value)
-        squares = np.array([_square(split), _square(whole)])
+        squares = np.array([_squared_norm(split), _squared_norm(whole)])
         self._layout.channel.all_reduce(squares, "sum").wait()
         for group, part in ((tensor_group(), squares[:1]), (pipeline_group(), squares)):
             if group:
                 channel_of(group).all_reduce(part, "sum").wait()
         if not (norm := math.sqrt(squares.sum())) <= self._clip.clip_norm:
             SCALE.run([((grad._value,), (self._clip.clip_norm / norm,)) for _, grad in pairs])
-
-
-def _square(grads: Sequence[EagerTensor]) -> float:
-    if placement.device_among([grad.data for grad in grads]):
-        return float(joint_norm(grads).data.item()) ** 2
-    flat = (grad.data.astype(at_least_float32(grad.dtype), copy=False).ravel("K") for grad in grads)
-    return sum((float(np.vdot(data, data).real) for data in flat), 0.0)

@@ -13,6 +13,7 @@ from ...optimizer import Optimizer
 from ...tensor._capturing import refuse_capture
 from ...tensor._tensor import Tensor
 from .._collectives import broadcast, channel_of
+from .._gradients import has_main_grad
 from .._groups import Group, group_or_all
 from .._model_parts import pipeline_group, tensor_group
 from ._clipping import LocalClip
@@ -115,6 +116,11 @@ class ShardedLayer(Layer):
     def __init__(self, layer: Layer, groups: Sequence[Group | None], sync_buffers: bool) -> None:
         if not isinstance(layer, Layer):
             raise TypeError(f"Sharding needs a Layer, not {type(layer).__name__}.")
+        if any(map(has_main_grad, layer.parameters())):
+            raise NotImplementedError(
+                "A MixPrecisionLayer cannot be sharded. To add gradients up in float32, use "
+                "amp.decorate(master_grad=True)."
+            )
         super().__init__()
         self._layer, self._groups, self._sync_buffers = layer, [*filter(None, groups)], sync_buffers
         self._group = self._groups[0]
