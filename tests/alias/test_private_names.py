@@ -96,6 +96,14 @@ def test_flags(monkeypatch, tmp_path):
         paddle.get_flags(["FLAGS_unheard_of"])
 
 
+def test_old_programs_can_index_the_array_of_a_number(monkeypatch):
+    number = paddle.to_tensor(2.5)
+    assert number.numpy().shape == ()
+    monkeypatch.setenv("FLAGS_set_to_1d", "1")
+    assert number.numpy().tolist() == [2.5]
+    assert (np.array(number).shape, number.tolist(), paddle.ones([1, 2]).numpy().shape) == ((), 2.5, (1, 2))
+
+
 def test_programs_can_ask_about_mixed_precision(monkeypatch):
     monkeypatch.setattr("yuloh.amp._casting.is_available", lambda: True)
     with paddle.amp.auto_cast(level="O2", dtype="bfloat16"):

@@ -35,7 +35,6 @@ _DEFAULTS: dict[str, Any] = {
 }
 # Another value would change results, in this way.
 _FIXED = {
-    "FLAGS_set_to_1d": "a tensor without axes always gives an array without axes",
     "FLAGS_use_stride_kernel": "slices and reshapes are always views",
 }
 _set: dict[str, Any] = {}

@@ -9,17 +9,24 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
+from ..framework._flags import flag
 from ._declare import method, public
 from ._tensor import Tensor
 
 
 def to_numpy(x: Tensor) -> Array:
-    """Return a copy of the elements. As in Paddle, bfloat16 comes as its bits, in uint16."""
     data = np.array(x._value.data, order="C")
     return data.view(dtypes.UINT16) if data.dtype == dtypes.BFLOAT16 else data
 
 
-method(to_numpy, "numpy")
+@method
+def numpy(self: Tensor) -> Array:
+    """Return a copy of the elements. As in Paddle, bfloat16 comes as its bits, in uint16.
+
+    Under FLAGS_set_to_1d, a 0-D tensor gives an array of shape [1], for programs that index it.
+    """
+    data = to_numpy(self)
+    return data.reshape(1) if not data.ndim and flag("FLAGS_set_to_1d") else data
 
 
 @method
