@@ -28,6 +28,15 @@ def images(*shape):
     return np.random.default_rng(0).standard_normal(shape, np.float32)
 
 
+def without_dropout(net):
+    """Set the rates of dropout and of dropped paths to 0, since the frameworks draw different numbers."""
+    for layer in net.sublayers():
+        for rate in ("p", "drop_prob"):
+            if type(layer).__name__.startswith("Drop") and hasattr(layer, rate):
+                setattr(layer, rate, 0.0)
+    return net
+
+
 class Model:
     """A sweep needs only the arguments. An architecture also overrides `loss`, and whatever else differs."""
 
