@@ -133,3 +133,11 @@ def test_functions_are_where_paddle_keeps_them():
     assert paddle.tensor.linalg.norm is paddle.linalg.norm
     assert not hasattr(paddle, "add_")
     assert not hasattr(paddle.tensor.math, "concat")
+
+
+def test_concat_takes_numbers_as_vectors():
+    x = paddle.to_tensor([1.0, 2.0], stop_gradient=False)
+    joined = paddle.concat([x[1], x, x.sum()])
+    joined.sum().backward()
+    assert joined.tolist() == [2, 1, 2, 3]
+    assert x.grad.tolist() == [2, 3]

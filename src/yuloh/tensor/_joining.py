@@ -29,8 +29,9 @@ from .manipulation import atleast_1d, atleast_2d, atleast_3d
 @aliases(tensors="x", dim="axis")
 @takes_out
 def concat(x: Any, axis: Any = 0, name: str | None = None) -> Tensor:
-    """Join tensors end to end along `axis`."""
-    return C.concat(alike_all("concat", x), axis)
+    """Join tensors end to end along `axis`. A 0-D tensor counts as a vector of one element."""
+    # Paddle 3 refuses those, but programs for Paddle 2.4 join what indexing and reductions give.
+    return C.concat([part if ndim_of(part) else atleast_1d(part) for part in alike_all("concat", x)], axis)
 
 
 public("cat", "concatenate", method=False)(concat)
