@@ -70,7 +70,7 @@ def paddle_surface():
         for name in sorted(set(module.__all__) & set(dir(module))):
             found[name] = parameters(item := getattr(module, name))
             for cls in item.__mro__ if inspect.isclass(item) else ():
-                if cls in seen or not (cls is item or cls.__module__.startswith("paddle")):
+                if cls in seen or not (cls is item or getattr(cls, "__module__", "").startswith("paddle")):
                     continue
                 seen.add(cls)
                 members = [member for member in vars(cls) if not member.startswith("_")]
