@@ -19,3 +19,9 @@ def case_md5file(paddle, make):
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "data").write_bytes(bytes(range(256)) * 5000)
         return paddle.dataset.common.md5file(str(path))
+
+
+def case_padding_set_later(paddle, make):
+    table = paddle.nn.Embedding(3, 2, weight_attr=paddle.nn.initializer.Assign(make([3, 2])))
+    table.padding_idx = 1
+    return table.padding_idx, table(paddle.to_tensor([0, 1])), table.weight

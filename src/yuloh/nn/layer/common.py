@@ -236,7 +236,12 @@ class Embedding(Layer):
 
     @property
     def padding_idx(self) -> int | None:
+        """The id whose row reads as zeros, if any."""
         return self._padding_idx
+
+    @padding_idx.setter
+    def padding_idx(self, padding_idx: int | None) -> None:
+        self._padding_idx = padding_idx
 
     @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
