@@ -103,6 +103,9 @@ _LAZY_NAMES = {
     "auto_parallel.placement_type": ("Partial", "Placement", "ReduceType", "Replicate", "Shard"),
     "checkpoint": ("load_state_dict", "save_state_dict"),
     "communication": ("stream",),
+    "fleet._parameter_server": (
+        *("CountFilterEntry", "InMemoryDataset", "ProbabilityEntry", "QueueDataset", "ShowClickEntry"),
+    ),
     "fleet.base.topology": ("ParallelMode",),
     "sharding": ("group_sharded_parallel",),
 }

@@ -42,6 +42,13 @@ class Group:
     def get_global_rank(self, rank: int) -> int:
         return self.ranks[rank] if self.is_member() else -1
 
+    @property
+    def process_group(self) -> Any:
+        """Some of this group's collectives, as methods."""
+        from .communication._process_group import ProcessGroup
+
+        return ProcessGroup(self)
+
     def __deepcopy__(self, memo: Any) -> Group:
         return self
 

@@ -1,9 +1,15 @@
 """Training large models: data, tensor and pipeline parallelism and sharding, in any combination."""
 
-from .._refusals import PARAMETER_SERVER as _PARAMETER_SERVER
-from .._refusals import refused_class as _refused_class
-from .._refusals import refused_function as _refused_function
 from . import auto, base, layers, meta_optimizers, meta_parallel, model, recompute, scaler, utils
+from ._parameter_server import (
+    MultiSlotDataGenerator,
+    MultiSlotStringDataGenerator,
+    UtilBase,
+    init_server,
+    init_worker,
+    run_server,
+    stop_worker,
+)
 from .base.distributed_strategy import DistributedStrategy
 from .base.role_maker import PaddleCloudRoleMaker, Role, UserDefinedRoleMaker
 from .base.topology import CommunicateTopology, HybridCommunicateGroup
@@ -20,14 +26,6 @@ worker_num = nranks = world_size = fleet.worker_num
 is_first_worker, is_worker, is_server = fleet.is_first_worker, fleet.is_worker, fleet.is_server
 local_rank = rank_in_node = fleet.local_rank
 node_num, worker_endpoints, barrier_worker = fleet.node_num, fleet.worker_endpoints, fleet.barrier_worker
-
-init_server = _refused_function("init_server", _PARAMETER_SERVER)
-run_server = _refused_function("run_server", _PARAMETER_SERVER)
-init_worker = _refused_function("init_worker", _PARAMETER_SERVER)
-stop_worker = _refused_function("stop_worker", _PARAMETER_SERVER)
-MultiSlotDataGenerator = _refused_class("MultiSlotDataGenerator", _PARAMETER_SERVER)
-MultiSlotStringDataGenerator = _refused_class("MultiSlotStringDataGenerator", _PARAMETER_SERVER)
-UtilBase = _refused_class("UtilBase", _PARAMETER_SERVER)
 
 __all__ = [
     "CommunicateTopology",
@@ -46,12 +44,16 @@ __all__ = [
     "distributed_scaler",
     "get_log_level_code",
     "get_log_level_name",
+    "init_server",
+    "init_worker",
     "layers",
     "meta_optimizers",
     "meta_parallel",
     "model",
     "recompute",
+    "run_server",
     "scaler",
     "set_log_level",
+    "stop_worker",
     "utils",
 ]

@@ -81,7 +81,8 @@ class PipelineParallel(MetaParallelBase):
     ) -> Any:
         """Take one step, clear the gradients, and return the micro-batches' mean loss on every stage.
 
-        With several loss functions it trains on the one at `loss_fn_idx`, and returns a list.
+        With several loss functions it trains on the one at `loss_fn_idx`, and returns a list. With
+        `return_micro_batch_loss` it returns each micro-batch's share of the loss.
         """
         if not 0 <= loss_fn_idx < len(self._layers._loss_fn):
             raise AssertionError(f"loss_fn_idx is {loss_fn_idx}, of {len(self._layers._loss_fn)} functions.")
@@ -124,17 +125,18 @@ class PipelineParallel(MetaParallelBase):
         if not eager.is_recording():
             raise AssertionError("A pipeline cannot train under no_grad.")
         run = _Run(self, data, has_loss=True)
+        divisor = 1 if self._delay_scale_loss else run.count
         chunks = self._layers.get_num_virtual_stages()
         for turn in training_turns(self.stage_id, self.num_stages, run.count, chunks, self._alternates):
             if turn.is_forward:
                 run.forward(turn)
             else:
-                run.backward(turn, loss_index, 1 if self._delay_scale_loss else run.count, scaler)
+                run.backward(turn, loss_index, divisor, scaler)
         self._p2p_helper.finish()
         self._layers.allreduce_shared_weight_gradients()
         if self._hcg.get_parallel_mode() == ParallelMode.DATA_PARALLEL:  # the optimizer leaves this to us
             average_gradients(self._layers.parameters(), self._hcg.get_data_parallel_group())
-        return run.loss(returns_each)
+        return run.loss(divisor if returns_each else None)
 
     def eval_batch(
         self, data: Any, compute_loss: bool = False, loss_fn_idx: int = 0, return_host_tensor: bool = False
@@ -151,7 +153,7 @@ class PipelineParallel(MetaParallelBase):
                 if not compute_loss and turn.chunk == chunks - 1:
                     outputs.append(map_structure(_on_host, output) if return_host_tensor else output)
         self._p2p_helper.finish()
-        return run.loss(False) if compute_loss else outputs
+        return run.loss() if compute_loss else outputs
 
 
 def _on_host(item: Any) -> Any:
@@ -223,11 +225,12 @@ class _Run:
             grads = [None if leaf.grad is None else leaf.grad.detach() for leaf in leaves]
             self._post.send((place - 1) % self._stages, (False, batch, place - 1), grads)
 
-    def loss(self, returns_each: bool) -> Any:
+    def loss(self, divisor: int | None = None) -> Any:
+        """Return the mean or, given a divisor, each micro-batch's loss over that."""
         found = [
             np.stack([loss.astype("float32").numpy() for loss in own])
             for own in zip(*self._losses, strict=True)
         ]
         broadcast_object_list(found, self._group.ranks[-1], self._group)
-        losses = [to_tensor(each if returns_each else each.mean(0)) for each in found]
+        losses = [to_tensor(each / divisor if divisor else each.mean(0)) for each in found]
         return losses[0] if len(losses) == 1 else losses

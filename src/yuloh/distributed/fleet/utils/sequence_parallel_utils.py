@@ -8,6 +8,7 @@ from typing import Any
 from ...._engine import eager
 from ....nn import Layer, functional
 from ....tensor import Tensor
+from ....tensor._tensor import wrap
 from ..._groups import Group
 from ..base import topology
 from ..layers.mpu._exchanges import Exchange, exchange, joined, own_part, own_part_of_total, total
@@ -107,9 +108,8 @@ def register_sequence_parallel_allreduce_hooks(
     if accumulation_steps <= 0 or topology._HYBRID_PARALLEL_GROUP is None or (group := _group()).nranks == 1:
         return
     for parameter in filter(is_sequence_parallel_parameter, model.parameters()):
-        if not parameter.stop_gradient and not vars(parameter).get("_is_summed"):
-            vars(parameter)["_is_summed"] = True
-            parameter.register_hook(functools.partial(total, group=group))
+        # Under one key, so that registering twice sums once.
+        parameter._value.gradient_hooks().functions[__name__] = lambda grad: total(wrap(grad), group)._value
 
 
 class SPInnerOverlapLinear:

@@ -20,8 +20,10 @@ class _Cut(Layer):
     # Toolkits' subclasses read these to choose between ways that give the same result.
     mp_async_allreduce = mp_skip_c_identity = mp_fused_linear_param_grad_add = False
 
-    def __init__(self, mp_group: Group | None, name: str | None, scope: str | None = None) -> None:
-        super().__init__(scope)
+    _scope: str | None = None  # what the parameters' names begin with, if not the class's name
+
+    def __init__(self, mp_group: Group | None, name: str | None) -> None:
+        super().__init__(self._scope)
         group = mp_group or topology.current(type(self).__name__).get_model_parallel_group()
         self.model_parallel_group, self.world_size, self.rank = group, group.nranks, group.rank
         self.is_mp, self._name = group.nranks > 1, name
@@ -48,6 +50,8 @@ class _Cut(Layer):
 class VocabParallelEmbedding(_Cut):
     """An embedding whose rows are cut among the ranks. Each gets the whole result."""
 
+    _scope = "embedding"
+
     def __init__(
         self,
         num_embeddings: int,
@@ -56,7 +60,7 @@ class VocabParallelEmbedding(_Cut):
         mp_group: Group | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(mp_group, name, "embedding")
+        super().__init__(mp_group, name)
         rows = self._share("num_embeddings", num_embeddings)
         self.num_embeddings = self.origin_num_embeddings = num_embeddings
         self.vocab_start_index, self._size = self.rank * rows, [rows, embedding_dim]
@@ -82,7 +86,7 @@ class _Columns(_Cut):
         mp_group: Group | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(mp_group, name, "linear")
+        super().__init__(mp_group, name)
         self.output_size_per_partition = columns = self._share("out_features", out_features)
         self.gather_output, self.fuse_matmul_bias = gather_output, fuse_matmul_bias
         self._weight_attr, self.linear = weight_attr, functional.linear
@@ -102,7 +106,7 @@ class _Rows(_Cut):
         mp_group: Group | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(mp_group, name, "linear")
+        super().__init__(mp_group, name)
         self.in_features, self.out_features = in_features, out_features
         self.input_size_per_partition = rows = self._share("in_features", in_features)
         self.input_is_parallel, self.fuse_matmul_bias = input_is_parallel, fuse_matmul_bias
@@ -120,6 +124,8 @@ class ColumnParallelLinear(_Columns):
     Without `gather_output`, each rank returns only its own columns. There is a bias only with `has_bias`.
     """
 
+    _scope = "linear"
+
     def forward(self, x: Tensor) -> Tensor:
         group = self.model_parallel_group
         part = self.linear(mp_ops._c_identity(x, group), self.weight, self.bias)
@@ -131,6 +137,8 @@ class RowParallelLinear(_Rows):
 
     With `input_is_parallel`, `x` holds only the columns that meet this rank's rows.
     """
+
+    _scope = "linear"
 
     def forward(self, x: Tensor) -> Tensor:
         group = self.model_parallel_group

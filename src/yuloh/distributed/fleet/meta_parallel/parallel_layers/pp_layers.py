@@ -93,10 +93,15 @@ class PipelineLayer(Layer):
         for start, stop in zip(self._start_poss, self._end_poss, strict=True):
             self._model_chunks.append(chunk := PipelineLayerChunk())
             for index in range(start, stop):
-                chunk.run_function.append(step := self._build(self._layers_desc[index]))
-                if isinstance(step, Layer) and not hasattr(self._layers_desc[index], "layer_name"):
-                    owner, name = (self, index) if rounds == 1 else (chunk, index - start)
-                    owner.add_sublayer(str(name), step)
+                chunk.run_function.append(step := self._build(item := self._layers_desc[index]))
+                is_shared = isinstance(item, SharedLayerDesc | LocalSharedLayerDesc)
+                # These are the keys in Paddle's checkpoints, where a chunk lists its shared layers again.
+                if rounds == 1 and isinstance(step, Layer) and not is_shared:
+                    self.add_sublayer(str(index), step)
+                elif rounds > 1 and isinstance(step, Layer):
+                    chunk.add_sublayer(str(index - start), step)
+                elif rounds > 1 and is_shared and isinstance(step, functools.partial):
+                    chunk.add_sublayer(item.layer_name, step.args[0])
             if rounds > 1:
                 self.add_sublayer(str(start), chunk)
         self.run_function = self._model_chunks[0].run_function
@@ -116,9 +121,15 @@ class PipelineLayer(Layer):
     def _tie_shared_layers(self) -> list[tuple[list[Tensor], Group]]:
         """Return the parameters that other stages have too, with the group of those stages."""
         uses: dict[str, dict[int, SharedLayerDesc]] = {}
+        homes: dict[str, int] = {}
         for index, item in enumerate(self._layers_desc):
+            stage = self.get_stage_from_index(index)
             if isinstance(item, SharedLayerDesc):
-                uses.setdefault(item.layer_name, {}).setdefault(self.get_stage_from_index(index), item)
+                uses.setdefault(item.layer_name, {}).setdefault(stage, item)
+            elif isinstance(item, LocalSharedLayerDesc) and homes.setdefault(item.layer_name, stage) != stage:
+                raise ValueError(
+                    f"Several stages use the layer {item.layer_name!r}. Make it a SharedLayerDesc."
+                )
         ties = []
         for key, stages in uses.items():
             for line in self._topo.get_comm_list("pipe") if len(stages) > 1 else ():
