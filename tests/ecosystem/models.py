@@ -41,7 +41,7 @@ class Model:
     """A sweep needs only the arguments. An architecture also overrides `loss`, and whatever else differs."""
 
     learning_rate = 1e-3
-    calibrated = False  # see `weights.calibrate`
+    calibrated = False  # see `weights.calibrating`
     short_draws = False  # see `weights.short_draws`; only if every large draw becomes a parameter
 
     def __init__(self, name, build, *inputs):

@@ -20,10 +20,17 @@ def prepare(model, description):
     net.eval()
     description = description or weights.describe(net)
     weights.fill(net, description)
-    if is_first and model.calibrated:
-        with paddle.no_grad():
-            weights.calibrate(net, description, model.forward)
     return net, description
+
+
+def first_run(model, description):
+    """Return the network, and its description and outputs."""
+    calibrates = description is None and model.calibrated
+    net, description = prepare(model, description)
+    with paddle.no_grad(), weights.calibrating(net, description) if calibrates else contextlib.nullcontext():
+        outputs = arrays(model.forward(net))
+    assert outputs, "the model gave no tensor"
+    return net, {"description": description, "outputs": outputs}
 
 
 def fastest(function, seconds=1.0):
@@ -37,17 +44,12 @@ def fastest(function, seconds=1.0):
 
 
 def forward(model, description=None):
-    net, description = prepare(model, description)
-    with paddle.no_grad():
-        outputs = arrays(model.forward(net))
-    assert outputs, "the model gave no tensor"
-    return {"description": description, "outputs": outputs}
+    return first_run(model, description)[1]
 
 
 def train(model, description=None, timed=False):
-    net, description = prepare(model, description)
+    net, found = first_run(model, description)
     with paddle.no_grad():
-        found = {"description": description, "outputs": arrays(model.forward(net))}
         found["deployed"] = arrays(model.deployed(net))
         if timed:
             found["forward time"] = fastest(lambda: arrays(model.forward(net)))

@@ -47,8 +47,9 @@ def describe(net):
     return found
 
 
-def calibrate(net, description, forward):
-    """Give each batch norm in the description a variance that suits its input, as training would.
+@contextlib.contextmanager
+def calibrating(net, description):
+    """Give each batch norm that runs a variance that suits its input, as training would, and describe it.
 
     Otherwise a deep network's signal vanishes or explodes, and its outputs no longer depend on its input.
     Only Paddle's run does this, so it cannot hide a wrong scale.
@@ -63,25 +64,24 @@ def calibrate(net, description, forward):
         if name := waiting.pop(layer, None):
             square = float(np.square(inputs[0].numpy(), dtype=float).mean())
             description[name] = (description[name][0], square, _LEAST_SPREAD * square)
-            fill(layer, {"_variance": description[name]})
+            _fill(layer._variance, name, *description[name])
 
-    if not waiting:
-        return
     hooks = [layer.register_forward_pre_hook(measure) for layer in waiting]
-    forward(net)
+    yield
     for hook in hooks:
         hook.remove()
 
 
 def fill(net, description):
     parameters = dict(net.named_parameters())
-    for name, (shape, mean, spread) in description.items():
-        noise = (
-            _TWICE[zlib.crc32(name.encode()) % _PERIOD :][: min(math.prod(shape), _PERIOD)] * spread + mean
-        )
-        parameter = parameters[name]
-        noise = noise.astype(str(parameter.dtype).removeprefix("paddle."), copy=False)
-        parameter.set_value(noise.reshape(shape) if noise.size < _PERIOD else np.resize(noise, shape))
+    for name, described in description.items():
+        _fill(parameters[name], name, *described)
+
+
+def _fill(parameter, name, shape, mean, spread):
+    noise = _TWICE[zlib.crc32(name.encode()) % _PERIOD :][: min(math.prod(shape), _PERIOD)] * spread + mean
+    noise = noise.astype(str(parameter.dtype).removeprefix("paddle."), copy=False)
+    parameter.set_value(noise.reshape(shape) if noise.size < _PERIOD else np.resize(noise, shape))
 
 
 def sample(net):
