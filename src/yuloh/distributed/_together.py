@@ -18,7 +18,8 @@ def together(channel: Channel | None, caller: str) -> Iterator[None]:
     except Exception as error:
         if channel:
             kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-            channel.exchange_objects([(world().rank, kind.__name__, str(error))] * channel.size)
+            message = str(error.args[0]) if kind is KeyError and error.args else str(error)
+            channel.exchange_objects([(world().rank, kind.__name__, message)] * channel.size)
         raise
     for rank, name, message in filter(
         None, channel.exchange_objects([None] * channel.size) if channel else ()

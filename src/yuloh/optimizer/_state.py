@@ -106,7 +106,7 @@ def split_like(param: Tensor, entry: Tensor) -> Tensor:
     if attributes.get("is_distributed") and (axis := attributes.get("split_axis")) is not None:
         ndim = len(attributes["_slice_of"][0]) if "_slice_of" in attributes else param._value.ndim
         vars(entry).update(is_distributed=True, split_axis=axis % ndim - ndim)
-    if "_slice_of" in attributes:
+    if "_slice_of" in attributes and entry._value.shape == param._value.shape:
         vars(entry)["_slice_of"] = attributes["_slice_of"]
     return entry
 

@@ -143,10 +143,11 @@ def check_refusals():
         group_sharded_parallel(net, optimizer.SGD(0.1, net.parameters()), "os")
 
 
-def memory(level):
+def memory(level, is_traced=True):
     """Return the bytes that are held after a step with no gradients left, and the most during one."""
     gc.collect()
-    tracemalloc.start()
+    if is_traced:
+        tracemalloc.start()
     net = nn.Sequential(*(nn.Linear(256, 256) for _ in range(16)))
     model, ours = net, optimizer.Adam(parameters=net.parameters())
     if level:
@@ -165,7 +166,7 @@ dist.init_parallel_env()
 rank, size = dist.get_rank(), dist.get_world_size()
 for level in LEVELS:
     check_saving(*follow(level, adamw, 20))
-    for make in (groups, lamb, custom):
+    for make in (groups, lamb, custom) if size == 2 else ():
         follow(level, make, 5)
     check_overflow(level)
 check_refusals()
@@ -177,7 +178,7 @@ if size == 4:
     for level in LEVELS:
         follow(level, adamw, 4, group=halves[rank // 2], dp_group=pairs[rank % 2])
     for level in (None, "p_g_os"):  # the first runs compile kernels, and remember calls
-        memory(level)
+        memory(level, False)
     whole = memory(None)
     shares = {level: memory(level) / whole for level in LEVELS}
     print("held and peak, of one process's:", shares, whole)

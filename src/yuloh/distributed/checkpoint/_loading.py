@@ -55,12 +55,12 @@ def load_state_dict(
         reader = _Reader(folder, _manifest.read(folder, number), ranks)
         changes = [reader.change(key, home) for key, home in walk(state_dict)]
         changes += [change for key, home in _unstarted(state_dict) for change in reader.additions(key, home)]
-        if reader.guessed:
-            warnings.warn(
-                f"load_state_dict: the {reader.manifest.ranks} ranks that saved had different values for "
-                f"{len(reader.guessed)} keys, such as {name_of(reader.guessed[0])}. The first are used.",
-                stacklevel=2,
-            )
+    if reader.guessed:
+        warnings.warn(
+            f"load_state_dict: the {reader.manifest.ranks} ranks that saved had different values for "
+            f"some keys, such as {name_of(reader.guessed[0])}. The lowest rank's are used.",
+            stacklevel=2,
+        )
     for change in changes:
         change()
 
@@ -126,7 +126,7 @@ class _Reader:
                     f"The {self.manifest.ranks} ranks that saved had different parameters under "
                     f"{name_of(key)}. Load it on as many ranks, or give each parameter a key of its own."
                 )
-            self.guessed += [key] * (key not in self.guessed[-1:])
+            self.guessed.append(key)
         return copies[0]
 
     def _new_value(self, key: Key) -> Any:

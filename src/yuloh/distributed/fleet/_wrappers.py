@@ -9,6 +9,7 @@ from ...optimizer import Optimizer
 from ...tensor import Tensor
 from ...tensor._tensor import wrap
 from .._gradients import gradient_of
+from .._states import start_state
 
 
 class LayerWrapper(Layer):
@@ -56,6 +57,12 @@ class OptimizerWrapper:
     def apply_gradients(self, params_grads: Any) -> None:
         """Raise an error, as these gradients would not be combined with the other ranks'."""
         raise NotImplementedError(f"{type(self).__name__} has no apply_gradients. Call step.")
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return the inner optimizer's, with the state that its first step would make."""
+        if isinstance(inner := innermost(self), Optimizer):
+            start_state(inner, inner._all_parameters())
+        return self._inner_opt.state_dict()
 
     def clear_gradients(self, set_to_zero: bool = True) -> None:
         """As `clear_grad`."""

@@ -18,6 +18,7 @@ from ...optimizer._state import MASTERS, stem_of
 from ...regularizer import L1Decay, L2Decay
 from ...tensor._capturing import refuse_capture
 from ...tensor._tensor import Tensor
+from .._states import shared_out, start_state
 from ._clipping import LocalClip, acts_as
 from ._shards import Layout, Shard
 
@@ -171,14 +172,12 @@ class Stepper:
             param._value = part
 
     def _state_dict(self, state_dict: Callable[[], Any]) -> Any:
-        """Start the state if need be, so that a checkpoint can be loaded into it."""
+        shards, params = self.layout.shards, self.optimizer._all_parameters()
         with self.local():
-            start_state(self.optimizer)
-            state = state_dict()
-        for entry in (*state.values(), *state.get(MASTERS, {}).values()):
-            if isinstance(entry, Tensor):
-                vars(entry)["_is_shared_out"] = True  # so an optimizer that is not sharded loads everyone's
-        return state
+            start_state(
+                self.optimizer, (item for item in params if item not in shards or shards[item].is_local)
+            )
+            return shared_out(state_dict())
 
     def _set_state_dict(self, load: Callable[[Any], None], state_dict: Mapping[str, Any]) -> None:
         """Take this rank's own state, or else its part of everyone's."""
@@ -205,15 +204,6 @@ class Stepper:
         with self.local():
             load(own)
         self.optimizer._is_restored = any(stem_of(key) in by_stem for key in state_dict)
-
-
-def start_state(optimizer: Optimizer) -> None:
-    """Make the state that the first step would, for the trained parameters that this rank updates."""
-    stepper = stepper_of(optimizer)
-    for param in optimizer._all_parameters():
-        shard = stepper.layout.shards.get(param) if stepper else None
-        if param._value.needs_grad and param not in optimizer._states and (not shard or shard.is_local):
-            optimizer._new_state(param, optimizer._slots(param))
 
 
 def _cut(shard: Shard, data: Any) -> Any:

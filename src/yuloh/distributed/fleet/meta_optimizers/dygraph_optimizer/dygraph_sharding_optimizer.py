@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,12 +11,14 @@ from ....._engine import eager
 from ....._engine.eager import EagerTensor
 from .....nn.clip import ClipGradByGlobalNorm, ClipGradByValue
 from .....optimizer import LBFGS, Lamb
+from .....optimizer._state import stem_of
 from .....tensor import Tensor
 from .....tensor._ops import C
 from .....tensor._parameter import new_parameter
 from .....tensor._tensor import wrap
 from ...._collectives import channel_of
 from ...._gradients import average_gradients, buckets, gradient_of
+from ...._states import shared_out
 from ..._wrappers import OptimizerWrapper, innermost
 from ...base.topology import HybridCommunicateGroup
 from ...utils.mix_precision_utils import clear_gradients
@@ -57,6 +58,10 @@ class _Sharding(OptimizerWrapper):
 
     def _all_parameters(self) -> list[Tensor]:
         return self._parameter_list
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return this rank's share of the state."""
+        return shared_out(super().state_dict())
 
     def clear_grad(self, set_to_zero: bool = True) -> None:
         """Reset every parameter's gradient to zero or, without `set_to_zero`, remove it."""
@@ -124,11 +129,7 @@ class DygraphShardingOptimizer(_Sharding):
             if item.name in others
             for slot in inner._slots(item)
         }
-        own = {
-            key: entry
-            for key, entry in state_dict.items()
-            if re.sub(r"_fp32_master_\d+(?=_)|_\d+$", "", key) not in stems
-        }
+        own = {key: entry for key, entry in state_dict.items() if stem_of(key) not in stems}
         if masters := own.get("master_weights"):
             own["master_weights"] = {name: entry for name, entry in masters.items() if name not in others}
         self._inner_opt.set_state_dict(own)
@@ -156,6 +157,12 @@ class DygraphShardingOptimizerV2(_Sharding):
                 if self._count(parameter, self._sharding_rank)
             }
         )
+        for parameter, share in self._shares.items():
+            share._value.needs_grad = parameter._value.needs_grad
+            vars(share).update(
+                {key: item for key, item in vars(parameter).items() if key not in ("main_grad", "_value")}
+            )
+            vars(share)["_slice_of"] = parameter._value.shape, self._start(parameter, self._sharding_rank)
 
     def _start(self, parameter: Tensor, rank: int) -> int:
         return parameter._value.size * rank // self._sharding_world_size
