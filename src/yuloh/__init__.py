@@ -17,7 +17,15 @@ from .device import (
     is_compiled_with_xpu,
     set_device,
 )
-from .device._places import CPUPlace, CUDAPinnedPlace, CUDAPlace
+from .device._places import (
+    CPUPlace,
+    CUDAPinnedPlace,
+    CUDAPlace,
+    CustomPlace,
+    IPUPlace,
+    XPUPinnedPlace,
+    XPUPlace,
+)
 
 __version__ = version.full_version
 
@@ -47,11 +55,16 @@ _LAZY_NAMES = {
         *("disable_signal_handler", "disable_static", "in_dynamic_mode", "get_flags", "set_flags"),
     ),
     "base": ("core",),
+    "compat.proxy": ("disable_compat", "enable_compat", "use_compat_guard"),
+    "device": ("Event", "Stream", "device_guard"),
+    "device._generator": ("Generator",),
+    "io._readers": ("batch",),
+    "nn.functional": ("adaptive_avg_pool1d", "conv1d", "conv2d", "conv3d", "group_norm", "layer_norm"),
     "distributed": ("DataParallel",),
     "hapi": ("Model", "flops", "summary"),
     "nn._parameters": ("LazyGuard", "ParamAttr", "create_parameter"),
     "static._defaults": ("enable_static",),
-    "_checkpoints": ("load", "save"),
+    "_checkpoints": ("async_save", "clear_async_save_task_queue", "load", "save"),
 }
 
 

@@ -53,3 +53,12 @@ def save(obj: Any, path: Any, protocol: int = 4, **configs: Any) -> None:
         path.write(contents.getbuffer())
     else:
         raise ValueError(f"save: path must be a path or a binary file, not a {type(path).__name__}.")
+
+
+def async_save(obj: Any, path: Any, protocol: int = 4, sync_other_task: bool = False, **configs: Any) -> None:
+    """As `save`. The file is complete on return, so there is never another task to wait for."""
+    save(obj, path, protocol, **configs)
+
+
+def clear_async_save_task_queue() -> None:
+    """Return once every `async_save` is complete, which each is as soon as it returns."""

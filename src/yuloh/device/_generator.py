@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._engine.base.generator import State, default_generator
 from .._engine.ir import Undecided
 from .._engine.ir.schema import capturing
+from ._places import find_device
 
 
 class GeneratorState(NamedTuple):
@@ -33,7 +34,11 @@ def _set_state(state: State) -> None:
 
 
 class Generator:
-    """The source of every random number."""
+    """The source of every random number. All of these, for any device, stand for the one sequence."""
+
+    def __init__(self, device: Any = None) -> None:
+        if device is not None:
+            find_device(device, "Generator")
 
     def manual_seed(self, seed: int) -> Generator:
         _set_state(State(int(seed)))

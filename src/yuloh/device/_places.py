@@ -60,6 +60,29 @@ class CUDAPinnedPlace:
         return "Place(gpu_pinned)"
 
 
+class _MissingPlace:
+    def __init__(self, *args: Any) -> None:
+        raise DeviceError(
+            f"{type(self).__name__}: yuloh has no back end for such devices. Use a CPU or a GPU."
+        )
+
+
+class XPUPlace(_MissingPlace):
+    """A Kunlun XPU. Making one is an error, so this serves only to test a place's kind."""
+
+
+class XPUPinnedPlace(_MissingPlace):
+    """Host memory pinned for an XPU. Making one is an error."""
+
+
+class IPUPlace(_MissingPlace):
+    """A Graphcore IPU. Making one is an error."""
+
+
+class CustomPlace(_MissingPlace):
+    """A plug-in device. Making one is an error."""
+
+
 def names_pinned(device: Any) -> bool:
     return isinstance(device, CUDAPinnedPlace) or (isinstance(device, str) and device == "gpu_pinned")
 

@@ -14,8 +14,10 @@ from ._dtypes import engine_dtype
 class finfo:
     """The limits of a floating-point dtype, or of the parts of a complex one."""
 
-    def __init__(self, dtype: Any) -> None:
-        numpy = engine_dtype(dtype)
+    def __init__(self, dtype: Any = None, *, type: Any = None) -> None:
+        if (dtype is None) == (type is None):
+            raise TypeError("finfo takes one dtype, under the name dtype or type.")
+        numpy = engine_dtype(type if dtype is None else dtype)
         if numpy in dtypes.INTEGERS or numpy == dtypes.BOOL:
             raise ValueError(f"finfo: {numpy.name} is not a floating-point or complex dtype. Use iinfo.")
         limits = ml_dtypes.finfo(numpy)  # type: ignore[no-untyped-call]

@@ -23,7 +23,8 @@ Result = TypeVar("Result")
 usual_aliases = aliases(input="x", other="y", dim="axis")
 
 
-def _deliver(result: Any, out: Any) -> Any:
+def deliver(result: Any, out: Any) -> Any:
+    """Store a result, or a tuple of them, in `out`."""
     if not isinstance(result, tuple):
         return store(out, result)
     if not isinstance(out, list | tuple) or len(out) != len(result):
@@ -37,7 +38,7 @@ def takes_out(function: Callable[..., Result]) -> Callable[..., Result]:
     @functools.wraps(function)
     def delivering(*args: Any, out: Any = None, **named: Any) -> Any:
         result = function(*args, **named)
-        return result if out is None else _deliver(result, out)
+        return result if out is None else deliver(result, out)
 
     signature = inspect.signature(function)
     out = inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, default=None)

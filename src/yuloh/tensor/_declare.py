@@ -69,12 +69,22 @@ def in_place_form(function: Callable[..., Tensor], name: str | None = None) -> C
     """Return the function `name_`, which writes its result into its first argument."""
     name = f"{name or function.__name__}_"
 
-    def change(x: Tensor, *args: Any, **named: Any) -> Tensor:
-        return _in_place(name, function, x, *args, **named)
+    signature = inspect.signature(function)
+    parameters = [
+        item for item in signature.parameters.values() if (item.name, item.kind) != ("out", item.KEYWORD_ONLY)
+    ]
+    first = parameters[0].name
+
+    def change(*args: Any, **named: Any) -> Tensor:
+        if not args:
+            if (given := next((key for key in (first, "x", "input") if key in named), None)) is None:
+                raise TypeError(f"{name}: the tensor to change, {first}, is missing.")
+            args = (named.pop(given),)
+        return _in_place(name, function, *args, **named)
 
     change.__name__ = change.__qualname__ = name
     change.__module__ = __package__
-    vars(change)["__signature__"] = inspect.signature(function)
+    vars(change)["__signature__"] = signature.replace(parameters=parameters)
     change.__doc__ = f"As `{name[:-1]}`, but the result replaces the elements of `x`, which is returned."
     return change
 

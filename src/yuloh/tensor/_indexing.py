@@ -22,7 +22,7 @@ from .._engine.ir.sizes import Symbol, at_least, differ, is_whole, known, same, 
 from .._engine.ops.indices import check_range
 from ._arguments import converted, dtype_of, ndim_of, plain, shape_of
 from ._conversions import as_array, assembled, is_traced
-from ._declare import method
+from ._declare import aliases, method
 from ._ops import C, require_changeable, write_back
 from ._promotion import constant
 from ._tensor import Tensor, wrap
@@ -305,5 +305,6 @@ def __iter__(self: Tensor) -> Iterator[Tensor]:
 
 
 @method
-def _slice(self: Tensor, start: int, end: int) -> Tensor:
-    return __getitem__(wrap(self._value.alias()), slice(start, end))
+@aliases(start="begin_idx", end="end_idx")
+def _slice(self: Tensor, begin_idx: int, end_idx: int) -> Tensor:
+    return __getitem__(wrap(self._value.alias()), slice(begin_idx, end_idx))

@@ -27,8 +27,11 @@ def dtype_or(spec: Any, fallback: DType | None = None) -> DType:
     return default_dtype() if fallback is None else fallback
 
 
-def placed(*, without: tuple[str, ...] = ()) -> Callable[[Maker], Maker]:
-    """Add the keywords `out`, `device`, `requires_grad` and `pin_memory`, less those in `without`."""
+def placed(*, without: tuple[str, ...] = (), name_last: bool = False) -> Callable[[Maker], Maker]:
+    """Add the keywords `out`, `device`, `requires_grad` and `pin_memory`, less those in `without`.
+
+    `name_last` lists `name` after them, as Paddle 3 does. It can still be passed in Paddle 2's position.
+    """
     keywords = {name: default for name, default in _PLACEMENT.items() if name not in without}
 
     def decorate(function: Maker) -> Maker:
@@ -54,9 +57,10 @@ def placed(*, without: tuple[str, ...] = ()) -> Callable[[Maker], Maker]:
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
             for name, default in keywords.items()
         ]
-        vars(placing)["__signature__"] = signature.replace(
-            parameters=[*signature.parameters.values(), *added]
-        )
+        own = dict(signature.parameters)
+        if name_last:
+            added.append(own.pop("name").replace(kind=inspect.Parameter.KEYWORD_ONLY))
+        vars(placing)["__signature__"] = signature.replace(parameters=[*own.values(), *added])
         return placing
 
     return decorate

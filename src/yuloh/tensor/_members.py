@@ -249,10 +249,9 @@ def _is_shared_buffer_with(self: Tensor, other: Tensor) -> bool:
     return self._value.storage is other._value.storage
 
 
-@method
-def _is_initialized(self: Tensor) -> bool:
-    """Only a parameter that was made under `LazyGuard` can still be waiting for its elements."""
-    return getattr(self, "_init_func", None) is None
+@getter
+def _place_str(self: Tensor) -> str:
+    return str(place(self))
 
 
 @method

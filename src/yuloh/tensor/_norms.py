@@ -46,7 +46,11 @@ def vector_norm(
 
 
 def matrix_norm(
-    x: Tensor, p: Any = "fro", axis: Any = (-2, -1), keepdim: bool = False, name: str | None = None
+    x: Tensor,
+    p: Any = "fro",
+    axis: Any = [-2, -1],  # noqa: B006
+    keepdim: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     """Return a norm of the matrices on two axes.
 

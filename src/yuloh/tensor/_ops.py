@@ -91,7 +91,7 @@ def write_back(x: Tensor, result: Tensor) -> Tensor:
     return x
 
 
-def in_place(name: str, function: Callable[..., Tensor], x: Tensor, *args: Any, **named: Any) -> Tensor:
+def in_place(name: str, function: Callable[..., Tensor], x: Tensor, /, *args: Any, **named: Any) -> Tensor:
     """Write `function(x, ...)` back into `x`."""
     require_changeable(name, x)
     # The op may save its input for backward, and so must not be given the memory that is about to change.

@@ -7,7 +7,7 @@ from typing import Any
 from .._engine.base import dtypes
 from ._arguments import axis_of, converted, dtype_of, ndim_of, plain, shape_of, takes_out, usual_aliases
 from ._arithmetic import multiply
-from ._declare import aliases, public
+from ._declare import aliases, in_place_form, public
 from ._ops import C, store
 from ._promotion import alike, floating
 from ._tensor import Tensor
@@ -27,7 +27,7 @@ def cumsum(x: Tensor, axis: Any = None, dtype: Any = None, name: str | None = No
     return C.cumsum(*_along(converted(x, dtype), axis))
 
 
-@public(in_place=True)
+@public()
 @aliases(input="x")
 def cumprod(
     x: Tensor,
@@ -39,6 +39,14 @@ def cumprod(
 ) -> Tensor:
     """Return running products along `dim`, or over the flattened `x`."""
     return store(out, C.cumprod(*_along(converted(x, dtype), plain(dim))))
+
+
+@takes_out
+def _cumprod(x: Tensor, dim: int | None = None, dtype: Any = None, name: str | None = None) -> Tensor:
+    return cumprod(x, dim, dtype=dtype)
+
+
+public()(in_place_form(_cumprod, "cumprod"))  # unlike cumprod, it takes dtype by position too
 
 
 @public()

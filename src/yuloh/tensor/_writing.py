@@ -19,6 +19,7 @@ from ._arguments import converted, dtype_of, integers, plain, shape_of
 from ._conversions import is_traced, to_tensor
 from ._declare import method, public
 from ._members import device_of
+from ._memory import is_cleared
 from ._ops import C, fits, from_numpy, rebind, require_changeable, write_back
 from ._shapes import row_major_strides
 from ._tensor import Tensor, wrap
@@ -92,6 +93,9 @@ def set_value(self: Tensor, value: Any) -> None:
     own, new = self._value, value._value
     if not fits(new.type, own.type):
         raise AssertionError(f"set_value: {self.name} is {own.type}, but the value is {new.type}.")
+    if is_cleared(self):
+        rebind(self, C.assign(wrap(new.alias()))._value)
+        return
     # In static mode this sets a parameter now. It adds nothing to the program.
     is_stored = (recorder := static_recorder()) and recorder.is_outside(own)
     eager.overwrite(own, np.array(new.data) if is_stored else new.data, noticed=False)
@@ -104,7 +108,7 @@ def copy_(self: Tensor, other: Tensor, blocking: bool = True, *, non_blocking: b
         raise RuntimeError(
             f"copy_: {self.name} is {self._value.type}, but the source is {other._value.type}."
         )
-    if other._value.type == self._value.type:
+    if other._value.type == self._value.type and not is_cleared(self):
         eager.overwrite(self._value, other._value.data, noticed=False)
     else:
         rebind(self, to_tensor(other, place=name_of(device_of(self)))._value)

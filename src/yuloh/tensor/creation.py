@@ -9,6 +9,7 @@ import numpy as np
 from .._engine.base import dtypes
 from .._engine.ir.sizes import Symbol, known
 from ..framework._dtypes import default_dtype
+from ..framework._modes import static_recorder
 from ._arguments import dtype_of, ndim_of, plain, shape_of, sizes, takes_out
 from ._declare import aliases, called, method, public, spread_sizes
 from ._making import dtype_or, placed
@@ -140,7 +141,7 @@ def _bounds(*numbers: Any) -> list[Any]:
 
 
 @public(method=False)
-@placed()
+@placed(name_last=True)
 def arange(
     start: Any = 0, end: Any = None, step: Any = 1, dtype: Any = None, name: str | None = None
 ) -> Tensor:
@@ -155,7 +156,7 @@ def arange(
 
 
 @public(method=False)
-@placed(without=("pin_memory",))
+@placed(without=("pin_memory",), name_last=True)
 @called("range")
 def closed_range(
     start: Any = 0, end: Any = None, step: Any = 1, dtype: Any = None, name: str | None = None
@@ -270,3 +271,27 @@ def from_parts(real: Tensor, imag: Tensor, name: str | None = None) -> Tensor:
 def polar(abs: Tensor, angle: Tensor, name: str | None = None) -> Tensor:
     """Return the complex numbers with these magnitudes and angles."""
     return C.complex(C.multiply(abs, C.cos(angle)), C.multiply(abs, C.sin(angle)))
+
+
+@public(method=False)
+def check_shape(
+    shape: Any,
+    op_name: str,
+    expected_shape_type: Any = (list, tuple, Tensor),
+    expected_element_type: Any = (int, Tensor),
+    expected_tensor_dtype: Any = ("int32", "int64"),
+) -> None:
+    """In static mode, raise TypeError unless `shape` is a list of sizes or a tensor of them."""
+    if not static_recorder():
+        return
+    parts = shape if isinstance(shape, list | tuple) else []
+    if (
+        not isinstance(shape, expected_shape_type)
+        or not all(isinstance(part, expected_element_type) or type(part) is Symbol for part in parts)
+        or any(
+            isinstance(x, Tensor) and dtype_of(x).name not in expected_tensor_dtype for x in (shape, *parts)
+        )
+    ):
+        raise TypeError(
+            f"{op_name}: a shape holds whole numbers, in a list or a tensor, but this is {shape!r}."
+        )

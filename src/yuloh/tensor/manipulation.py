@@ -243,7 +243,12 @@ def roll(x: Tensor, shifts: Any, axis: Any = None, name: str | None = None) -> T
 
 
 @public()
-def rot90(x: Tensor, k: int = 1, axes: Any = (0, 1), name: str | None = None) -> Tensor:
+def rot90(
+    x: Tensor,
+    k: int = 1,
+    axes: Any = [0, 1],  # noqa: B006
+    name: str | None = None,
+) -> Tensor:
     """Turn `x` by `k` quarter turns, from the first of two axes towards the second."""
     plane = [axis_of("rot90", x, axis) for axis in integers(axes)]
     if len(plane) != 2 or plane[0] == plane[1]:

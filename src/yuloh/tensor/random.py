@@ -97,7 +97,11 @@ def log_normal(mean: Any = 1.0, std: Any = 2.0, shape: Any = None, name: str | N
 
 @public(method=False)
 def randint(
-    low: int = 0, high: int | None = None, shape: Any = (1,), dtype: Any = None, name: str | None = None
+    low: int = 0,
+    high: int | None = None,
+    shape: Any = [1],  # noqa: B006
+    dtype: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     """Return integers from `low` up to, but without, `high`. One bound alone is the upper one."""
     low, high = (0, low) if high is None else (low, high)
