@@ -9,7 +9,7 @@ def case_layer_layouts(paddle, make):
     layers = [
         nn.FusedLinear(4, 6, transpose_weight=True),
         nn.FusedDropoutAdd(),
-        nn.FusedDropout(0.2, 1),
+        nn.FusedDropout(0.2, [1]),
         nn.FusedFeedForward(8, 16, normalize_before=True),
         nn.FusedMultiHeadAttention(8, 2, normalize_before=True, transpose_qkv_wb=True),
         nn.FusedTransformerEncoderLayer(8, 2, 16),
