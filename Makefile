@@ -15,7 +15,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: test-memory bench-exported ecosystem
+.PHONY: test-memory bench-exported bench-distributed ecosystem
 .PHONY: help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -108,6 +108,9 @@ bench-scaling: .venv/.dev ## Check that time and memory follow the work, and tha
 
 bench-exported: .venv/.dev ## Time PP-OCRv4 as exported C libraries against the Python predictor
 	@$(BIN)/python bench/exported.py $(ARGS)
+
+bench-distributed: .venv/.dev $(PADDLE3)/.torch ## Time two ranks against two jobs, beside Paddle and PyTorch
+	@$(BIN)/python bench/distributed.py --peers $(PADDLE3)/bin/python $(ARGS)
 
 bench-gpu: ## Time the GPU back end beside PyTorch, in the current interpreter
 	@PYTHONPATH=src $(PYTHON) bench/gpu.py $(ARGS)

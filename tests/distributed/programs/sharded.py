@@ -126,6 +126,17 @@ def check_overflow(level):
     assert scaler.state_dict()["scale"] == 2 and (net.bias.numpy() == before).all()
 
 
+def check_second_optimizer():
+    """Only the newer averages gradients, and it does so without the wrapper."""
+    net = nn.Linear(7, 7)
+    older = group_sharded_parallel(net, optimizer.SGD(0.1, net.parameters()), "os_g")
+    newer = group_sharded_parallel(net, optimizer.SGD(1.0, net.parameters()), "os_g")[1]
+    gc.collect()
+    (net(paddle.ones([7])).sum() * rank).backward()
+    newer.step()
+    assert older and net.bias.tolist() == [(1 - size) / 2] * 7
+
+
 def check_refusals():
     class Odd(nn.ClipGradByGlobalNorm):
         def _dygraph_clip(self, pairs):
@@ -170,6 +181,7 @@ for level in LEVELS:
         follow(level, make, 5)
     check_overflow(level)
 check_refusals()
+check_second_optimizer()
 follow("p_g_os", adamw, 3, exclude_layer=["Embedding"], sync_comm=True, sync_buffers=True)
 if size == 4:
     halves, pairs = (

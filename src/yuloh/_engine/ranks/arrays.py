@@ -31,7 +31,7 @@ def write_divided(out: Any, data: Any, count: int) -> None:
     """Write `data / count`, worked out in the dtype of `out`."""
     if type(out) is DeviceArray:
         with using(None):  # auto_cast must not touch it
-            data = (EagerTensor(data.astype(out.dtype, copy=False)) / count).data
-        out.assign(data)
+            quotient: Any = EagerTensor(data.astype(out.dtype, copy=False)) / count
+        out.assign(quotient.data)
     else:
         np.divide(np.asarray(data), count, out=out, dtype=out.dtype)

@@ -130,7 +130,8 @@ class Channel:
     def _connect(self, device: Accelerator) -> bool:
         """Start NCCL if every member can. Otherwise MPI carries everything from now on."""
         if self.on_gpu is None:
-            own, offer = None, None
+            own: Any = None
+            offer: Any
             try:
                 own = device.collectives()
                 offer = (socket.gethostname(), own.bus), own.new_key() if self.rank == 0 else None
@@ -254,7 +255,7 @@ class Channel:
 def _through_host(data: Any, out: Any, then: Then) -> tuple[Any, Any, Then]:
     """Return arrays on the host in place of a GPU's, and a `then` that first brings the result back."""
     copy = placement.placed(data, None)
-    room = copy if out is data else None if out is None else np.empty(out.shape, out.dtype)
+    room: Any = copy if out is data else None if out is None else np.empty(out.shape, out.dtype)
 
     def finish() -> None:
         if out is not None:

@@ -41,6 +41,9 @@ class Reducer:
         self._used: set[Shard] = set()  # in it
         self._under_way: deque[tuple[Task, Any]] = deque()
         self._has_work = False
+        for key, older in [*eager.backward_watchers.items()]:  # as when a model gets a new optimizer
+            if isinstance(older, Reducer) and not older.layout.shards.keys().isdisjoint(layout.shards):
+                del eager.backward_watchers[key]
         eager.backward_watchers[id(self)] = self
 
     def started(self) -> None:

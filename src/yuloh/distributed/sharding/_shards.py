@@ -101,6 +101,10 @@ class Layout:
         """Leave out those that are here already, and those that each rank has a different one of."""
         added = []
         for parameter in parameters:
+            if shard_of(parameter._value):
+                raise ValueError(
+                    f"The parameter {parameter.name} is already sharded. Load it into a new model."
+                )
             if parameter not in self.shards and not getattr(parameter, "no_sync", False):
                 self.shards[parameter] = shard = Shard(self, parameter)
                 added.append(shard)

@@ -199,6 +199,8 @@ class GroupShardedStage2(ShardedLayer):
         self._reducer = Reducer(
             layout, replicas, buffer_max_size, keeps_whole=self._keeps_whole_gradients, waits=False
         )
+        for item in given:
+            item._sharding.reducer = self._reducer
 
 
 class GroupShardedStage1(GroupShardedStage2):
@@ -250,10 +252,11 @@ class GroupShardedStage3(ShardedLayer):
             shard.value.grad = None
             if shard not in whole:
                 shard.scatter()
-        Stepper(optimizer, layout).has_whole_gradients = False
+        stepper = Stepper(optimizer, layout)
         self._reducer = Reducer(
             layout, dp_group and channel_of(dp_group), 2**23, keeps_whole=False, waits=sync_comm
         )
+        stepper.has_whole_gradients, stepper.reducer = False, self._reducer
         release = _Release(layout)
         for sublayer in layer.sublayers(include_self=True):
             sublayer.register_forward_post_hook(release, always_call=True)

@@ -65,6 +65,7 @@ class Stepper:
     def __init__(self, optimizer: Optimizer, layout: Layout) -> None:
         self.optimizer, self.layout = optimizer, layout
         self.has_whole_gradients, self.most_elements = True, 2**23
+        self.reducer: Any = None  # kept alive here too, as a program may drop the model's wrapper
         self._is_local = self._is_stepping = False
         own: dict[str, Callable[..., Any]] = {
             "step": self._step,
