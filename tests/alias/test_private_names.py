@@ -104,6 +104,13 @@ def test_old_programs_can_index_the_array_of_a_number(monkeypatch):
     assert (np.array(number).shape, number.tolist(), paddle.ones([1, 2]).numpy().shape) == ((), 2.5, (1, 2))
 
 
+def test_an_initializer_takes_the_block_of_its_parameter():
+    weight = paddle.nn.Linear(2, 1).weight
+    assert weight.block.program is paddle.static.default_main_program()
+    paddle.nn.initializer.Constant(3.0)(weight, weight.block)
+    assert weight.tolist() == [[3.0], [3.0]]
+
+
 def test_programs_can_ask_about_mixed_precision(monkeypatch):
     monkeypatch.setattr("yuloh.amp._casting.is_available", lambda: True)
     with paddle.amp.auto_cast(level="O2", dtype="bfloat16"):

@@ -257,3 +257,11 @@ def _place_str(self: Tensor) -> str:
 @method
 def _md5sum(self: Tensor) -> str:
     return hashlib.md5(self._value.data.tobytes(), usedforsecurity=False).hexdigest()
+
+
+@getter
+def block(self: Tensor) -> Any:
+    """The main program's outermost block. Old programs pass it to an initializer, with the tensor."""
+    from ..static._defaults import default_main_program
+
+    return default_main_program().global_block()
