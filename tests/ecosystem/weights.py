@@ -20,9 +20,9 @@ def short_draws():
     """Have Paddle's initialisers draw only what `describe` reads. The rest takes most of the time."""
 
     def shortened(draw):
-        def stand_in(shape, *arguments):
-            if not isinstance(shape, list | tuple) or (size := math.prod(shape)) <= 2 * _DESCRIBED:
-                return draw(shape, *arguments)
+        def stand_in(shape, *arguments, **named):
+            if named or not isinstance(shape, list | tuple) or (size := math.prod(shape)) <= 2 * _DESCRIBED:
+                return draw(shape, *arguments, **named)
             start = draw([_DESCRIBED], *arguments)
             whole = paddle.empty([size], start.dtype)
             whole[:_DESCRIBED] = start
