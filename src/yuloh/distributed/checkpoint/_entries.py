@@ -39,7 +39,7 @@ class Ranks:
             raise RuntimeError(f"{caller}: call init_parallel_env first.")
         if group and not group.is_member():
             raise ValueError(f"{caller}: this rank is not in the group {group.ranks}.")
-        self.channel: Channel | None = group and channel_of(group)
+        self.channel: Channel | None = channel_of(group) if group else None
         self.rank, self.size = (group.rank, group.nranks) if group else (0, 1)
         # The default serves for a group without rank 0 too.
         self.coordinator = member(group, coordinator) if group and coordinator else 0

@@ -66,16 +66,16 @@ def save_state_dict(
 def _describe(state_dict: Mapping[str, Any]) -> tuple[dict[Key, Piece], dict[Key, EagerTensor]]:
     pieces, values = dict[Key, Piece](), {}
     for key, home in walk(state_dict):
-        item = home[key[-1]]
+        item, marks = home[key[-1]], dict[str, Any]()
         if isinstance(item, np.ndarray):
             if DTYPES.get(item.dtype.name) != item.dtype:
                 raise TypeError(f"{name_of(key)} is an array of {item.dtype}, which no tensor can be.")
-            held, marks = Held(region_of(item.shape), EagerTensor(item)), {"is_array": True}
+            held, marks["is_array"] = Held(region_of(item.shape), EagerTensor(item)), True
         elif not isinstance(item, Tensor):
             pieces[key] = {"value": encoded(key, item)}
             continue
         elif found := held_by(item):
-            held, marks = found, dict[str, Any]()
+            held = found
             if "_is_shared_out" in vars(item):
                 marks["is_shared_out"] = True
             if (axis := split_axis_of(item)) is not None:

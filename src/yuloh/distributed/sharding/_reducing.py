@@ -91,8 +91,8 @@ class Reducer:
         flags = np.array(is_left + is_used)
         for channel in filter(None, (self.layout.channel, self._replicas)):
             channel.all_reduce(flags, "max").wait()
-        for number in np.flatnonzero(flags[: len(is_left)]):
-            self._send(int(number))
+        for number in np.flatnonzero(flags[: len(is_left)]).tolist():
+            self._send(number)
         self._wait(0)
         self._used = {shard for shard, flag in zip(self._trained, flags[len(is_left) :], strict=True) if flag}
 

@@ -50,7 +50,7 @@ class Shard:
         return (
             self.kept[: self.count]
             if self.is_sliced or not self.is_local
-            else self.kept.reshape(self.type.shape)
+            else self.kept.reshape(self.value.shape)
         )
 
     def fetch(self, record: Any = None) -> None:
@@ -166,7 +166,7 @@ def buckets(shards: Sequence[Shard], most_elements: int) -> list[list[Shard]]:
 def parts(data: Any, bucket: Sequence[Shard]) -> Iterator[Any]:
     start = 0
     for shard in bucket:
-        yield data[start : (start := start + shard.value.size)].reshape(shard.type.shape)
+        yield data[start : (start := start + shard.value.size)].reshape(shard.value.shape)
 
 
 def shard_of(value: EagerTensor) -> Shard | None:

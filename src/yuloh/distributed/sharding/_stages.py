@@ -195,7 +195,7 @@ class GroupShardedStage2(ShardedLayer):
             item._sharding.most_elements = buffer_max_size
             with item._sharding.local_clips():  # which refuses now what a step would
                 pass
-        replicas = dp_group and channel_of(dp_group)
+        replicas = channel_of(dp_group) if dp_group else None
         self._reducer = Reducer(
             layout, replicas, buffer_max_size, keeps_whole=self._keeps_whole_gradients, waits=False
         )
@@ -254,7 +254,7 @@ class GroupShardedStage3(ShardedLayer):
                 shard.scatter()
         stepper = Stepper(optimizer, layout)
         self._reducer = Reducer(
-            layout, dp_group and channel_of(dp_group), 2**23, keeps_whole=False, waits=sync_comm
+            layout, channel_of(dp_group) if dp_group else None, 2**23, keeps_whole=False, waits=sync_comm
         )
         stepper.has_whole_gradients, stepper.reducer = False, self._reducer
         release = _Release(layout)

@@ -23,8 +23,8 @@ from ._clipping import LocalClip, acts_as
 from ._shards import Layout, Shard
 
 # These treat each element alone, and keep state of the parameter's shape.
-_ELEMENTWISE = ("SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSProp")
-_ELEMENTWISE += ("NAdam", "RAdam", "Rprop")
+_ELEMENTWISE = ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSProp"]
+_ELEMENTWISE += ["NAdam", "RAdam", "Rprop"]
 
 
 def check_optimizer(optimizer: Any) -> None:
@@ -90,7 +90,7 @@ class Stepper:
             elif shard and shard.is_sliced:
                 state.tensors = [EagerTensor(_cut(shard, tensor.data).copy()) for tensor in state.tensors]
                 state.slots = [
-                    slot._replace(shape=(shard.count,)) if slot.shape == shard.type.shape else slot
+                    slot._replace(shape=(shard.count,)) if slot.shape == shard.value.shape else slot
                     for slot in state.slots
                 ]
                 if state.master is not None:
@@ -108,7 +108,7 @@ class Stepper:
             shard.parameter._value = part = EagerTensor(data, needs_grad=shard.value.needs_grad)
             part.grad = shard.value.grad
             if shard.is_sliced:
-                vars(shard.parameter)["_slice_of"] = shard.type.shape, shard.start
+                vars(shard.parameter)["_slice_of"] = shard.value.shape, shard.start
         self._is_local = True
         try:
             yield
@@ -193,7 +193,7 @@ class Stepper:
             found = {}
             for key, entry in entries.items():
                 shard, data = find(key), entry._value.data if isinstance(entry, Tensor) else entry
-                if shard and shard.is_sliced and getattr(data, "shape", None) == shard.type.shape:
+                if shard and shard.is_sliced and getattr(data, "shape", None) == shard.value.shape:
                     found[key] = np.asarray(_cut(shard, data))
                 elif not shard or shard.is_local:
                     found[key] = entry

@@ -6,7 +6,7 @@ import contextlib
 import importlib
 import itertools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...base import dtypes
 from ...eager.device_array import DeviceArray
@@ -15,6 +15,7 @@ from .libraries.loading import Absent, open_shared
 
 if TYPE_CHECKING:
     from .accelerator import Gpu
+    from .driver import CupyDevice
 
 _TYPES = ("int8", "uint8", "int32", "int64", "float32", "float64")
 _ON_BOOLS = {"sum": "max", "prod": "min"}
@@ -37,7 +38,7 @@ class NcclCollectives:
 
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
-        self._device: Any = gpu.device
+        self._device = cast("CupyDevice", gpu.device)
         self._nccl = _library(self._device)
         self.bus = self._device.cuda.runtime.deviceGetPCIBusId(gpu.index)
 
