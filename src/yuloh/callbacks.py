@@ -7,6 +7,8 @@ from .hapi.callbacks import (
     ModelCheckpoint,
     ProgBarLogger,
     ReduceLROnPlateau,
+    VisualDL,
+    WandbCallback,
 )
 
 __all__ = [
@@ -16,4 +18,6 @@ __all__ = [
     "ModelCheckpoint",
     "ProgBarLogger",
     "ReduceLROnPlateau",
+    "VisualDL",
+    "WandbCallback",
 ]

@@ -1,5 +1,6 @@
 """Training in mixed precision. On a CPU it is off, as in Paddle, unless YULOH_CPU_AMP=1 is set."""
 
+from . import debugging as debugging
 from ._casting import autocast as autocast
 from ._casting import (
     get_autocast_dtype,
@@ -8,6 +9,8 @@ from ._casting import (
     is_float16_supported,
 )
 from ._decorating import decorate
+from .auto_cast import amp_decorate as amp_decorate
+from .auto_cast import amp_guard as amp_guard
 from .auto_cast import auto_cast
 from .grad_scaler import GradScaler
 

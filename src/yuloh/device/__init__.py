@@ -1,8 +1,10 @@
 """Choosing a device, its streams and memory, and which back ends there are."""
 
+import sys as _sys
 from typing import Any as _Any
 
 from . import _places, cuda
+from . import xpu as xpu
 from ._figures import (
     empty_cache,
     get_device_capability,
@@ -16,16 +18,21 @@ from ._figures import (
     reset_max_memory_reserved,
     reset_peak_memory_stats,
 )
+from ._places import IPUPlace, XPUPlace
 from ._random import get_rng_state, manual_seed, set_rng_state
 from ._streams import Event, Stream, current_stream, device_guard, set_stream, stream_guard
+from ._streams import device_guard as device
 
 __all__ = [
     "Event",
+    "IPUPlace",
     "Stream",
     "StreamContext",
+    "XPUPlace",
     "cuda",
     "current_device",
     "current_stream",
+    "device",
     "device_count",
     "device_guard",
     "empty_cache",
@@ -39,7 +46,9 @@ __all__ = [
     "get_device_name",
     "get_device_properties",
     "get_rng_state",
+    "ipc_collect",
     "is_available",
+    "is_bf16_supported",
     "is_compiled_with_cinn",
     "is_compiled_with_cuda",
     "is_compiled_with_custom_device",
@@ -172,3 +181,28 @@ def is_compiled_with_distribute() -> bool:
 def is_compiled_with_custom_device(device_type: str) -> bool:
     """Return whether there is a plug-in for `device_type`."""
     return device_type in get_all_custom_device_type()
+
+
+def is_bf16_supported(including_emulation: bool = True) -> bool:
+    """Return whether bfloat16 works on the selected device. A CPU emulates it in float32."""
+    return including_emulation or _places.device_or_current(None, "is_bf16_supported") is not None
+
+
+def ipc_collect() -> None:
+    """Free GPU memory that was shared with other processes. yuloh shares none."""
+
+
+_TENSOR_KINDS = ("BFloat16", "Bool", "Byte", "Char", "Double", "Float", "Half", "Int", "Long", "Short")
+_FROM_TENSOR = (
+    "get_default_device",
+    "get_device_module",
+    "set_default_device",
+    *(f"{kind}Tensor" for kind in _TENSOR_KINDS),
+)
+
+
+def __getattr__(name: str) -> _Any:
+    """These names need the engine, which importing this package must not load."""
+    if name not in _FROM_TENSOR:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_sys.modules[__name__.partition(".")[0]], name)

@@ -12,6 +12,7 @@ import numpy as np
 from ..optimizer import lr as _lr
 from ._callback import Callback
 from ._callback import Logs as _Logs
+from ._dashboards import VisualDL, WandbCallback
 from ._progress import ProgBarLogger
 
 __all__ = [
@@ -21,6 +22,8 @@ __all__ = [
     "ModelCheckpoint",
     "ProgBarLogger",
     "ReduceLROnPlateau",
+    "VisualDL",
+    "WandbCallback",
 ]
 
 

@@ -1,9 +1,11 @@
 """Layers, and the functions and initializers that they are made of."""
 
 # ruff: noqa: F403
+from . import attention as attention
 from . import functional as functional
 from . import init as init
 from . import initializer as initializer
+from . import modules as modules
 from . import utils as utils
 from .clip import *
 from .decode import *

@@ -3,7 +3,11 @@
 from ..jit._input_spec import InputSpec
 from ..metric import accuracy
 from ..nn._parameters import create_parameter
+from . import amp as amp
+from . import input as input
+from . import io as io
 from . import nn
+from ._absent import IpuCompiledProgram, IpuStrategy, ipu_shard_guard, set_ipu_shard, xpu_places
 from ._average import ExponentialMovingAverage
 from ._backward import append_backward, gradients
 from ._checkpoints import load, load_program_state, save, set_program_state
@@ -21,6 +25,7 @@ from ._inference import (
     serialize_persistables,
     serialize_program,
 )
+from ._metrics import auc, ctr_metric_bundle
 from ._program import Program
 from ._scope import Scope, global_scope, scope_guard
 from ._variables import Variable, create_global_var, data, setitem
@@ -31,15 +36,19 @@ __all__ = [
     "Executor",
     "ExponentialMovingAverage",
     "InputSpec",
+    "IpuCompiledProgram",
+    "IpuStrategy",
     "Print",
     "Program",
     "Scope",
     "Variable",
     "accuracy",
     "append_backward",
+    "auc",
     "cpu_places",
     "create_global_var",
     "create_parameter",
+    "ctr_metric_bundle",
     "cuda_places",
     "data",
     "default_main_program",
@@ -49,6 +58,7 @@ __all__ = [
     "device_guard",
     "global_scope",
     "gradients",
+    "ipu_shard_guard",
     "load",
     "load_from_file",
     "load_inference_model",
@@ -64,6 +74,8 @@ __all__ = [
     "scope_guard",
     "serialize_persistables",
     "serialize_program",
+    "set_ipu_shard",
     "set_program_state",
     "setitem",
+    "xpu_places",
 ]

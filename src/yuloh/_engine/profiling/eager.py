@@ -17,6 +17,7 @@ from .events import Event, Probe
 from .work import shapes_text
 
 OPERATOR, BACKWARD = "Operator", "Backward"
+NO_SHORTCUTS = Probe(Eager, "takes_shortcuts", lambda _: False, EAGER.forget_shortcuts)
 
 
 def probes(*, with_shapes: bool, with_flops: bool) -> list[Probe]:
@@ -37,7 +38,7 @@ def probes(*, with_shapes: bool, with_flops: bool) -> list[Probe]:
     kinds = [kind for kind in Record.__subclasses__() if "backward" in vars(kind)]
     return [
         Probe(Eager, "_run", time_ops),
-        Probe(Eager, "takes_shortcuts", lambda _: False, EAGER.forget_shortcuts),
+        NO_SHORTCUTS,
         events.span(_Walk, "run", BACKWARD, lambda *_: "backward"),
         *(
             events.span(kind, "backward", OPERATOR, lambda record, *_: f"{record.name}_grad")

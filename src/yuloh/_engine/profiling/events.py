@@ -66,6 +66,23 @@ _users = Counter[Probe]()
 _open: list[Recording] = []
 
 
+def attach(probes: Iterable[Probe]) -> None:
+    with _lock:
+        for probe in probes:
+            if not _users[probe]:
+                probe.attach()
+            _users[probe] += 1
+
+
+def detach(probes: Iterable[Probe]) -> None:
+    """Undo one `attach`. A probe stays in place until its last user has gone."""
+    with _lock:
+        for probe in probes:
+            _users[probe] -= 1
+            if not _users[probe]:
+                probe.detach()
+
+
 class Recording:
     """Collects events between `open` and `close`: from every thread, or from the one that opened it."""
 
@@ -78,10 +95,7 @@ class Recording:
     def open(self) -> None:
         with _lock:
             self._thread = None if self._all_threads else thread_id()
-            for probe in self._probes:
-                if not _users[probe]:
-                    probe.attach()
-                _users[probe] += 1
+            attach(self._probes)
             _open.append(self)
 
     def close(self) -> None:
@@ -89,10 +103,7 @@ class Recording:
             if self not in _open:
                 return
             _open.remove(self)
-            for probe in self._probes:
-                _users[probe] -= 1
-                if not _users[probe]:
-                    probe.detach()
+            detach(self._probes)
 
     def __enter__(self) -> Recording:
         self.open()

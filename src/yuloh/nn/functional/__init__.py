@@ -1,6 +1,7 @@
 """The functions that layers are made of. Each module lists its public names in `__all__`."""
 
 # ruff: noqa: F403
+from ._sparse_attention import *
 from .activation import *
 from .common import *
 from .conv import *

@@ -15,6 +15,7 @@ from ...tensor._arguments import (
     plain,
     shape_of,
 )
+from ...tensor._declare import aliases
 from ...tensor._ops import C, from_numpy
 from ...tensor._tensor import Tensor
 from ._arguments import (
@@ -29,6 +30,7 @@ from .pooling import _adaptive
 _MODES = ("nearest", "linear", "bilinear", "bicubic", "trilinear", "area")
 
 
+@aliases(input="x")
 def interpolate(
     x: Tensor,
     size: Any = None,

@@ -19,7 +19,13 @@ from ...tensor._tensor import Tensor, wrap
 from ._reduction import operands, require_rank
 
 # `flash_attention` itself is not exported: in `functional`, that name is this module.
-__all__ = ["flash_attn_qkvpacked", "flash_attn_varlen_qkvpacked", "flashmask_attention", "sdp_kernel"]
+__all__ = [
+    "flash_attention_v3_varlen",
+    "flash_attn_qkvpacked",
+    "flash_attn_varlen_qkvpacked",
+    "flashmask_attention",
+    "sdp_kernel",
+]
 
 
 def _rescaled(query: Tensor, softmax_scale: float | None) -> Tensor:
@@ -66,6 +72,39 @@ def flash_attn_unpadded(
     tensors = query, key, value, cu_seqlens_q, cu_seqlens_k, fixed_seed_offset, None
     options = scale, dropout, causal, return_softmax, not training, rng_name
     return C.flash_attn_unpadded(*tensors, max_seqlen_q, max_seqlen_k, *options)[:2]
+
+
+def flash_attention_v3_varlen(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    cu_seqlens_q: Tensor,
+    cu_seqlens_k: Tensor,
+    max_seqlen_q: int,
+    max_seqlen_k: int,
+    seqused_q: Tensor | None = None,
+    seqused_k: Tensor | None = None,
+    softmax_scale: float | None = None,
+    causal: bool = False,
+    qv: Tensor | None = None,
+    q_descale: Tensor | None = None,
+    k_descale: Tensor | None = None,
+    v_descale: Tensor | None = None,
+    window_size: tuple[int, int] = (-1, -1),
+    softcap: float = 0.0,
+    num_splits: int = 1,
+    pack_gqa: bool | None = None,
+    sm_margin: int = 0,
+) -> tuple[Tensor, None]:
+    """As `flash_attn_unpadded`. Windows, capping, descaling, `qv` and `seqused_*` are refused."""
+    unsupported = seqused_q, seqused_k, qv, q_descale, k_descale, v_descale
+    if softcap or tuple(window_size) != (-1, -1) or any(item is not None for item in unsupported):
+        raise NotImplementedError(
+            "flash_attention_v3_varlen: window_size, softcap, qv, seqused_* and *_descale are not supported."
+        )
+    scale = shape_of(query)[-1] ** -0.5 if softmax_scale is None else softmax_scale
+    bounds = cu_seqlens_q, cu_seqlens_k, max_seqlen_q, max_seqlen_k
+    return flash_attn_unpadded(query, key, value, *bounds, scale, causal=causal)
 
 
 def _unpacked(name: str, qkv: Tensor, rank: int) -> tuple[Tensor, Tensor, Tensor]:

@@ -9,6 +9,7 @@ import numpy as np
 from ..._engine import eager
 from ..._engine.base.dtypes import Array
 from ..._engine.eager import placement
+from ...tensor._declare import aliases
 from ...tensor._ops import rebind
 from ...tensor._tensor import Tensor
 from .initializer import Initializer
@@ -20,13 +21,14 @@ class NumpyArrayInitializer(Initializer):
     def __init__(self, value: Array) -> None:
         self._value = value
 
-    def forward(self, param: Tensor, block: Any = None) -> None:
-        target = param._value
+    @aliases(param="var")
+    def forward(self, var: Tensor, block: Any = None) -> None:
+        target = var._value
         if self._value.shape == target.shape:
             eager.overwrite(target, self._value)
         else:
             data = self._value.astype(target.dtype, order="C")
-            rebind(param, eager.EagerTensor(placement.placed(data, placement.device_of(target.data))))
+            rebind(var, eager.EagerTensor(placement.placed(data, placement.device_of(target.data))))
 
 
 class Assign(NumpyArrayInitializer):

@@ -9,6 +9,7 @@ from ..._engine import eager
 from ..._engine.base import dtypes
 from ..._engine.base.dtypes import Array, DType
 from ..._engine.eager import placement
+from ...tensor._declare import aliases
 from ...tensor._tensor import Tensor
 
 __all__ = ["Initializer", "calculate_gain", "set_global_initializer"]
@@ -29,9 +30,10 @@ class Initializer:
     def __call__(self, param: Tensor, block: Any = None) -> Any:
         return self.forward(param, block)
 
-    def forward(self, param: Tensor, block: Any = None) -> Any:
-        """Write the first values into `param`."""
-        target = param._value
+    @aliases(param="var")
+    def forward(self, var: Tensor, block: Any = None) -> Any:
+        """Write the first values into `var`."""
+        target = var._value
         is_half = target.dtype in (dtypes.FLOAT16, dtypes.BFLOAT16)
         with placement.on(None):  # `_values` works in NumPy
             values = self._values(target.shape, dtypes.FLOAT32 if is_half else target.dtype)

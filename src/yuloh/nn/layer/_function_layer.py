@@ -16,6 +16,7 @@ class FunctionLayer(Layer):
     calls    the function. Its `training` is the layer's, and the rest after its inputs are options.
     takes    the options that `__init__` takes, in order, if they are not just the function's
     inputs   how many tensors `forward` takes
+    operand  what `forward` calls its one tensor, "x" or "input". The other name works too.
     prefix   what comes before an option's name to make the attribute that holds it
     stored   the attributes that are named otherwise
     shows    the options that `repr` lists
@@ -33,6 +34,7 @@ class FunctionLayer(Layer):
         calls: Callable[..., Any] | None = None,
         takes: str | None = None,
         inputs: int = 1,
+        operand: str = "x",
         prefix: str = "",
         stored: Mapping[str, str] = {},
         shows: str | None = None,
@@ -51,7 +53,7 @@ class FunctionLayer(Layer):
         members["__init__"] = aliases(**also)(
             _constructor(cls, [parameters[name] for name in names], attributes)
         )
-        members["forward"] = _forward
+        members["forward"] = _forward if operand == "x" else _forward_input
         for name, member in members.items():
             if name not in vars(cls):
                 setattr(cls, name, member)
@@ -74,6 +76,11 @@ def describe(**options: Any) -> str:
 @aliases(input="x")
 def _forward(self: FunctionLayer, x: Any) -> Any:
     return self._call(x)
+
+
+@aliases(x="input")
+def _forward_input(self: FunctionLayer, input: Any) -> Any:
+    return self._call(input)
 
 
 def _view_of(attribute: str) -> property:

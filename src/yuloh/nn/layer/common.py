@@ -283,30 +283,35 @@ class Unflatten(Layer):
 
 
 class Dropout(
-    FunctionLayer, calls=F.dropout, takes="p inplace axis mode name", shows="p axis mode name inplace"
+    FunctionLayer,
+    calls=F.dropout,
+    operand="input",
+    takes="p inplace axis mode name",
+    shows="p axis mode name inplace",
 ):
     """`functional.dropout` as a layer."""
 
 
-class Dropout2D(FunctionLayer, calls=F.dropout2d):
+class Dropout2D(FunctionLayer, calls=F.dropout2d, operand="input"):
     """`functional.dropout2d` as a layer."""
 
 
-class Dropout3D(FunctionLayer, calls=F.dropout3d):
+class Dropout3D(FunctionLayer, calls=F.dropout3d, operand="input"):
     """`functional.dropout3d` as a layer."""
 
 
-class AlphaDropout(FunctionLayer, calls=F.alpha_dropout):
+class AlphaDropout(FunctionLayer, calls=F.alpha_dropout, operand="input"):
     """`functional.alpha_dropout` as a layer."""
 
 
-class FeatureAlphaDropout(FunctionLayer, calls=F.feature_alpha_dropout):
+class FeatureAlphaDropout(FunctionLayer, calls=F.feature_alpha_dropout, operand="input"):
     """`functional.feature_alpha_dropout` as a layer."""
 
 
 class Unfold(
     FunctionLayer,
     calls=F.unfold,
+    operand="input",
     takes="kernel_sizes dilations paddings strides name",
     shows=" ".join([*_WINDOW, "name"]),
     also=_WINDOW,
@@ -317,6 +322,7 @@ class Unfold(
 class Fold(
     FunctionLayer,
     calls=F.fold,
+    operand="input",
     takes="output_sizes kernel_sizes dilations paddings strides name",
     shows=" ".join([*_WINDOW, "name"]),
     also=_WINDOW | {"output_size": "output_sizes"},

@@ -98,6 +98,16 @@ class Sequential(_Layers):
     def __delitem__(self, name: Any) -> None:
         del self._sub_layers[self._key(name)]
 
+    @aliases(sublayer="module")
+    def append(self, module: Layer) -> Sequential:
+        """Add a layer at the end."""
+        return super().append(module)
+
+    @aliases(sublayers="sequential")
+    def extend(self, sequential: Iterable[Layer]) -> Sequential:
+        """Add layers at the end."""
+        return super().extend(sequential)
+
     def insert(self, index: int, module: Layer) -> Sequential:
         """Put a layer before position `index`. Every layer is then named by its position."""
         self._insert(index, module)

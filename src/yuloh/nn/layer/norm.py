@@ -170,6 +170,10 @@ class SyncBatchNorm(_BatchNormBase):
         if bias_attr is False:
             self.bias = _shift(self, num_features, ParamAttr(trainable=False), self._dtype)
 
+    @aliases(input="x")
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x)
+
     def _normalise(self, input: Tensor) -> Tensor:
         is_fixed = not self.training if self._use_global_stats is None else self._use_global_stats
         if is_fixed or not summing.everyone:
@@ -408,7 +412,9 @@ class InstanceNorm3D(_InstanceNormBase):
         super().__init__(num_features, epsilon, momentum, weight_attr, bias_attr, data_format, name)
 
 
-class LocalResponseNorm(FunctionLayer, calls=F.local_response_norm, shows="size alpha beta k name"):
+class LocalResponseNorm(
+    FunctionLayer, calls=F.local_response_norm, operand="input", shows="size alpha beta k name"
+):
     """`functional.local_response_norm` as a layer."""
 
 

@@ -60,7 +60,7 @@ class AvgPool3D(FunctionLayer, calls=F.avg_pool3d, stored=_KSIZE, shows=_WINDOW)
     """`functional.avg_pool3d` as a layer."""
 
 
-class MaxPool1D(FunctionLayer, calls=F.max_pool1d, shows=_WINDOW):
+class MaxPool1D(FunctionLayer, calls=F.max_pool1d, operand="input", shows=_WINDOW):
     """`functional.max_pool1d` as a layer."""
 
 
@@ -80,7 +80,7 @@ class LPPool2D(FunctionLayer, calls=F.lp_pool2d, stored=_KSIZE, shows=f"norm_typ
     """`functional.lp_pool2d` as a layer."""
 
 
-class AdaptiveAvgPool1D(FunctionLayer, calls=F.adaptive_avg_pool1d, shows="output_size"):
+class AdaptiveAvgPool1D(FunctionLayer, calls=F.adaptive_avg_pool1d, operand="input", shows="output_size"):
     """`functional.adaptive_avg_pool1d` as a layer."""
 
 
@@ -104,7 +104,9 @@ class AdaptiveAvgPool3D(
     """`functional.adaptive_avg_pool3d` as a layer."""
 
 
-class AdaptiveMaxPool1D(FunctionLayer, calls=F.adaptive_max_pool1d, shows=_ADAPTIVE_MAX, also=_INDICES):
+class AdaptiveMaxPool1D(
+    FunctionLayer, calls=F.adaptive_max_pool1d, operand="input", shows=_ADAPTIVE_MAX, also=_INDICES
+):
     """`functional.adaptive_max_pool1d` as a layer."""
 
 

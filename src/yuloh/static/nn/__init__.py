@@ -1,5 +1,7 @@
 """Control flow, and functions that make a layer's parameters and apply it in one call."""
 
+from ...nn._parameters import create_parameter as create_parameter
+from .._absent import sparse_embedding
 from .._host_calls import py_func
 from .common import (
     batch_norm,
@@ -38,6 +40,7 @@ __all__ = [
     "prelu",
     "py_func",
     "row_conv",
+    "sparse_embedding",
     "spectral_norm",
     "switch_case",
     "while_loop",

@@ -1,0 +1,5 @@
+"""Where Paddle keeps `TranslatedLayer`."""
+
+from ._translated_layer import TranslatedLayer
+
+__all__ = ["TranslatedLayer"]

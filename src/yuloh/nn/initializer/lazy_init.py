@@ -1,0 +1,5 @@
+"""Where Paddle keeps `LazyGuard`."""
+
+from .._parameters import LazyGuard
+
+__all__ = ["LazyGuard"]
