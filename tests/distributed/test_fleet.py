@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 
@@ -18,6 +19,13 @@ WORDS = {"hybrid.py": "followed every layout", "fleet_parts.py": "checked the pa
 def test_in_a_job(tmp_path, program, ranks):
     status, output = run(tmp_path, ranks, program, YULOH_CPU_AMP="1")
     assert status == 0 and WORDS[program] in output, output
+
+
+@needs_mpi
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("g++"), reason="the shim needs Linux and g++")
+def test_on_a_stand_in_for_gpus(tmp_path):
+    status, output = run(tmp_path, 2, "fleet_on_gpus.py")
+    assert status == 0 and "followed on the shim" in output, output
 
 
 @pytest.mark.parametrize("program", WORDS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
-from .._engine.base.dtypes import FLOAT32, Array, at_least_float32
+from .._engine.base.dtypes import FLOAT32, Array, DType, at_least_float32
 from .._engine.eager import EagerTensor, placement
+from .._engine.ranks import arrays
 from ..tensor._tensor import Tensor, wrap
 from ._collectives import channel_of
 from ._groups import Group
@@ -32,8 +34,7 @@ def _store(parameter: Tensor, data: Array) -> None:
     if (grad := gradient_of(parameter)) is not None:
         return eager.overwrite(grad, data)
     value = parameter._value
-    data = data.astype(FLOAT32 if has_main_grad(parameter) else value.dtype)
-    grad = EagerTensor(placement.placed(data, placement.device_of(value.data)))
+    grad = EagerTensor(arrays.copy_of(data, FLOAT32 if has_main_grad(parameter) else value.dtype))
     if has_main_grad(parameter):
         vars(parameter)["main_grad"] = wrap(grad)
     else:
@@ -41,11 +42,11 @@ def _store(parameter: Tensor, data: Array) -> None:
 
 
 def buckets(tensors: Iterable[Tensor], most_bytes: int = BUCKET_BYTES) -> Iterator[list[Tensor]]:
-    """Cut tensors into runs of one dtype, to travel together."""
-    by_dtype: dict[Any, list[Tensor]] = {}
+    """Cut tensors into runs of one dtype and device, to travel together."""
+    kinds: dict[Any, list[Tensor]] = {}
     for tensor in dict.fromkeys(tensors):
-        by_dtype.setdefault(tensor._value.dtype, []).append(tensor)
-    for dtype, own in by_dtype.items():
+        kinds.setdefault((tensor._value.dtype, placement.device_of(tensor._value.data)), []).append(tensor)
+    for (dtype, _), own in kinds.items():
         start = size = 0
         for stop, tensor in enumerate(own, 1):
             size += tensor._value.size * dtype.itemsize
@@ -54,38 +55,42 @@ def buckets(tensors: Iterable[Tensor], most_bytes: int = BUCKET_BYTES) -> Iterat
                 start, size = stop, 0
 
 
-def parts_of(data: Array, tensors: Sequence[Tensor]) -> list[Array]:
-    """Return a view of the flat `data` in the shape of each tensor."""
-    runs = np.split(data, np.cumsum([tensor._value.size for tensor in tensors])[:-1])
-    return [run.reshape(tensor._value.shape) for run, tensor in zip(runs, tensors, strict=True)]
+def room_for(counts: Sequence[int], dtype: DType, beside: Tensor) -> tuple[Array, list[Array]]:
+    """Return a flat array on the device of `beside`, and views of it with these numbers of elements."""
+    ends = [0, *itertools.accumulate(counts)]
+    room = arrays.empty((ends[-1],), dtype, placement.device_of(beside._value.data))
+    return room, [room[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def sum_gradients(
-    parameters: Iterable[Tensor], group: Group, factor: float = 1.0, most_bytes: int = BUCKET_BYTES
+    parameters: Iterable[Tensor], group: Group, divisor: Any = 1, most_bytes: int = BUCKET_BYTES
 ) -> None:
-    """Replace each gradient by `factor` times its sum over the group.
+    """Replace each gradient by its sum over the group, divided by `divisor`.
 
     A rank without one counts as having zeros, and a parameter that has none anywhere is left so.
     """
-    if group.nranks <= 1 and factor == 1:
+    if group.nranks <= 1 and divisor == 1:
         return
     channel = channel_of(group)
     trained = [parameter for parameter in parameters if parameter._value.needs_grad]
     anywhere = np.array([gradient_of(parameter) is not None for parameter in trained], bool)
     channel.all_reduce(anywhere, "max").wait()
     for bucket in buckets([item for item, used in zip(trained, anywhere, strict=True) if used], most_bytes):
-        data = np.zeros(sum(item._value.size for item in bucket), at_least_float32(bucket[0]._value.dtype))
-        parts = parts_of(data, bucket)
+        values = [parameter._value for parameter in bucket]
+        data, runs = room_for([value.size for value in values], at_least_float32(values[0].dtype), bucket[0])
+        parts = [run.reshape(value.shape) for run, value in zip(runs, values, strict=True)]
         for parameter, part in zip(bucket, parts, strict=True):
-            if (grad := gradient_of(parameter)) is not None:
-                np.multiply(np.asarray(grad.data), factor, out=part, dtype=part.dtype)
+            if (grad := gradient_of(parameter)) is None:
+                part.fill(0)
+            else:
+                arrays.write_divided(part, grad.data, divisor)
         channel.all_reduce(data, "sum").wait()
         for parameter, part in zip(bucket, parts, strict=True):
             _store(parameter, part)
 
 
 def average_gradients(parameters: Iterable[Tensor], group: Group) -> None:
-    sum_gradients(parameters, group, 1 / group.nranks)
+    sum_gradients(parameters, group, group.nranks)
 
 
 @contextlib.contextmanager

@@ -34,7 +34,9 @@ class CommunicateTopology:
         self._parallel_names, self._dims = list(hybrid_group_names), list(dims)
         self.coordinate: Any = collections.namedtuple("Coordinate", self._parallel_names)  # type: ignore[misc]
         self._world_size = math.prod(dims)
-        self._rank2coord = dict(enumerate(map(self.coordinate._make, itertools.product(*map(range, dims)))))
+        self._rank2coord: dict[int, Any] = dict(
+            enumerate(itertools.starmap(self.coordinate, itertools.product(*map(range, dims))))
+        )
         self._coord2rank = {place: rank for rank, place in self._rank2coord.items()}
 
     def get_hybrid_group_names(self) -> list[str]:

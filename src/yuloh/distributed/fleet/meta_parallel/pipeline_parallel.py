@@ -11,7 +11,8 @@ from ...._engine.ir.schema import using
 from ...._engine.runtime.updates import SCALE
 from ....autograd import backward
 from ....nn import Layer
-from ....tensor import Tensor, to_tensor
+from ....tensor import Tensor
+from ....tensor._conversions import to_tensor
 from ....utils._nests import flatten, map_structure
 from ..._gradients import average_gradients, gradient_of
 from ..._objects import broadcast_object_list

@@ -41,7 +41,7 @@ def fused_allreduce_gradients_with_group(
     """Replace each gradient by its sum over the group, divided by `scale` or else by the group's size."""
     if group is not None or get_world_size() > 1:
         group = group_or_all(group, "fused_allreduce_gradients")
-        sum_gradients(parameter_list, group, 1 / (scale or group.nranks), bucket_size)
+        sum_gradients(parameter_list, group, scale or group.nranks, bucket_size)
 
 
 def fused_allreduce_gradients(parameter_list: Iterable[Tensor], hcg: HybridCommunicateGroup | None) -> None:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-from typing import Any
-
 from ...._engine import eager
 from ....nn import Layer, functional
 from ....tensor import Tensor
@@ -134,9 +131,7 @@ class ColumnSequenceParallelLinear(_Columns):
 
     recompute_allgather = False
 
-    @functools.wraps(_Columns.__init__)
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def _finish(self) -> None:
         if self.gather_output:
             raise AssertionError("ColumnSequenceParallelLinear needs gather_output=False.")
 
@@ -150,9 +145,7 @@ class RowSequenceParallelLinear(_Rows):
 
     mp_scale = None
 
-    @functools.wraps(_Rows.__init__)
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def _finish(self) -> None:
         if not self.input_is_parallel:
             raise AssertionError("RowSequenceParallelLinear needs input_is_parallel=True.")
         if self.bias is not None and self.is_mp:

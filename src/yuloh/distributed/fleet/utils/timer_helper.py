@@ -13,8 +13,7 @@ class _Timer:
     """Adds up the seconds between each `start` and `stop`, waiting for the device at both."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
-        self.reset()
+        self.name, self.elapsed_, self.started_ = name, 0.0, False
 
     def _now(self) -> float:
         if device.cuda.device_count():

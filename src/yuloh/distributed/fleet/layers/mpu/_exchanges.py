@@ -51,7 +51,7 @@ class _Paired(PyLayer):
         return forth(x, group, axis)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> Tensor:
         return ctx.back(grad, ctx.group, ctx.axis)
 
 

@@ -28,6 +28,9 @@ class _Cut(Layer):
         self.model_parallel_group, self.world_size, self.rank = group, group.nranks, group.rank
         self.is_mp, self._name = group.nranks > 1, name
 
+    def _finish(self) -> None:
+        """What a subclass checks or marks once the parameters are made."""
+
     def _share(self, what: str, size: int) -> int:
         if size % self.world_size:
             raise AssertionError(
@@ -92,6 +95,7 @@ class _Columns(_Cut):
         self._weight_attr, self.linear = weight_attr, functional.linear
         self.weight = self._part([in_features, columns], 1, weight_attr)
         self.bias = self._part([columns], 0, None, is_bias=True) if has_bias else None
+        self._finish()
 
 
 class _Rows(_Cut):
@@ -113,6 +117,7 @@ class _Rows(_Cut):
         self._weight_attr, self.linear = weight_attr, functional.linear
         self.weight = self._part([rows, out_features], 0, weight_attr)
         self.bias = self.create_parameter([out_features], None, self._dtype, True) if has_bias else None
+        self._finish()
 
     def _biased(self, total: Tensor) -> Tensor:
         return total if self.bias is None else total + self.bias.astype(total.dtype)
@@ -169,7 +174,7 @@ class MPScale(PyLayer):
         return x / mp_degree
 
     @staticmethod
-    def backward(ctx: Any, dout: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(ctx: Any, dout: Tensor) -> Tensor:
         return dout
 
 

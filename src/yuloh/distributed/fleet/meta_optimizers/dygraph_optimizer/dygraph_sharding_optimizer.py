@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from ....._engine import eager
 from ....._engine.eager import EagerTensor
 from .....nn.clip import ClipGradByGlobalNorm, ClipGradByValue
 from .....optimizer import LBFGS, Lamb
-from .....optimizer._state import stem_of
+from .....optimizer._state import MASTERS, stem_of
 from .....tensor import Tensor
 from .....tensor._ops import C
 from .....tensor._parameter import new_parameter
 from .....tensor._tensor import wrap
 from ...._collectives import channel_of
-from ...._gradients import average_gradients, buckets, gradient_of
+from ...._gradients import average_gradients, buckets, gradient_of, room_for
 from ...._states import shared_out
 from ..._wrappers import OptimizerWrapper, innermost
 from ...base.topology import HybridCommunicateGroup
@@ -59,13 +57,13 @@ class _Sharding(OptimizerWrapper):
     def _all_parameters(self) -> list[Tensor]:
         return self._parameter_list
 
-    def state_dict(self) -> dict[str, Any]:
-        """Return this rank's share of the state."""
-        return shared_out(super().state_dict())
-
     def clear_grad(self, set_to_zero: bool = True) -> None:
         """Reset every parameter's gradient to zero or, without `set_to_zero`, remove it."""
         clear_gradients(self._parameter_list, set_to_zero)
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return this rank's share of the state."""
+        return shared_out(super().state_dict())
 
     def reduce_gradients(self, parameter_list: Iterable[Tensor], hcg: HybridCommunicateGroup) -> None:
         """Average the gradients over the sharding group. `step` needs that to have been done."""
@@ -75,19 +73,22 @@ class _Sharding(OptimizerWrapper):
         """Give every rank what the others have updated."""
         channel = channel_of(self._group)
         for bucket in buckets(item for item in self._parameter_list if item._value.needs_grad):
-            pieces, tasks = [], []
+            pieces, tasks, dtype = [], [], bucket[0]._value.dtype
             for rank in range(channel.size):
-                counts = [self._count(parameter, rank) for parameter in bucket]
-                data = np.empty(sum(counts), bucket[0]._value.dtype)
-                pieces.append(np.split(data, np.cumsum(counts)[:-1]))
-                for parameter, piece in zip(bucket, pieces[-1], strict=True) if rank == channel.rank else ():
-                    if piece.size:
-                        piece[...] = np.asarray(self._shares[parameter]._value.data).reshape(-1)
+                data, runs = room_for([self._count(item, rank) for item in bucket], dtype, bucket[0])
+                for parameter, run in zip(bucket, runs, strict=True) if rank == channel.rank else ():
+                    if run.size:
+                        share = self._shares[parameter]._value
+                        run.reshape(share.shape)[...] = share.data
+                pieces.append(runs)
                 tasks.append(channel.broadcast(data, rank))
             for task in tasks:
                 task.wait()
             for parameter, *parts in zip(bucket, *pieces, strict=True):
-                eager.overwrite(parameter._value, np.concatenate(parts).reshape(parameter._value.shape))
+                whole, runs = room_for([part.size for part in parts], dtype, parameter)
+                for run, part in zip(runs, parts, strict=True):
+                    run[...] = part
+                eager.overwrite(parameter._value, whole.reshape(parameter._value.shape))
 
 
 class DygraphShardingOptimizer(_Sharding):
@@ -130,8 +131,8 @@ class DygraphShardingOptimizer(_Sharding):
             for slot in inner._slots(item)
         }
         own = {key: entry for key, entry in state_dict.items() if stem_of(key) not in stems}
-        if masters := own.get("master_weights"):
-            own["master_weights"] = {name: entry for name, entry in masters.items() if name not in others}
+        if masters := own.get(MASTERS):
+            own[MASTERS] = {name: entry for name, entry in masters.items() if name not in others}
         self._inner_opt.set_state_dict(own)
 
     load_state_dict = set_state_dict
@@ -158,11 +159,15 @@ class DygraphShardingOptimizerV2(_Sharding):
             }
         )
         for parameter, share in self._shares.items():
-            share._value.needs_grad = parameter._value.needs_grad
-            vars(share).update(
-                {key: item for key, item in vars(parameter).items() if key not in ("main_grad", "_value")}
-            )
-            vars(share)["_slice_of"] = parameter._value.shape, self._start(parameter, self._sharding_rank)
+            self._describe(share, parameter)
+
+    def _describe(self, share: Tensor, parameter: Tensor) -> None:
+        """Give a run its parameter's settings, and its place in that for distributed checkpoints."""
+        vars(share).update(
+            {key: item for key, item in vars(parameter).items() if key not in ("main_grad", "_value")}
+        )
+        share._value.needs_grad = parameter._value.needs_grad
+        vars(share)["_slice_of"] = parameter._value.shape, self._start(parameter, self._sharding_rank)
 
     def _start(self, parameter: Tensor, rank: int) -> int:
         return parameter._value.size * rank // self._sharding_world_size
@@ -178,9 +183,8 @@ class DygraphShardingOptimizerV2(_Sharding):
     def step(self) -> None:
         """Update this rank's runs, and fetch the others."""
         for parameter, share in self._shares.items():
-            vars(share).update({key: item for key, item in vars(parameter).items() if key != "main_grad"})
             share._value, grad = self._run(parameter, parameter._value), gradient_of(parameter)
-            share._value.needs_grad = parameter._value.needs_grad
+            self._describe(share, parameter)
             share._value.grad = None if grad is None else self._run(parameter, grad)
         self._inner_opt.step()
         self._hand_out()

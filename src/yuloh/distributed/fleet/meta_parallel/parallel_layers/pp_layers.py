@@ -106,6 +106,7 @@ class PipelineLayer(Layer):
                 self.add_sublayer(str(start), chunk)
         self.run_function = self._model_chunks[0].run_function
         self._ties = self._tie_shared_layers()
+        self._synchronize_shared_weights()
 
     def _build(self, item: Any) -> Callable[[Any], Any]:
         if isinstance(item, SharedLayerDesc | LocalSharedLayerDesc):
@@ -139,9 +140,14 @@ class PipelineLayer(Layer):
                 weights = [getattr(self.shared_layers[key], name) for name in names]
                 for weight in weights:
                     weight.is_firstly_shared, weight._sharing_stages = group.rank == 0, group
-                    broadcast(weight, group.ranks[0], group)
                 ties.append((weights, group))
         return ties
+
+    def _synchronize_shared_weights(self) -> None:
+        """Toolkits call this again, after their own initialisation."""
+        for weights, group in self._ties:
+            for weight in weights:
+                broadcast(weight, group.ranks[0], group)
 
     def get_stage_from_index(self, layer_idx: int) -> int:
         """Return the stage that runs a layer."""
