@@ -77,6 +77,7 @@ class PipelineLayer(Layer):
             raise AssertionError("PipelineLayer: virtual stages need a seg_method of the form 'layer:NAME'.")
         self._topo, self.global_rank = _grid_for(num_stages, topology), get_rank()
         self._num_stages = self._topo.get_dim("pipe")
+        self._total_stages_with_virtual_stages = self._num_stages * rounds
         self._stage_id = self._topo.get_coord(self.global_rank).pipe
         self.layers = self._layers_desc = list(layers)
         self._num_layers, self._recompute_interval = len(self._layers_desc), recompute_interval
