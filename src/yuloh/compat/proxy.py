@@ -92,7 +92,7 @@ class _Switch:
         self.set_global(is_global)
         self.scope = scope
         if (scope or self.blocked) and self._import is None:
-            self._import, builtins.__import__ = builtins.__import__, self._importing  # type: ignore[assignment]
+            self._import, builtins.__import__ = builtins.__import__, self._importing
 
     def _importing(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from .._engine.base import dtypes
-from .._engine.ir.sizes import Symbol, below, larger, same
+from .._engine.ir.sizes import below, known, larger, same
 from ..framework._dtypes import default_dtype
 from ..tensor._arguments import axis_of, converted, dtype_of, integers, ndim_of, shape_of, takes_out
 from ..tensor._declare import aliases
@@ -62,7 +62,7 @@ def _transform(kind: Kind, caller: str, x: Tensor, s: Any, axes: Any, norm: str)
         x = _resized(x, axis, size)
     if kind.real_side == "output":
         x = converted(x, dtypes.promote(dtype_of(x), dtypes.COMPLEX64))
-        if type(last) is Symbol:
+        if not known(last):
             return _hermitian_of_any_length(x, axes, norm, kind.forward, last)
         return C.fft_c2r(x, axes, norm, kind.forward, last)
     if dtype_of(x) not in dtypes.COMPLEXES:

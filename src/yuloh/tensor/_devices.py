@@ -19,7 +19,7 @@ def get_default_device() -> Device:
 
 
 @public(method=False)
-def set_default_device(device: Any = None) -> None:
+def set_default_device(device: Any) -> None:
     """Select where new tensors are made. None means the CPU."""
     devices.set_device("cpu" if device is None else device)
 

@@ -80,6 +80,10 @@ def __int__(self: Tensor) -> int:
     return int(_only_element(self, "an int"))
 
 
+method(__bool__, "__nonzero__")
+method(__int__, "__long__")
+
+
 @method
 def __index__(self: Tensor) -> int:
     return int(_only_element(self, "an index"))

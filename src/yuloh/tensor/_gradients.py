@@ -86,6 +86,8 @@ def _is_gradient_of(own: EagerTensor, value: EagerTensor) -> bool:
 
 method(_grad_ivar)
 method(property(_grad_ivar, _set_grad), "grad")
+method(property(_grad_ivar, _set_grad), "grad_")
+method(_set_grad, "_set_grad_ivar")
 
 
 @method

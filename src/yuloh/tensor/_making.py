@@ -27,10 +27,10 @@ def dtype_or(spec: Any, fallback: DType | None = None) -> DType:
     return default_dtype() if fallback is None else fallback
 
 
-def placed(*, without: tuple[str, ...] = (), name_last: bool = False) -> Callable[[Maker], Maker]:
+def placed(*, without: tuple[str, ...] = (), last: str = "") -> Callable[[Maker], Maker]:
     """Add the keywords `out`, `device`, `requires_grad` and `pin_memory`, less those in `without`.
 
-    `name_last` lists `name` after them, as Paddle 3 does. It can still be passed in Paddle 2's position.
+    `last` is a parameter that Paddle 3 lists at the end. Its position in Paddle 2 still works.
     """
     keywords = {name: default for name, default in _PLACEMENT.items() if name not in without}
 
@@ -57,10 +57,10 @@ def placed(*, without: tuple[str, ...] = (), name_last: bool = False) -> Callabl
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
             for name, default in keywords.items()
         ]
-        own = dict(signature.parameters)
-        if name_last:
-            added.append(own.pop("name").replace(kind=inspect.Parameter.KEYWORD_ONLY))
-        vars(placing)["__signature__"] = signature.replace(parameters=[*own.values(), *added])
+        own = {parameter.name: parameter for parameter in (*signature.parameters.values(), *added)}
+        if last:
+            own[last] = own.pop(last).replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        vars(placing)["__signature__"] = signature.replace(parameters=[*own.values()])
         return placing
 
     return decorate

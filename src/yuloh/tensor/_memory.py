@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
+from .._engine.formats.type_codes import DENSE_TENSOR
 from .._engine.ir import TensorType
 from .._engine.ir.schema import capturing
 from ..framework._dtypes import engine_dtype
@@ -95,6 +96,15 @@ def _bump_inplace_version(self: Tensor) -> None:
 def _zero_grads(self: Tensor) -> None:
     if self._value.grad is not None:
         eager.clear(self._value.grad)
+
+
+@method
+def _use_gpudnn(self: Tensor, use_gpudnn: bool = True) -> Tensor:
+    """Return the tensor. In Paddle this chooses between kernels that give the same results."""
+    return self
+
+
+method(property(lambda self: DENSE_TENSOR, doc="The kind of variable, `VarType.DENSE_TENSOR`."), "type")
 
 
 @getter

@@ -92,7 +92,7 @@ def _dense(kind: str, layout: Any, *arguments: Any) -> Tensor:
     return window(kind, *arguments)
 
 
-_placed = placed(without=("out",))
+_placed = placed(without=("out",), last="requires_grad")
 
 
 @public(method=False)

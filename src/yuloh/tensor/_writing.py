@@ -201,3 +201,7 @@ def value(self: Tensor) -> Tensor:
 @method
 def _share_buffer_to(self: Tensor, target: Tensor) -> None:
     rebind(target, self._value)
+
+
+method(_share_buffer_to, "_unsafe_share_buffer_to")
+method(_share_buffer_to, "_share_underline_tensor_to")

@@ -141,7 +141,7 @@ def _bounds(*numbers: Any) -> list[Any]:
 
 
 @public(method=False)
-@placed(name_last=True)
+@placed(last="name")
 def arange(
     start: Any = 0, end: Any = None, step: Any = 1, dtype: Any = None, name: str | None = None
 ) -> Tensor:
@@ -156,7 +156,7 @@ def arange(
 
 
 @public(method=False)
-@placed(without=("pin_memory",), name_last=True)
+@placed(without=("pin_memory",), last="name")
 @called("range")
 def closed_range(
     start: Any = 0, end: Any = None, step: Any = 1, dtype: Any = None, name: str | None = None

@@ -62,7 +62,7 @@ def _qr_type(op: Op, x: TensorType, mode: str) -> tuple[TensorType, TensorType]:
 def qr(x: Array, mode: str = "reduced") -> tuple[Array, ...]:
     """With the mode "r", `q` is empty."""
     if mode == "r":
-        return np.empty(0, x.dtype), np.linalg.qr(x, "r")
+        return np.empty(0, x.dtype), np.asarray(np.linalg.qr(x, "r"))
     return tuple(np.linalg.qr(x, "complete" if mode == "complete" else "reduced"))
 
 

@@ -280,7 +280,9 @@ def lstsq(x: Array, y: Array, rcond: Scalar = 0.0, driver: str = "gels") -> tupl
     is_kept = values > rcond * values[..., :1]
     inverted = np.divide(1, values, out=np.zeros_like(values), where=is_kept)
     solution = vh.swapaxes(-1, -2) @ (inverted[..., None] * (u.swapaxes(-1, -2) @ y))
-    residuals = ((x @ solution - y) ** 2).sum(-2) if _has_residuals(*x.shape[-2:], driver) else np.empty(0)
+    residuals = (
+        ((x @ solution - y) ** 2).sum(-2) if _has_residuals(x.shape[-2], x.shape[-1], driver) else np.empty(0)
+    )
     return solution, residuals, is_kept.sum(-1), values
 
 

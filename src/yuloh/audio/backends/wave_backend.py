@@ -73,7 +73,7 @@ def load(
     if len(data) % (2 * channels):
         raise ValueError(f"load: {filepath} ends in the middle of a frame.")
     samples = np.frombuffer(data, np.int16).reshape(-1, channels).astype(np.float32)
-    samples = samples / _FULL_SCALE if normalize else samples
+    samples /= _FULL_SCALE if normalize else 1
     return to_tensor(samples.T if channels_first else samples), rate
 
 

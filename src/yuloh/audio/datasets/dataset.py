@@ -24,7 +24,7 @@ _FEATURES: dict[str, Any] = {
 }
 
 
-class AudioClassificationDataset(Dataset):
+class AudioClassificationDataset(Dataset[tuple[Tensor, int]]):
     """Pairs of a file's first channel, or its features, and a label. `kwargs` go to the feature's layer."""
 
     def __init__(

@@ -9,6 +9,16 @@ rename("addmm", "addmm", "Input X Y", Beta=1.0, Alpha=1.0)
 rename("bilinear_tensor_product", "bilinear", "X Y Weight Bias?", lod="X")
 rename("bmm", "bmm", "X Y")
 rename("cholesky", upper=False)
+rename("cholesky_solve", "cholesky_solve", "X Y", upper=False)
+rename("eig", "eig", "X", "Eigenvalues Eigenvectors")
+rename("eigh", "eigh", "X", "Eigenvalues Eigenvectors", UPLO="L")
+rename("eigvals")
+rename("eigvalsh", "eigvalsh", "X", "Eigenvalues", UPLO="L", is_test=False)
+rename("lstsq", "lstsq", "X Y", "Solution Residuals Rank SingularValues", rcond=0.0, driver="gels")
+rename("lu", "lu", "X", "Out Pivots Infos", pivots=True)
+rename("lu_unpack", "lu_unpack", "X Pivots", "Pmat L U", unpack_ludata=True, unpack_pivots=True)
+rename("qr", "qr", "X", "Q R", mode="reduced")
+rename("triangular_solve", "triangular_solve", "X Y", upper=True, transpose=False, unitriangular=False)
 rename("determinant", "det", "Input", reduces=True)
 rename("matrix_power", n=REQUIRED)
 rename("multi_dot", "multi_dot", "X*")
@@ -69,3 +79,12 @@ def cos_sim(call: Call) -> Value:
         return ops.sum(ops.multiply(first, second), (1,), keepdim=True)
 
     return ops.divide(inner(x, y), ops.multiply(ops.sqrt(inner(x, x)), ops.sqrt(inner(y, y))))
+
+
+@rule("matrix_rank")
+def matrix_rank(call: Call) -> Value:
+    x, limit = call.input("X"), call.optional("TolTensor")
+    options = call.attr("use_default_tol", True), call.attr("hermitian", False)
+    if limit is None:
+        return call.as_declared(ops.matrix_rank(x, call.attr("tol", 0.0), *options), "Out")
+    return call.as_declared(ops.matrix_rank_tol(x, limit, *options), "Out")

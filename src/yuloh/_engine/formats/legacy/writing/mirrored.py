@@ -128,6 +128,8 @@ mirror("thresholded_relu", lacks="value")
 # Arithmetic and linear algebra
 mirror("logical_and", "logical_or", "logical_xor", "bitwise_and", "bitwise_or", "bitwise_xor", "complex")
 mirror("equal_all", "bmm", "cholesky", "determinant", "matrix_power", "slogdeterminant", "solve", "svd")
+mirror("cholesky_solve", "eig", "eigh", "eigvals", "lstsq", "lu", "lu_unpack", "qr", "triangular_solve")
+mirror("eigvalsh", more="~Eigenvectors")
 mirror("inverse", "kron", "mv", "dot", "bilinear_tensor_product")
 
 # Creation
