@@ -1,6 +1,7 @@
 """State in objects that are neither the program's nor ours is watched, or else the function runs eagerly."""
 
 import ctypes
+import importlib
 import io
 import logging
 import operator
@@ -18,6 +19,7 @@ from PIL import Image
 import yuloh as paddle
 from tests.jit.twins import agree, tensor, twins
 from yuloh import nn
+from yuloh.jit._walking import Walk
 
 FACTOR = operator.attrgetter("factor")
 
@@ -120,3 +122,22 @@ def test_harmless_objects(static):
             return x * len(pattern.findall("aa")) * dtype.itemsize
 
     yield [function(tensor(2)) for _ in range(3)]
+
+
+def test_a_stream_that_is_only_written_to_does_not_stop_capture(tmp_path):
+    with open(tmp_path / "log", "w") as stream:
+        holder = SimpleNamespace(stream=stream, read=3)
+        function = paddle.jit.to_static(lambda x: x * holder.read if holder.stream else x, full_graph=True)
+        assert function(paddle.ones([1])).item() == 3
+
+
+@pytest.mark.parametrize("functions", [10, 600])
+def test_installed_libraries_are_followed_only_if_they_are_small(tmp_path, monkeypatch, functions):
+    (folder := tmp_path / "site-packages").mkdir()
+    chain = "".join(f"def f{at}(): return f{at + 1}()\n" for at in range(functions))
+    name = f"library_of_{functions}"
+    (folder / f"{name}.py").write_text(f"{chain}def f{functions}(): return STATE\nSTATE = [1]")
+    monkeypatch.syspath_prepend(folder)
+    library, own = importlib.import_module(name), [2]
+    found = Walk([lambda: library.f0() + own]).found
+    assert id(own) in found and (id(library.STATE) in found) == (functions == 10)

@@ -32,6 +32,7 @@ from ._uses import ANY_ATTRIBUTE, Use, note, uses_of
 
 _MAX_ITEMS = 200_000
 _MAX_BYTES = 2**24
+_MAX_FOREIGN_FUNCTIONS = 500
 
 _LIBRARY = __name__.partition(".")[0]
 _LAYER_TABLES = ("_parameters", "_sub_layers", "_buffers", "_non_persistable_buffer_names_set")
@@ -74,6 +75,22 @@ def _is_users(module: Any) -> bool:
     return not is_standard(package) and package not in (_LIBRARY, "numpy", "scipy")
 
 
+@functools.lru_cache(maxsize=4096)
+def _is_foreign(module: Any) -> bool:
+    """Tell whether a module is installed and imports nothing of yuloh's, so that it knows no tensors."""
+    members = getattr(sys.modules.get(module), "__dict__", {})
+    if "-packages" not in str(members.get("__file__")):
+        return False
+    kinds = (types.ModuleType, type, types.FunctionType)
+    named = [item for item in list(members.values()) if issubclass(type(item), kinds)]
+    origins = (item.__name__ if isinstance(item, types.ModuleType) else item.__module__ for item in named)
+    return _LIBRARY not in map(_package, origins)
+
+
+class _SprawlError(Exception):
+    """Following names has led deep into libraries, as from a model's class to its downloader and on."""
+
+
 def _methods(cls: type) -> Iterator[tuple[str, types.FunctionType]]:
     for name, member in vars(cls).items():
         if isinstance(member := member.fget if isinstance(member, property) else member, types.FunctionType):
@@ -112,6 +129,12 @@ def _hides_state(value: Any) -> bool:
         return True
 
 
+def _may_be_read(file: io.IOBase) -> bool:
+    """A logger's stream is only written to, whatever else the function reads."""
+    mode = getattr(file, "mode", None)
+    return not isinstance(mode, str) or "r" in mode or "+" in mode
+
+
 def _is_unseen(function: Any) -> bool:
     return getattr(function, "_is_never_traced", False)
 
@@ -127,6 +150,14 @@ class Walk:
     """`problem` says why what was found cannot be checked on each call, if it cannot."""
 
     def __init__(self, roots: Sequence[Any]) -> None:
+        try:
+            self._settle(roots, follows_foreign=True)
+        except _SprawlError:
+            self._settle(roots, follows_foreign=False)
+
+    def _settle(self, roots: Sequence[Any], *, follows_foreign: bool) -> None:
+        """Walk until no new names turn up."""
+        self._follows_foreign = follows_foreign
         self.names: dict[str, Use] = {"forward": Use.READ, "backward": Use.READ}
         while True:
             known = dict(self.names)
@@ -144,7 +175,7 @@ class Walk:
         self._uses: dict[int, Use] = {}
         self._variables: dict[int, dict[str, Use]] = {}
         self._classes: set[type] = set()
-        self._room = _MAX_ITEMS
+        self._room, self._foreign_functions = _MAX_ITEMS, 0
         self._pending = [(root, Use.READ) for root in roots]
         while self._pending:
             value, use = self._pending.pop()
@@ -215,7 +246,7 @@ class Walk:
         if _is_unseen(function):
             return
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        if not _is_users(function.__globals__.get("__name__")):  # it may be a decorator's wrapper
+        if not self._enters(function.__globals__.get("__name__")):  # it may be a decorator's wrapper
             contents = [Closed.get(cell, "", None) for cell in cells.values()]
             self._follow(*filter(callable, contents))
             return
@@ -231,6 +262,17 @@ class Walk:
         self._follow(*(sys.modules.get(name) for name in uses.imports))
         if vars(function):
             self._hold(Entries(vars(function), self._attribute_use(), None))
+
+    def _enters(self, module: Any) -> bool:
+        """Tell whether to look into a function of this module."""
+        if not _is_users(module):
+            return False
+        if not isinstance(module, str) or not _is_foreign(module):
+            return True
+        self._foreign_functions += 1
+        if self._follows_foreign and self._foreign_functions > _MAX_FOREIGN_FUNCTIONS:
+            raise _SprawlError
+        return self._follows_foreign
 
     def _hold_variables(self, kind: type[Keyed], target: Any, uses: dict[str, Use]) -> None:
         table = self._variables.setdefault(id(target), {})
@@ -304,7 +346,7 @@ class Walk:
 
     def _is_used_up(self, value: Any) -> bool:
         if isinstance(value, io.IOBase):
-            return not _FILE_READS.isdisjoint(self.names)
+            return not _FILE_READS.isdisjoint(self.names) and _may_be_read(value)
         is_loader = str(type(value).__module__).startswith(f"{_LIBRARY}.io") and hasattr(value, "__iter__")
         return is_loader or isinstance(
             value, Iterator | queue.Queue | queue.SimpleQueue | contextvars.ContextVar
