@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..base.dtypes import INDICES, INT32, REALS
-from .declare import Array, IntArray, Op, TensorType, op
+from .declare import Array, IntArray, Op, Tensor, TensorType, op, ops
 from .rules import differ, known, require_choice, unknown
 from .sampling import Make, Sample, Samples
 
@@ -42,6 +42,21 @@ def _reduce(rows: Array, groups: Array, count: int, reduction: str) -> tuple[Arr
     return out, sizes
 
 
+def _column(index: Tensor) -> Tensor:
+    return ops.reshape(index, (-1,))
+
+
+def _rows_grad(out_grad: Tensor, rows: Tensor, groups: Tensor, out: Tensor, reduction: str) -> Tensor:
+    """As in Paddle, every row that ties for a group's maximum or minimum gets the whole gradient."""
+    if reduction == "MEAN":
+        sizes = ops.index_add(ops.full_like(out, 0), groups, ops.full_like(rows, 1))
+        out_grad = out_grad / ops.maximum(sizes, 1)
+    grad = ops.gather(out_grad, groups)
+    return (
+        grad if reduction in ("SUM", "MEAN") else ops.where(ops.equal(rows, ops.gather(out, groups)), grad, 0)
+    )
+
+
 def _segment_pool_type(
     op: Op, x: TensorType, segment_ids: TensorType, pooltype: str
 ) -> tuple[TensorType, None]:
@@ -55,6 +70,11 @@ def _segment_pool_type(
 def segment_pool(x: Array, segment_ids: Array, pooltype: str = "SUM") -> tuple[Array, None]:
     count = int(segment_ids.max(initial=-1)) + 1
     return _reduce(x, _within(segment_pool, "segment_ids", segment_ids, count), count, pooltype)[0], None
+
+
+@segment_pool.gradient("x")
+def segment_pool_grad(out_grad: Tensor, x: Tensor, segment_ids: Tensor, out: Tensor, pooltype: str) -> Tensor:
+    return _rows_grad(out_grad, x, _column(segment_ids), out, pooltype)
 
 
 @segment_pool.samples
@@ -88,6 +108,15 @@ def send_u_recv(
     messages = x[_within(send_u_recv, "src_index", src_index, len(x))]
     out, sizes = _reduce(messages, _within(send_u_recv, "dst_index", dst_index, count), count, reduce_op)
     return out, sizes if reduce_op == "MEAN" else None
+
+
+@send_u_recv.gradient("x")
+def send_u_recv_grad(
+    out_grad: Tensor, x: Tensor, src_index: Tensor, dst_index: Tensor, out: Tensor, reduce_op: str
+) -> Tensor:
+    sources = _column(src_index)
+    grad = _rows_grad(out_grad, ops.gather(x, sources), _column(dst_index), out, reduce_op)
+    return ops.index_add(ops.full_like(x, 0), sources, grad)
 
 
 @send_u_recv.samples
