@@ -7,6 +7,7 @@ from typing import Any
 from .._engine import eager
 from .._engine.eager import EagerTensor
 from ..tensor._gradients import refuse_dump, starting_gradient
+from ..tensor._sparse import SparseTensor
 from ..tensor._tensor import Tensor, wrap
 
 
@@ -20,7 +21,19 @@ def _tensors(caller: str, role: str, given: Any) -> list[Tensor]:
 
 
 def _values(tensors: list[Tensor]) -> list[EagerTensor]:
-    return [tensor._value for tensor in tensors]
+    return [(tensor._entries if isinstance(tensor, SparseTensor) else tensor)._value for tensor in tensors]
+
+
+def _starting_gradient(caller: str, output: Tensor, grad: Tensor | None) -> EagerTensor:
+    if isinstance(output, SparseTensor):
+        output, grad = output._entries, None if grad is None else output._sampled(grad)
+    return starting_gradient(caller, output, grad)
+
+
+def _gradient_of(x: Tensor, value: EagerTensor | None) -> Tensor | None:
+    if value is None:
+        return None
+    return x._holding(wrap(value)) if isinstance(x, SparseTensor) else wrap(value)
 
 
 def _starting_gradients(caller: str, outputs: list[Tensor], given: Any) -> list[EagerTensor]:
@@ -30,7 +43,7 @@ def _starting_gradients(caller: str, outputs: list[Tensor], given: Any) -> list[
         raise AssertionError(
             f"{caller}: there are {len(outputs)} outputs, but {len(grads)} gradients for them."
         )
-    return [starting_gradient(caller, *pair) for pair in zip(outputs, grads, strict=True)]
+    return [_starting_gradient(caller, *pair) for pair in zip(outputs, grads, strict=True)]
 
 
 def backward(
@@ -85,4 +98,4 @@ def grad(
             )
         if value is not None and create_graph:
             value.needs_grad = True  # as in Paddle, even if it is constant
-    return [None if value is None else wrap(value) for value in found]
+    return [*map(_gradient_of, inputs, found)]

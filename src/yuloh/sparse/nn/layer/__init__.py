@@ -1,0 +1,1 @@
+"""The sparse layers, a module for each kind."""
