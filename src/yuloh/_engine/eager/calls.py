@@ -12,7 +12,7 @@ from ..ir import Op, Undecided
 from ..ir.schema import Kind
 from . import programs
 from .device_array import DeviceArray
-from .parts import tuned_parts
+from .parts import WITH_PARTS, tuned_parts
 from .replay import Tiered, is_static, kernel_of
 from .tensor import EagerTensor
 
@@ -42,9 +42,9 @@ class Call:
             self._kernel = compiler.compile(self.traced, self.input_types)
             self.is_compiled = self._kernel is not None
         if self._kernel is None and is_static(self.input_types + self.output_types):
-            if not op.is_composite:
+            if not op.is_composite and op.name not in WITH_PARTS:
                 self._kernel = quietly(kernel_of(op, typed_args, self.types))
-            elif op.gradients:
+            elif op.is_composite and op.gradients:
                 self._tiered = Tiered(self.traced, self.input_types, None)
 
     def kernel(self) -> programs.Program | None:

@@ -14,6 +14,9 @@ from typing import Generic, ParamSpec, TypeVar
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
+# Ops whose sizes are known, but whose reference kernels call parts too. Eager mode must enable them.
+WITH_PARTS: set[str] = set()
+
 _is_tuned = ContextVar("tuned parts", default=False)
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.dtypes import FLOATS
+from ..eager.parts import WITH_PARTS, Part
 from .boxes import require_boxes, sample_boxes
 from .declare import Array, Op, Tensor, TensorType, op
 from .lod import counted_offsets, locate_rows
@@ -148,46 +149,76 @@ def roi_align_samples(make: Make) -> Samples:
     yield Sample("infinite", x, boxes + np.inf, counts).raises(ValueError, "must be finite")
 
 
-def _bins(edges: Array, shift: int, size: int) -> tuple[Array, Array]:
-    """Return a row of pixels for each bin, filled up with its last, and which of them are its own."""
-    low, high = ((part.astype(np.int64) + shift).clip(0, size) for part in (np.floor(edges), np.ceil(edges)))
-    starts, stops = low[:-1, None], high[1:, None]
-    pixels = starts + np.arange((stops - starts).max())
-    return np.minimum(pixels, stops - 1), pixels < stops
+class Bins(NamedTuple):
+    """The whole pixels that each box's bins touch."""
+
+    images: Array
+    rows: Array  # [boxes, bins down, start and stop]
+    columns: Array
+    planes: int | None  # None for the maxima of all channels, or how many of its own a bin averages
+
+    def windows(self) -> Iterator[tuple[tuple[Any, ...], tuple[Any, ...]]]:
+        """Yield, for each bin that has pixels, its index in the result and theirs in the map."""
+        down, across = self.rows.shape[1], self.columns.shape[1]
+        for box, i, j in np.ndindex(len(self.images), down, across):
+            rows, columns = slice(*self.rows[box, i]), slice(*self.columns[box, j])
+            channels = slice(None) if self.planes is None else slice(i * across + j, None, down * across)
+            if rows.start < rows.stop and columns.start < columns.stop:
+                yield (box, slice(None), i, j), (self.images[box], channels, rows, columns)
+
+    def result_shape(self, x: Array) -> tuple[int, ...]:
+        return (
+            len(self.images),
+            x.shape[1] if self.planes is None else self.planes,
+            self.rows.shape[1],
+            self.columns.shape[1],
+        )
 
 
-def _windows(
-    x: Array, image: int, rows: tuple[Array, Array], columns: tuple[Array, Array]
-) -> tuple[Array, Array]:
-    """Join two axes' `_bins` into tables [pixels, rows, columns], which number the pixels of the batch."""
-    numbers = (image * x.shape[2] + rows[0].T[:, None, :, None]) * x.shape[3] + columns[0].T[:, None]
-    own = rows[1].T[:, None, :, None] & columns[1].T[:, None]
-    shape = numbers.shape[0] * numbers.shape[1], *numbers.shape[2:]
-    return np.maximum(numbers, 0).reshape(shape), own.reshape(shape)
+def _bins(op: Op, x: Array, boxes: Array, boxes_num: Array | None, spatial_scale: float, **args: Any) -> Bins:
+    images, planes = np.array(_images_of(op, boxes, boxes_num), np.int64), args.get("output_channels")
+    if planes is None:
+        corners = round_away(boxes * spatial_scale)
+        sizes = np.maximum(corners[:, 2:] - corners[:, :2] + 1, 1)
+        starts, shifts = np.zeros_like(sizes), corners[:, :2].astype(np.int64)
+    else:
+        starts = round_away(boxes[:, :2]) * spatial_scale
+        sizes = np.maximum((round_away(boxes[:, 2:]) + 1) * spatial_scale - starts, 0.1)
+        shifts = np.zeros(sizes.shape, np.int64)
+
+    def along(axis: int, count: int) -> Array:
+        edges = (
+            np.arange(count + 1, dtype=sizes.dtype) * (sizes[:, axis, None] / count) + starts[:, axis, None]
+        )
+        bounds = np.stack([np.floor(edges[:, :-1]), np.ceil(edges[:, 1:])], axis=-1).astype(np.int64)
+        return (bounds + shifts[:, axis, None, None]).clip(0, x.shape[3 - axis])
+
+    return Bins(images, along(1, args["pooled_height"]), along(0, args["pooled_width"]), planes)
 
 
-def _pixel_rows(x: Array) -> Array:
-    return _channels_last(x).reshape(x.shape[0] * x.shape[2] * x.shape[3], x.shape[1])
+WITH_PARTS.update(("roi_pool", "roi_pool_grad", "psroi_pool", "psroi_pool_grad"))
 
 
-def _from_pixel_rows(rows: Array, x: Array) -> Array:
-    return _channels_first(rows.reshape(x.shape[0], *x.shape[2:], x.shape[1]))
+@Part
+def pool_bins(x: Array, bins: Bins) -> Array:
+    out = np.zeros(bins.result_shape(x), x.dtype)
+    for place, window in bins.windows():
+        out[place] = x[window].max((1, 2)) if bins.planes is None else x[window].mean((1, 2), np.float64)
+    return out
 
 
-def _edges(length: Array, bins: int) -> Array:
-    return np.arange(bins + 1, dtype=length.dtype) * (length / length.dtype.type(bins))
-
-
-def _max_windows(x: Array, boxes: Array, **args: Any) -> Iterator[tuple[int, Array, Array]]:
-    """Yield each box's position, its `_windows`' pixels, and which bins have any."""
-    corners = round_away(boxes * args["spatial_scale"])
-    sizes = np.maximum(corners[:, 2:] - corners[:, :2] + 1, 1)
-    for index, image in enumerate(_images_of(roi_pool, boxes, args["boxes_num"])):
-        columns = _bins(_edges(sizes[index, 0], args["pooled_width"]), int(corners[index, 0]), x.shape[3])
-        rows = _bins(_edges(sizes[index, 1], args["pooled_height"]), int(corners[index, 1]), x.shape[2])
-        numbers, own = _windows(x, image, rows, columns)
-        if len(numbers):
-            yield index, numbers, own[0, :, :, None]
+@Part
+def spread_bins(x: Array, bins: Bins, out_grad: Array) -> Array:
+    """The gradient of `pool_bins`. That of a maximum goes to the first pixel that has it."""
+    totals = np.zeros_like(x)
+    for place, window in bins.windows():
+        channels, height, width = x[window].shape
+        if bins.planes is None:
+            rows, columns = divmod(x[window].reshape(channels, height * width).argmax(axis=1), width)
+            totals[window][np.arange(channels), rows, columns] += out_grad[place]
+        else:
+            totals[window] += out_grad[place][:, None, None] / (height * width)
+    return totals
 
 
 @op(infer=lambda op, **args: (_pooled_type(op, **args), None), outputs=("out", "arg_max"), dtypes=FLOATS)
@@ -199,11 +230,7 @@ def roi_pool(
     pooled_width: int = 1,
     spatial_scale: float = 1.0,
 ) -> tuple[Array, None]:
-    windows = _max_windows(**locals())
-    pixels, out = _pixel_rows(x), np.zeros((len(boxes), pooled_height, pooled_width, x.shape[1]), x.dtype)
-    for index, numbers, filled in windows:
-        np.copyto(out[index], pixels.take(numbers, axis=0).max(axis=0), where=filled)
-    return np.ascontiguousarray(_channels_first(out)), None
+    return pool_bins(x, _bins(roi_pool, **locals())), None
 
 
 @op(infer=same_as("x"), dtypes=FLOATS)
@@ -216,21 +243,7 @@ def roi_pool_grad(
     pooled_width: int = 1,
     spatial_scale: float = 1.0,
 ) -> Array:
-    """A bin's gradient goes to its first maximum."""
-    windows = _max_windows(**locals())
-    pixels, grads, totals = _pixel_rows(x), _channels_last(out_grad), np.zeros(x.size, x.dtype)
-    channels, bins = (
-        np.arange(x.shape[1]),
-        np.arange(pooled_height * pooled_width).reshape(*grads.shape[1:3], 1),
-    )
-    for index, numbers, filled in windows:
-        values, last = pixels.take(numbers, axis=0), len(numbers) - 1
-        # NumPy finds the greatest of narrow numbers far faster than an argmax along this axis.
-        countdown = np.arange(last, -1, -1).astype(np.min_scalar_type(last))[:, None, None, None]
-        first = last - ((values == values.max(axis=0)) * countdown).max(axis=0)
-        places = (numbers * len(channels)).take(first.astype(np.intp) * bins.size + bins) + channels
-        np.add.at(totals, places.ravel(), np.where(filled, grads[index], 0).ravel())
-    return _from_pixel_rows(totals, x)
+    return spread_bins(x, _bins(roi_pool, **locals()), out_grad)
 
 
 @roi_pool.samples
@@ -239,20 +252,6 @@ def roi_pool_samples(make: Make) -> Samples:
     yield Sample("halved", *inputs, 2, 3, 0.5).without_gradient(_BOXES)
     yield Sample("unscaled", *inputs, 3, 2).without_gradient(_BOXES)
     yield Sample("no_bins", *inputs, 0, 2).raises(ValueError, "pooled_height must be positive")
-
-
-def _mean_windows(x: Array, boxes: Array, **args: Any) -> Iterator[tuple[int, int, Array, Array]]:
-    """Yield each box's position, its image, and its `_windows`, which count through all bins' planes."""
-    grid, scale = (args["pooled_height"], args["pooled_width"]), args["spatial_scale"]
-    starts = round_away(boxes[:, :2]) * scale
-    sizes = np.maximum((round_away(boxes[:, 2:]) + 1) * scale - starts, 0.1)
-    planes = np.arange(math.prod(grid)).reshape(grid) * (x.shape[2] * x.shape[3])
-    for index, image in enumerate(_images_of(psroi_pool, boxes, args["boxes_num"])):
-        columns = _bins(_edges(sizes[index, 0], grid[1]) + starts[index, 0], 0, x.shape[3])
-        rows = _bins(_edges(sizes[index, 1], grid[0]) + starts[index, 1], 0, x.shape[2])
-        numbers, own = _windows(x, 0, rows, columns)
-        if x.size:
-            yield index, image, numbers + planes, own
 
 
 @op(infer=_pooled_type, dtypes=FLOATS)
@@ -266,15 +265,7 @@ def psroi_pool(
     spatial_scale: float = 1.0,
 ) -> Array:
     """Position-sensitive pooling: each bin averages channels of its own."""
-    windows = _mean_windows(**locals())
-    x, out = (
-        np.ascontiguousarray(x),
-        np.zeros((len(boxes), output_channels, pooled_height, pooled_width), x.dtype),
-    )
-    for index, image, numbers, own in windows:
-        values = x[image].reshape(output_channels, -1).take(numbers, axis=1)
-        out[index] = np.where(own, values, 0).sum(axis=1) / np.maximum(own.sum(axis=0), 1)
-    return out
+    return pool_bins(x, _bins(psroi_pool, **locals()))
 
 
 @op(infer=same_as("x"), dtypes=FLOATS)
@@ -288,17 +279,7 @@ def psroi_pool_grad(
     output_channels: int = 1,
     spatial_scale: float = 1.0,
 ) -> Array:
-    windows = _mean_windows(**locals())
-    totals = np.zeros(x.shape, x.dtype)
-    for index, image, numbers, own in windows:
-        shares = (out_grad[index] / np.maximum(own.sum(axis=0), 1).astype(x.dtype))[
-            (..., *np.nonzero(own)[1:])
-        ]
-        places = (
-            np.arange(0, totals[image].size, totals[image].size // output_channels)[:, None] + numbers[own]
-        )
-        np.add.at(totals[image].ravel(), places.ravel(), shares.ravel())
-    return totals
+    return spread_bins(x, _bins(psroi_pool, **locals()), out_grad)
 
 
 @psroi_pool.samples

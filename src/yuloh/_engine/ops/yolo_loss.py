@@ -47,7 +47,7 @@ class _Matching:
         picked, classes, side = list(args["anchor_mask"]), args["class_num"], x.shape[2]
         self.head = x.reshape(len(x), len(picked), 5 + classes, side, side).transpose(0, 1, 3, 4, 2)
         anchors = np.array(args["anchors"], x.dtype).reshape(-1, 2) / (side * args["downsample_ratio"])
-        real = (gt_box[..., 2:] >= 1e-6).all(axis=-1)
+        real: Any = (gt_box[..., 2:] >= 1e-6).all(axis=-1)
         objects = np.where(self._ignored(gt_box, real, anchors[picked], **args), -1, 0).astype(x.dtype)
 
         best = plain_overlap(_corners(0, gt_box[..., None, 2:]), _corners(0, anchors)).argmax(axis=-1)

@@ -101,7 +101,7 @@ class BlockDiagonalMask(AttentionBias):
         cls, q_seqlen: Sequence[int], kv_seqlen: Sequence[int] | None = None
     ) -> BlockDiagonalMask:
         """Return the mask for sequences of these lengths."""
-        return cls(*map(SeqLenInfo.from_seqlens, (q_seqlen, kv_seqlen or q_seqlen)))
+        return cls(SeqLenInfo.from_seqlens(q_seqlen), SeqLenInfo.from_seqlens(kv_seqlen or q_seqlen))
 
     @classmethod
     def from_tensor_list(cls, tensors: Sequence[Tensor]) -> tuple[BlockDiagonalMask, Tensor]:

@@ -33,8 +33,8 @@ def sparse_attention(
         pattern[head][rows, columns[head][offsets[head][0] : offsets[head][-1]]] = True
     visible = from_numpy(pattern)
     if key_padding_mask is not None:
-        visible = visible & (key_padding_mask != 0).unsqueeze([1, 2])
+        visible = visible & key_padding_mask.astype("bool").unsqueeze([1, 2])
     if attn_mask is not None:
-        visible = visible & (attn_mask != 0)
+        visible = visible & attn_mask.astype("bool")
     q, k, v = (part.transpose([0, 2, 1, 3]) for part in (query, key, value))
     return scaled_dot_product_attention(q, k, v, visible).transpose([0, 2, 1, 3])

@@ -27,6 +27,7 @@ from . import (  # noqa: F401
     random,
     recurrent,
     reductions,
+    regions,
     resampling,
     running,
     selection,

@@ -46,6 +46,6 @@ def taps_grad(
     inputs, geometry, variant = _arguments(planner, **args)
     results = planner.allocate(*out[0], _CHANNELS_LAST), planner.allocate(*out[1]), planner.allocate(*out[2])
     images, cycles = out[0].shape[0], 12 * out_grad.size / variant["lanes"] + 40 * out[1].size
-    words = [*inputs, planner.dense(out_grad, _CHANNELS_LAST), *results, images, *geometry]
+    words: list[int | View] = [*inputs, planner.dense(out_grad, _CHANNELS_LAST), *results, images, *geometry]
     planner.launch(deformable.sample_taps_grad, images * args["deformable_groups"], cycles, words, **variant)
     return results

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...base.addresses import address_of
 from ...base.dtypes import Array
+from ...eager.parts import tuned_parts
 from ...kernels.cpu import pool, runner
 from ...kernels.cpu.kernel import load_together
 from ...kernels.cpu.repeating import repeat
@@ -177,7 +178,8 @@ def _run_on_host(step: HostStep, memories: Sequence[Array]) -> None:
     def read(view: View) -> Array:
         return _array(view, memories) if view.data is None else view.data
 
-    results = step.op.run_inferred(step.op.map_inputs(read, step.args), step.types)
+    with tuned_parts():
+        results = step.op.run_inferred(step.op.map_inputs(read, step.args), step.types)
     for view, result in zip(step.outputs, step.op.flat_results(results), strict=True):
         _array(view, memories)[...] = result
 

@@ -36,7 +36,7 @@ def decode_step(
     with no_grad():
         for row, place in enumerate(places.tolist()):
             cache[:, row, :, place] = C.stack([k[row], v[row]], 0)
-    keys, values = cache[:, : len(places), :, : last + 1]
+    keys, values = cache[:, : len(places), :, : last + 1].unbind()
     visible = arange(last + 1) <= places.reshape([-1, 1, 1, 1])
     return attend(q.unsqueeze(2), keys, values, mask, visible).flatten(1)
 
@@ -186,7 +186,7 @@ def block_multihead_attention(
             continue
         start, (q, k, v) = 0 if prompt else before, (part[first : first + count] for part in parts)
         if rope_emb is not None:
-            cos, sin = rope_emb[:, row if rope_emb.shape[1] > 1 else 0, start : start + count]
+            cos, sin = rope_emb[:, row if rope_emb.shape[1] > 1 else 0, start : start + count].unbind()
             q, k = (rotated(part, cos, sin, use_neox_style) for part in (q, k))
         k, v = (
             _appended(key_cache, block_tables[row], k, start),

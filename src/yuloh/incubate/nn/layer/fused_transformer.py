@@ -10,6 +10,8 @@ from ....tensor._tensor import Tensor
 from ..._refusing import refuse
 from .. import functional
 
+_NO_NORM: tuple[Any, Any] = None, None
+
 
 def _head_size(layer: str, features: int, heads: int) -> int:
     if min(features, heads) <= 0 or features % heads:
@@ -109,7 +111,7 @@ class FusedMultiHeadAttention(_Block):
         self.linear_weight, self.linear_bias = self._linear(
             [embed_dim] * 2, [embed_dim], linear_weight_attr, linear_bias_attr
         )
-        before, unused = normalize_before, (None, None)
+        before, unused = normalize_before, _NO_NORM
         self.pre_ln_scale, self.pre_ln_bias = (
             self._norm(embed_dim, pre_ln_scale_attr, pre_ln_bias_attr) if before else unused
         )
@@ -190,7 +192,7 @@ class FusedFeedForward(_Block):
         self._d_model, self._dim_feedforward, self.name = d_model, dim_feedforward, name
         self._dropout_rate, self._epsilon, self._act_method = dropout_rate, epsilon, activation
         self._act_dropout_rate = dropout_rate if act_dropout_rate is None else act_dropout_rate
-        self._normalize_before, unused, wide = normalize_before, (None, None), dim_feedforward
+        self._normalize_before, unused, wide = normalize_before, _NO_NORM, dim_feedforward
         self._linear1_weight, self._linear1_bias = self._linear(
             [d_model, wide], [wide], linear1_weight_attr, linear1_bias_attr
         )
@@ -205,7 +207,7 @@ class FusedFeedForward(_Block):
         )
 
     def forward(self, src: Tensor, cache: Any = None) -> Tensor:
-        linear = self._linear1_weight, self._linear2_weight, self._linear1_bias, self._linear2_bias
+        linear: Any = self._linear1_weight, self._linear2_weight, self._linear1_bias, self._linear2_bias
         norms = self._ln1_scale, self._ln1_bias, self._ln2_scale, self._ln2_bias
         settings = self._act_dropout_rate, self._dropout_rate, self._act_method, self._epsilon, self._epsilon
         return functional.fused_feedforward(

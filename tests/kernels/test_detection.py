@@ -1,11 +1,12 @@
-"""The kernels of deformable convolution against the reference, on seeded random shapes."""
+"""The kernels of deformable convolution and region pooling against the reference, on seeded random shapes."""
 
 import numpy as np
 import pytest
 
 from tests.kernels.test_random_shapes import Draw
 from tests.support.programs import assert_paths_agree
-from yuloh._engine.ops import ops
+from yuloh._engine.eager.parts import tuned_parts
+from yuloh._engine.ops import ops, regions
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -26,3 +27,19 @@ def test_sampling_and_its_gradient(seed):
         return taps, *ops.deformable_taps_grad(x, offset, mask, taps, *window)
 
     assert_paths_agree(both, x, offset, *masks, backend=draw.backend)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pooling_over_bins_and_its_gradient(seed):
+    draw, planes = Draw(seed), [None, 2][seed % 2]
+    x = np.round(2 * draw.tensor(2, 24 if planes else draw.pick(3, 32), 9, 11))  # with ties
+    x[0, 0, 4, 4], x[1, 1] = np.nan, -np.inf
+    boxes, counts = 8 + 12 * draw.weights(48, 4), np.array([20, 28])
+    bins = regions._bins(
+        ops.roi_pool, x, boxes, counts, 0.5, pooled_height=3, pooled_width=4, output_channels=planes
+    )
+    grad = draw.tensor(*bins.result_shape(x))
+    for part, more in ((regions.pool_bins, ()), (regions.spread_bins, (grad,))):
+        with tuned_parts(False), np.errstate(all="ignore"):
+            expected = part(x, bins, *more)
+        np.testing.assert_allclose(part._tuned(x, bins, *more), expected, 1e-6, 1e-6)
