@@ -112,6 +112,14 @@ def transforms(x):
     return [*results, fft.fftfreq(x.shape[0], dtype="float64")]
 
 
+def test_factorings_are_written_for_paddle_2(tmp_path):
+    x = paddle.to_tensor(normal(5, 3))
+    captured = paddle.jit.to_static(factorings, input_spec=[InputSpec([5, 3], "float64")], full_graph=True)
+    paddle.jit.save(captured, str(tmp_path / "model"), format="pdmodel")
+    for result, expected in zip(paddle.jit.load(str(tmp_path / "model"))(x), factorings(x), strict=True):
+        np.testing.assert_allclose(result, expected, atol=1e-9)
+
+
 @pytest.mark.parametrize("function", [factorings, transforms])
 def test_captured_and_saved_functions_match_eager(function, tmp_path):
     captured = paddle.jit.to_static(function, input_spec=[InputSpec([None, 3], "float64")], full_graph=True)

@@ -11,6 +11,7 @@ from .._engine.base.files import replacing
 from .._engine.eager.device_array import on_host
 from .._engine.formats.tensor_stream import encode_tensor
 from ..tensor._tensor import Tensor
+from ..tensor._writing import DenseTensor
 from . import layout, pickling, safetensors
 
 
@@ -20,6 +21,7 @@ def save(obj: Any, path: Any, protocol: int = 4, **configs: Any) -> None:
     The file at `path` is replaced only once the new one is complete. `safetensors=True` writes a state dict
     in that format, and `use_binary_format=True` writes one tensor as the record of an inference model.
     """
+    obj = obj._tensor if isinstance(obj, DenseTensor) else obj
     protocol = configs.pop("pickle_protocol", None) or protocol
     is_record, is_safetensors = configs.pop("use_binary_format", False), configs.pop("safetensors", False)
     if configs:

@@ -234,8 +234,8 @@ def __init__(self: Tensor, *args: Any, dtype: Any = None, device: Any = None, **
 
 
 def _constructor(name: str, dtype: DType) -> Callable[..., Tensor]:
-    def construct(*args: Any) -> Tensor:
-        return wrap(_constructed(args, dtype))
+    def construct(*args: Any, device: Any = None) -> Tensor:
+        return wrap(_constructed(args, dtype, device))
 
     construct.__doc__ = f"Return a {dtype.name} tensor of some data, or of zeros if given sizes."
     return called(f"{name}Tensor")(construct)

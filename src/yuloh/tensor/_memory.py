@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
-from .._engine.formats.type_codes import DENSE_TENSOR
 from .._engine.ir import TensorType
 from .._engine.ir.schema import capturing
 from ..framework._dtypes import engine_dtype
@@ -104,7 +103,14 @@ def _use_gpudnn(self: Tensor, use_gpudnn: bool = True) -> Tensor:
     return self
 
 
-method(property(lambda self: DENSE_TENSOR, doc="The kind of variable, `VarType.DENSE_TENSOR`."), "type")
+def _kind(self: Tensor) -> int:
+    """The kind of variable, `VarType.DENSE_TENSOR`."""
+    from .._engine.formats import type_codes  # slow to load, and eager programs seldom need it
+
+    return type_codes.DENSE_TENSOR
+
+
+method(property(_kind), "type")
 
 
 @getter

@@ -100,7 +100,7 @@ def case_memory(paddle, make):
     x = paddle.to_tensor(make([2, 3]))
     row, other = x[1], x + 1
     results = [row.offset, row._offset(), row._holder_size(), x.layout, x._place_str, x._inplace_version()]
-    results += [x.type == paddle.base.core.VarDesc.VarType.DENSE_TENSOR, x.grad_, x[0, 0].__nonzero__()]
+    results += [x.type == paddle.base.core.VarDesc.VarType.DENSE_TENSOR, x.grad_, x[0, 0].abs().__nonzero__()]
     x._bump_inplace_version()
     results.append(x._inplace_version())
     x._clear_data()

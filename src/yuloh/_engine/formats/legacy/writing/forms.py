@@ -234,7 +234,7 @@ def _check(spelling: Spelling) -> None:
         if step.type not in kernels.TAKE_EMPTY and any(map(is_empty, step.reads())):
             raise Refused("of an empty tensor")
         if (
-            node.op.name != "full"
+            node.op.name not in ("full", "lstsq", "qr")  # the last two leave unwanted results empty
             and step.type not in kernels.TAKE_EMPTY
             and any(map(is_empty, node.outputs))
         ):

@@ -281,3 +281,8 @@ def layer_norm(x: Value, scale: Any, bias: Any, epsilon: float, begin_norm_axis:
 
 
 _OWN["pool2d"] = _OWN["pool3d"] = adaptive_maximum
+
+
+@_substitute
+def svdvals(x: Value) -> Any:
+    return ops.svd(x)[1]
