@@ -219,3 +219,18 @@ def test_model_exports_its_network(prefix):
     expected = model.predict_batch([X])
     model.save(str(prefix), training=False)
     assert_same(jit.load(prefix)(X), expected)
+
+
+def test_a_script_can_find_the_inputs_that_its_model_reads():
+    specs = {name: InputSpec([None, 2], name=name) for name in ("a", "b", "unread")}
+    function = jit.to_static(lambda given: (given["a"] * 2, given["a"] + given["b"]), input_spec=[specs])
+
+    def inputs(program):
+        return [name for name in specs if program.global_block().has_var(name)]
+
+    whole, outputs = function.main_program, function.outputs
+    assert inputs(whole.clone()._prune(targets=outputs)) == ["a", "b"]
+    assert inputs(first := whole._prune(outputs[0])) == ["a"]
+    assert inputs(whole) == [*specs]
+    (doubled,) = paddle.static.Executor().run(first, {"a": X}, outputs[:1])
+    np.testing.assert_array_equal(doubled, X * 2)

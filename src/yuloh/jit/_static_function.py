@@ -52,6 +52,7 @@ class StaticFunction:
         self._cache = Cache(function, input_spec, full_graph=full_graph)
         self._methods = _Methods()  # for instances that have no __dict__
         self._is_rolled_back = False
+        self._traced: tuple[Any, Any] | None = None  # `main_program`, after the call that it was made for
 
     def __call__(self, /, *args: Any, **named: Any) -> Any:
         if capturing():
@@ -108,6 +109,21 @@ class StaticFunction:
     def inputs(self) -> list[InputSpec]:
         """The shapes and dtypes of the last call's tensors."""
         return [item for item in flatten(self._last_call) if isinstance(item, InputSpec)]
+
+    @property
+    def main_program(self) -> Any:
+        """What `jit.save` would write, as a static program. It is traced once for each capture."""
+        from ..static._inference import as_program
+        from ._saving import forward_graph
+
+        if self._traced is None or self._traced[0] is not self._cache.latest:
+            self._traced = self._cache.latest, as_program(forward_graph(self, None))
+        return self._traced[1]
+
+    @property
+    def outputs(self) -> list[Any]:
+        """The variables of `main_program` that the function returns."""
+        return [*self.main_program.fetch_targets]
 
     @property
     def code(self) -> str:

@@ -19,7 +19,7 @@ from ..tensor._tensor import Tensor, wrap
 from . import _stored
 from ._recorder import Recorder, declarations, family_of
 from ._scope import Scope, global_scope
-from ._slicing import defined_in, strip_training
+from ._slicing import defined_in, needed, strip_training
 
 
 class Operator(NamedTuple):
@@ -66,6 +66,18 @@ class Program:
         clone.feed_target_names, clone.fetch_targets = [*self.feed_target_names], [*self.fetch_targets]
         if for_test:
             strip_training(clone._recorder)
+        return clone
+
+    def _prune(self, targets: Any) -> Program:
+        """Return a clone with only the ops and inputs that `targets` need. Export scripts call this."""
+        clone = self.clone()
+        recorder, body = clone._recorder, clone._recorder.body
+        results = clone._values("_prune", targets if isinstance(targets, list | tuple) else [targets])
+        recorder.forget_stores([*recorder.stores()])
+        body.nodes = needed(body.nodes, results, lambda node: False)
+        read = set(ir.Block([], body.nodes, results).free_values())
+        recorder.pruned |= {name for name, value in recorder.feeds.items() if value not in read}
+        clone.feed_target_names = [name for name in clone.feed_target_names if name not in recorder.pruned]
         return clone
 
     def set_is_test_attr(self) -> None:

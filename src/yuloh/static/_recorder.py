@@ -60,6 +60,7 @@ class Recorder(Tracer):
         super().__init__(taping=False)
         self.root = self.scope = Family(self)
         self.feeds: dict[str, Value] = {}
+        self.pruned: set[str] = set()  # inputs that only the rest of the family has
         self.stored: dict[Value, EagerParamBase] = {}
         self.declared: dict[str, Declaration] = {}  # what running this program initialises
         self.startup = self
@@ -73,6 +74,7 @@ class Recorder(Tracer):
         copy.root = copy.scope = self.root
         copy.body.args, copy.body.nodes = [*self.body.args], [*self.body.nodes]
         copy.feeds, copy.declared = dict(self.feeds), dict(self.declared)
+        copy.pruned = set(self.pruned)
         copy.differentiable, copy.contents = set(self.differentiable), self.contents
         copy.element_types = dict(self.element_types)
         for cell, load in self.loads.items():
@@ -167,7 +169,7 @@ class Recorder(Tracer):
         return cell
 
     def find(self, name: str) -> Tensor | None:
-        return self._by_name.get(name, self.root.named.get(name))
+        return None if name in self.pruned else self._by_name.get(name, self.root.named.get(name))
 
     def stores(self) -> dict[Value, Value]:
         """Return the values that stored variables are to get at the end of a run."""
