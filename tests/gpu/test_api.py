@@ -11,6 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.* has no GPU kernel")
 # The records are of a CPU.
 LEFT_OUT = {
     "they name a place": "members-predicates members-casts members-parameter_copy",
+    "they give a place's name": "torch_forms-memory torch_forms-small_names",
     "they print one": "members-printing members-print_options",
     "mixed precision is off there": "amp-off_on_a_cpu high_level-batches",
     "pinning memory fails there": "creation-filled",
@@ -39,3 +40,12 @@ def test_api_matches_paddle_and_stays_on_the_gpu(case, gpu, monkeypatch):
     monkeypatch.setattr(catalog, "_plain", plain)
     paddle.set_device("gpu")
     test_recorded.test_api_matches_paddle(case)
+
+
+def test_memory_members_see_the_gpus_block(gpu):
+    paddle.set_device("gpu")
+    x = paddle.ones([2, 3])
+    assert x[1].offset == 12 and x[1]._holder_size() >= 24
+    x._clear_data()
+    x.set_value(paddle.full([2, 3], 2.0))
+    assert x.is_cuda and x.sum() == 12

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
+from .._engine.eager.device_array import DeviceArray
 from .._engine.ir import TensorType
 from .._engine.ir.schema import capturing
 from ..framework._dtypes import engine_dtype
@@ -70,7 +71,8 @@ def _whole(x: Tensor) -> Any:
 @method
 def _offset(self: Tensor) -> int:
     """Return how many bytes into its block of memory the tensor starts."""
-    return self._value.settle().ctypes.data - _whole(self).ctypes.data
+    data = self._value.settle()
+    return data.offset if isinstance(data, DeviceArray) else data.ctypes.data - _whole(self).ctypes.data
 
 
 method(property(_offset), "offset")
@@ -78,7 +80,8 @@ method(property(_offset), "offset")
 
 @method
 def _holder_size(self: Tensor) -> int:
-    return _whole(self).nbytes
+    whole = _whole(self)
+    return whole.base.size if isinstance(whole, DeviceArray) else whole.nbytes
 
 
 @method
