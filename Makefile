@@ -153,7 +153,9 @@ $(TOOLKITS)/.ready $(TOOLKITS)-paddle/.ready: %/.ready: requirements/toolkits.tx
 	@touch $@
 
 # PaddleNLP and PaddleX need different releases of one package, and so do the two releases of PaddleOCR.
+# PaddleOCR 3's command asks by name for the build of OpenCV that needs libGL.
 $(OVERLAYS)/.ready: $(TOOLKITS)/.ready
 	$(TOOLKITS)/bin/python $(PIP) --no-deps --upgrade --target $(@D)/nlp aistudio-sdk==0.2.6
-	$(TOOLKITS)/bin/python $(PIP) --no-deps --upgrade --target $(@D)/ocr2 paddleocr==2.10.0
+	$(TOOLKITS)/bin/python $(PIP) --no-deps --upgrade --target $(@D)/ocr2 paddleocr==2.10.0 albumentations==1.4.10 albucore==0.0.13
+	$(TOOLKITS)/bin/python $(PIP) --no-deps --upgrade --target $(@D)/ocr3 opencv-contrib-python==4.10.0.84
 	@touch $@
