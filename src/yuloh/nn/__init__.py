@@ -29,3 +29,11 @@ from .utils import spectral_norm as spectral_norm
 
 # PyTorch's names
 Module, ModuleDict, ModuleList = _layers.Layer, _container.LayerDict, _container.LayerList
+
+
+def __getattr__(name: str) -> object:
+    if name != "quant":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import importlib
+
+    return importlib.import_module(f"{__name__}.quant")  # few programs need it, so it loads on first use

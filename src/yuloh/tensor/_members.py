@@ -190,7 +190,7 @@ def get_device(self: Tensor) -> int:
 
 @method
 def is_dense(self: Tensor) -> bool:
-    """Return True: there are no sparse or distributed tensors."""
+    """Return whether every element is stored, which it is unless the tensor is sparse."""
     return True
 
 

@@ -198,6 +198,14 @@ def fake_quantize_dequantize_moving_average_abs_max(
     return _round_trip(x, _whole(scale, x), bit_length, round_type), scale, *state
 
 
+@fake_quantize_dequantize_abs_max.gradient("x")
+@fake_channel_wise_quantize_dequantize_abs_max.gradient("x")
+@fake_quantize_dequantize_moving_average_abs_max.gradient("x")
+def straight_through_grad(out_grad: Tensor) -> Tensor:
+    """Training treats the round trip as the identity, even where it clips, as Paddle does."""
+    return out_grad
+
+
 fake_quantize_abs_max.samples(_abs_max_samples)
 fake_quantize_dequantize_abs_max.samples(_abs_max_samples)
 fake_channel_wise_quantize_abs_max.samples(_channel_samples)

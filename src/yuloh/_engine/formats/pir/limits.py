@@ -231,6 +231,10 @@ def _sized_unpool(node: Node, **_: Any) -> Any:
     return _again(node, output_size=node.outputs[0].shape[2:])
 
 
+# As for the moving-average forms below. This comes first, so that no unread state is written.
+_limit("quantize_linear", "of a weight", lambda node, x, is_test, **_: is_test and x.data is not None)
+
+
 @_restating(
     "quantize_linear",
     "without its state",
