@@ -42,6 +42,7 @@ class Model:
 
     learning_rate = 1e-3
     calibrated = False  # see `weights.calibrating`
+    trained_only = False  # leaves batch norms' statistics out of the update, which they would swamp
     short_draws = False  # see `weights.short_draws`; only if every large draw becomes a parameter
 
     def __init__(self, name, build, *inputs):

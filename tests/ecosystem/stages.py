@@ -54,7 +54,7 @@ def train(model, description=None, timed=False):
         if timed:
             found["forward time"] = fastest(lambda: arrays(model.forward(net)))
     net.train()
-    optimizer, before = model.optimizer(net), weights.sample(net)
+    optimizer, before = model.optimizer(net), weights.sample(net, model.trained_only)
 
     def step():
         loss = model.loss(net)
@@ -65,7 +65,7 @@ def train(model, description=None, timed=False):
 
     found["losses"] = [np.array([step() for _ in range(3)])]
     found["weights"] = [weights.sample(net)]
-    found["update"] = found["weights"][0] - before
+    found["update"] = weights.sample(net, model.trained_only) - before
     if timed:
         found["step time"] = fastest(step)
     return found

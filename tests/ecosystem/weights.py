@@ -84,7 +84,11 @@ def _fill(parameter, name, shape, mean, spread):
     parameter.set_value(noise.reshape(shape) if noise.size < _PERIOD else np.resize(noise, shape))
 
 
-def sample(net):
+def sample(net, trained_only=False):
     """Return up to 2,000 elements of each float parameter, end to end."""
-    flat = [parameter.numpy().ravel() for parameter in net.parameters()]
+    flat = [
+        parameter.numpy().ravel()
+        for parameter in net.parameters()
+        if not (trained_only and parameter.stop_gradient)
+    ]
     return np.concatenate([data[:: data.size // 2000 + 1] for data in flat if data.dtype.kind == "f"])

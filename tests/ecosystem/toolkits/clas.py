@@ -11,24 +11,28 @@ from paddleclas.ppcls.arch import backbone
 
 from tests.ecosystem.models import Model, images, tensors, without_dropout
 
-# The networks that take one size only, by the start of their names. The first match counts.
+# The networks that need more than 64 pixels a side, by the start of their names. The first match counts.
 SIZES = {
-    r".*_384$": (384, 384),
+    r"(ViT|DeiT|CSWin|SwinTransformerV2).*_384$": (384, 384),
     r".*_336$": (336, 336),
-    r"SwinTransformerV2|MobileViTV3": (256, 256),
+    r"SwinTransformerV2": (256, 256),
     r"SVTR": (48, 320),
     r"AdaFace|MobileFaceNet": (112, 112),
     r"Inception|SqueezeNet": (96, 96),
-    r"VGG|AlexNet|GoogLeNet|ViT|DeiT|Swin|CSWin|LeViT|TNT|DSNet|alt_gvt|.*_vit_|CLIP|cae_": (224, 224),
+    r"VGG|AlexNet|GoogLeNet|ViT|DeiT|CSWin|LeViT|MixNet|UniFormer|TNT|DSNet|alt_gvt|.*_vit_|CLIP|cae_": (
+        224,
+        224,
+    ),
 }
 ARGUMENTS = {
     "WideResNet": {"depth": 28, "widen_factor": 2, "dropout": 0.0, "num_classes": 10},
-    "cae_": {"enable_linear_eval": False, "model_key": "model", "model_ema": {}},
+    "cae_": {"enable_linear_eval": False, "model_key": "model", "model_ema": {}, "init_values": 0.1},
 }
 
 
 class Classifier(Model):
-    calibrated = True
+    calibrated = trained_only = True
+    learning_rate = 1e-5  # with more, batch norms over two images amplify rounding from step to step
 
     def __init__(self, name):
         super().__init__(
@@ -56,7 +60,7 @@ def look_up(table, name, default):
 
 def architectures():
     yield Classifier("PPLCNet_x1_0")
-    yield Classifier("ResNet50_vd")
+    yield Classifier("ResNet18_vd")
     yield Classifier("SwinTransformer_tiny_patch4_window7_224")
 
 

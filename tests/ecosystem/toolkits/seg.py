@@ -123,14 +123,23 @@ class Swept(Model):
             return super().forward(net)
 
 
+def rescaled(net):
+    """Give filters the scale of trained ones. STDC's start so small that one step would replace them."""
+    for layer in net.sublayers():
+        if isinstance(layer, paddle.nn.Conv2D):
+            paddle.nn.initializer.KaimingNormal()(layer.weight)
+    return net
+
+
 class Segmenter(Model):
     """One loss is applied to each of the outputs in training, as in PaddleSeg's configs."""
 
-    calibrated = True
+    calibrated = trained_only = True
+    learning_rate = 1e-5  # with more, batch norms over four images amplify rounding from step to step
 
     def __init__(self, name, criterion):
-        super().__init__(name, lambda: without_dropout(build(name)), images(4, 3, 256, 256))
-        blocks = np.random.default_rng(0).choice([*range(CLASSES), 255], (4, 8, 8))
+        super().__init__(name, lambda: without_dropout(rescaled(build(name))), images(4, 3, 128, 128))
+        blocks = np.random.default_rng(0).choice([*range(CLASSES), 255], (4, 4, 4))
         self.criterion, self.labels = criterion, np.kron(blocks, np.ones((32, 32), "int64"))
 
     def loss(self, net):
@@ -143,7 +152,7 @@ class Segmenter(Model):
 
 
 def architectures():
-    yield Segmenter("PPLiteSeg", functools.partial(losses.OhemCrossEntropyLoss, min_kept=16_000))
+    yield Segmenter("PPLiteSeg", functools.partial(losses.OhemCrossEntropyLoss, min_kept=4000))
     yield Segmenter("BiSeNetV2", losses.CrossEntropyLoss)
     yield Segmenter("SegFormer", losses.CrossEntropyLoss)
 
