@@ -26,6 +26,11 @@ def test_results(tmp_path, ranks, program, words):
     assert status == 0 and words in output, output
 
 
+def test_what_ordinary_scripts_do(tmp_path):
+    status, output = run(tmp_path, 2, "habits.py", YULOH_CPU_AMP="1")
+    assert status == 0 and "all habits work" in output, output
+
+
 def is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
     return state.strip()[:1] not in ("", "Z")

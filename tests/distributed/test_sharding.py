@@ -22,6 +22,12 @@ def test_a_checkpoint_from_four_ranks_loads_on_two(tmp_path):
         assert status == 0 and "done" in output, output
 
 
+def test_a_pipelines_checkpoint_loads_in_other_stages(tmp_path):
+    for ranks, action in ((2, "save"), (1, "load")):
+        status, output = run(tmp_path, ranks, "restaging.py", action)
+        assert status == 0 and "restaged" in output, output
+
+
 def test_a_job_killed_while_saving_resumes_from_the_checkpoint_before(tmp_path):
     status, output = finish(start(tmp_path, ["--nproc_per_node", 2, "--max_restart", 1], "resuming.py"))
     words = ["Rank 1 was killed by SIGKILL", "broken resumes after 3 steps", "same weights"]

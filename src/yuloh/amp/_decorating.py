@@ -39,7 +39,8 @@ def decorate(
         raise ValueError(f"decorate: level is {level!r}, but must be O1 or O2.")
     half = half_dtype("decorate", dtype)
     if level == "O2" and is_available():
-        layers, updaters = _checked("models", models, Layer), _checked("optimizers", optimizers, Optimizer)
+        layers = _checked("models", models, Layer)
+        updaters = _checked("optimizers", [*map(_unwrapped, _listed(optimizers))], Optimizer)
         if save_dtype is not None and engine_dtype(save_dtype) not in dtypes.FLOATS:
             raise ValueError(f"decorate: save_dtype is {save_dtype!r}, but must be a float dtype.")
         for model in layers:
@@ -53,6 +54,11 @@ def decorate(
 
 def _listed(items: Any) -> list[Any]:
     return [] if items is None else list(items) if isinstance(items, list | tuple) else [items]
+
+
+def _unwrapped(optimizer: Any) -> Any:
+    """Fleet's optimizers stand in for another."""
+    return _unwrapped(optimizer._inner_opt) if hasattr(optimizer, "_inner_opt") else optimizer
 
 
 def _checked(name: str, items: Any, kind: type) -> list[Any]:

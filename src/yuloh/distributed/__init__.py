@@ -86,8 +86,10 @@ __all__ = [
 ]
 
 # These load on first use, as a program that only asks for its rank needs none of them.
-_LAZY_MODULES = ("auto_parallel", "checkpoint", "collective", "communication", "fleet", "sharding")
+_LAZY_MODULES = ("auto_parallel", "checkpoint", "collective", "communication", "fleet", "io", "sharding")
 _LAZY_NAMES = {
+    "_gloo": ("gloo_barrier", "gloo_init_parallel_env", "gloo_release"),
+    "_unsupported": ("create_nccl_config", "restart_process_group", "shutdown_process_group", "split"),
     "auto_parallel.api": (
         *("DistAttr", "DistModel", "ProcessMesh", "ShardingStage1", "ShardingStage2", "ShardingStage3"),
         *("Strategy", "dtensor_from_fn", "get_mesh", "in_auto_parallel_align_mode", "local_map", "reshard"),
@@ -101,7 +103,7 @@ _LAZY_NAMES = {
     ),
     "auto_parallel.local_layer": ("LocalLayer",),
     "auto_parallel.placement_type": ("Partial", "Placement", "ReduceType", "Replicate", "Shard"),
-    "checkpoint": ("load_state_dict", "save_state_dict"),
+    "checkpoint": ("load_merged_state_dict", "load_state_dict", "save_state_dict"),
     "communication": ("stream",),
     "fleet._parameter_server": (
         *("CountFilterEntry", "InMemoryDataset", "ProbabilityEntry", "QueueDataset", "ShowClickEntry"),
@@ -109,7 +111,7 @@ _LAZY_NAMES = {
     "fleet.base.topology": ("ParallelMode",),
     "sharding": ("group_sharded_parallel",),
 }
-__all__ += ["fleet", *(name for names in _LAZY_NAMES.values() for name in names)]
+__all__ += ["fleet", "io", *(name for names in _LAZY_NAMES.values() for name in names)]
 
 
 def __getattr__(name: str) -> _typing.Any:

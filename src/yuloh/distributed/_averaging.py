@@ -68,7 +68,7 @@ class Averager:
         self._tasks: list[Task] = []
         self._missing: list[int] = []  # how many gradients each bucket still waits for
         self._stale: set[int] = set()  # buckets that a gradient reached after they had left
-        self.is_on = False
+        self.is_on = self.is_due = False  # the second, from a forward pass until its backward
         eager.backward_watchers[id(self)] = self
 
     def prepare(self) -> None:
@@ -100,6 +100,7 @@ class Averager:
     def finished(self, has_succeeded: bool) -> None:
         tasks, stale, has_work = self._tasks, self._stale, bool(self._reached)
         self._reached, self._tasks, self._stale = set(), [], set()
+        self.is_due &= not has_work
         if has_work and has_succeeded:
             self.average(tasks, stale)
 

@@ -1,6 +1,7 @@
 """Operations on tensors that every member of a group takes part in, and those between two ranks.
 
 Inputs are copied when a call is made, and results are written when it is complete. No gradient flows back.
+But for `gather`, one tensor may stand for a list, whose entries it holds one after another.
 """
 
 from __future__ import annotations
@@ -19,9 +20,10 @@ from .._engine.eager import placement
 from .._engine.ir.schema import capturing
 from .._engine.ranks import arrays
 from .._engine.ranks.channel import Channel, reducing_dtype
-from .._engine.ranks.world import Task, world
+from .._engine.ranks.world import Task
 from ..tensor._ops import from_numpy
 from ..tensor._tensor import Tensor
+from . import _unwaited
 from ._groups import Group, group_or_all
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -45,6 +47,7 @@ _KINDS = {
 def among_members(function: _Function) -> _Function:
     """Fill in `group`, leave out ranks outside it, and wait for the task unless `sync_op` is false."""
     signature, name = inspect.signature(function), function.__name__
+    is_collective = not name.startswith(("send", "recv"))
 
     @functools.wraps(function)
     def call(*args: Any, **named: Any) -> Any:
@@ -55,8 +58,12 @@ def among_members(function: _Function) -> _Function:
         if not group.is_member():
             warnings.warn(f"{name}: this rank is not in the group {group.ranks}.", stacklevel=2)
             return None
+        waits = given.get("sync_op", True)
+        _unwaited.finish_before(group if waits and is_collective else None, given.values())
         task = function(**given)
-        if task is not None and given.get("sync_op", True):
+        if not waits:
+            _unwaited.remember(task, group if is_collective else None, given.values())
+        elif task is not None:
             task.wait()
         return task
 
@@ -90,7 +97,17 @@ def _room(tensor: Tensor, *outer: int, dtype: Any = None) -> Array:
     )
 
 
-def _stacked(tensors: Sequence[Tensor] | None, like: Tensor, count: int, dtype: Any = None) -> Array:
+def _check_holds(whole: Tensor, part: Tensor, count: int) -> None:
+    if whole._value.size != count * part._value.size or whole._value.dtype != part._value.dtype:
+        raise ValueError(
+            f"A tensor of {whole._value.type} does not hold {count} of {part._value.type}, one for each rank."
+        )
+
+
+def _stacked(tensors: Tensor | Sequence[Tensor] | None, like: Tensor, count: int, dtype: Any = None) -> Array:
+    if isinstance(tensors, Tensor):
+        _check_holds(tensors, like, count)
+        return _copy(tensors, dtype).reshape((count, *like._value.shape))
     if not tensors or [item._value.type for item in tensors] != [like._value.type] * count:
         found = [str(item._value.type) for item in tensors or ()]
         raise ValueError(
@@ -150,9 +167,8 @@ def barrier(group: Group | None = None) -> None:
 
 
 def wait(tensor: Tensor, group: Group | None = None, use_calc_stream: bool = True) -> None:
-    """Wait for every operation that this rank has started."""
-    for task in [*world().unfinished] if group_or_all(group, "wait").is_member() else ():
-        task.wait()
+    """Wait for the group's collectives, and for whatever else has been started on `tensor`."""
+    _unwaited.finish_for(group_or_all(group, "wait"), tensor)
 
 
 @among_members
@@ -181,7 +197,7 @@ def reduce(
 @among_members
 def reduce_scatter(
     tensor: Tensor,
-    tensor_list: list[Tensor],
+    tensor_list: Tensor | list[Tensor],
     op: int = ReduceOp.SUM,
     group: Group | None = None,
     sync_op: bool = True,
@@ -201,10 +217,13 @@ def broadcast(tensor: Tensor, src: int, group: Group | None = None, sync_op: boo
 
 @among_members
 def all_gather(
-    tensor_list: list[Tensor], tensor: Tensor, group: Group | None = None, sync_op: bool = True
+    tensor_list: Tensor | list[Tensor], tensor: Tensor, group: Group | None = None, sync_op: bool = True
 ) -> Task:
     """Make `tensor_list` hold every member's `tensor`."""
     channel, data = channel_of(group), _copy(tensor)
+    if isinstance(tensor_list, Tensor):
+        _check_holds(tensor_list, tensor, channel.size)
+        return channel.all_gather(data, out := _room(tensor_list), _writer(tensor_list, out))
     out = _room(tensor, channel.size)
     return channel.all_gather(data, out, _fill(tensor_list, [out[i, ...] for i in range(len(out))], tensor))
 
@@ -230,7 +249,7 @@ def gather(
 @among_members
 def scatter(
     tensor: Tensor,
-    tensor_list: Sequence[Tensor] | None = None,
+    tensor_list: Tensor | Sequence[Tensor] | None = None,
     src: int = 0,
     group: Group | None = None,
     sync_op: bool = True,
@@ -243,8 +262,8 @@ def scatter(
 
 @among_members
 def alltoall(
-    out_tensor_list: list[Tensor],
-    in_tensor_list: list[Tensor],
+    out_tensor_list: Tensor | list[Tensor],
+    in_tensor_list: Tensor | list[Tensor],
     group: Group | None = None,
     sync_op: bool = True,
 ) -> Task:
@@ -253,6 +272,10 @@ def alltoall(
     If that list is empty, it is filled with tensors of the inputs' shapes.
     """
     channel = channel_of(group)
+    if isinstance(out_tensor_list, Tensor) and isinstance(in_tensor_list, Tensor):
+        return _swap_rows(channel, out_tensor_list, in_tensor_list, None, None)
+    if isinstance(out_tensor_list, Tensor) or isinstance(in_tensor_list, Tensor):
+        raise RuntimeError("alltoall: the input and the output must both be tensors, or both be lists.")
     expected = out_tensor_list or in_tensor_list
     if len(in_tensor_list) != channel.size or len(expected) != channel.size:
         raise ValueError(f"alltoall: each list needs a tensor for each of the {channel.size} ranks.")
@@ -288,7 +311,17 @@ def alltoall_single(
     sync_op: bool = True,
 ) -> Task:
     """As `alltoall`, on runs of rows of these lengths, or else of equal ones."""
-    channel, data, out = channel_of(group), _copy(in_tensor), _room(out_tensor)
+    return _swap_rows(channel_of(group), out_tensor, in_tensor, in_split_sizes, out_split_sizes)
+
+
+def _swap_rows(
+    channel: Channel,
+    out_tensor: Tensor,
+    in_tensor: Tensor,
+    sent: list[int] | None,
+    expected: list[int] | None,
+) -> Task:
+    data, out = _copy(in_tensor), _room(out_tensor)
 
     def sizes(array: Array, rows: list[int] | None) -> list[int]:
         rows = rows or [len(array) // channel.size] * channel.size
@@ -299,9 +332,7 @@ def alltoall_single(
         return [count * array[:1].nbytes for count in rows]
 
     out = placement.placed(out, placement.device_of(data))
-    return channel.all_to_all(
-        data, sizes(data, in_split_sizes), out, sizes(out, out_split_sizes), _writer(out_tensor, out)
-    )
+    return channel.all_to_all(data, sizes(data, sent), out, sizes(out, expected), _writer(out_tensor, out))
 
 
 @among_members

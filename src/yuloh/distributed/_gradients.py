@@ -13,6 +13,7 @@ import numpy as np
 from .._engine import eager
 from .._engine.base.dtypes import FLOAT32, Array, DType, at_least_float32
 from .._engine.eager import EagerTensor, placement
+from .._engine.ir import ops
 from .._engine.ranks import arrays
 from ..tensor._tensor import Tensor, wrap
 from ._collectives import channel_of
@@ -23,6 +24,12 @@ BUCKET_BYTES = 2**27
 
 def has_main_grad(parameter: Tensor) -> bool:
     return "main_grad" in vars(parameter)
+
+
+def keep_float32_in_grad(parameter: Tensor) -> None:
+    """Do away with `main_grad`, and add gradients up in `grad` as `amp.decorate(master_grad=True)` does."""
+    del vars(parameter)["main_grad"]
+    parameter._value.gradient_hooks().functions[__name__] = lambda grad: ops.cast(grad, FLOAT32)
 
 
 def gradient_of(parameter: Tensor) -> EagerTensor | None:
@@ -121,7 +128,7 @@ class Watch:
     ) -> None:
         self._parameters, self._reached, self._finished = list(parameters), reached, finished
         self._by_value: dict[EagerTensor, Tensor] | None = None  # a cast gives a parameter another value
-        self._was_reached, self.is_on = False, True
+        self._was_reached, self.is_on, self.is_due = False, True, False
         eager.backward_watchers[id(self)] = self
         weakref.finalize(owner, id, self)
 
@@ -138,5 +145,6 @@ class Watch:
 
     def finished(self, has_succeeded: bool) -> None:
         was_reached, self._was_reached, self._by_value = self._was_reached, False, None
+        self.is_due &= not was_reached
         if was_reached and has_succeeded and self._finished:
             self._finished()

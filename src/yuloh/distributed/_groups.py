@@ -16,6 +16,7 @@ from .._engine.ranks.world import world
 _groups: dict[int, Group] = {}
 _numbers = itertools.count(1)
 _BACKENDS = (None, "auto", "gloo", "nccl", "mpi")
+_JOB_TIMEOUT = datetime.timedelta(seconds=1800)  # this very object stands for whatever the job's is
 
 
 class Group:
@@ -126,7 +127,7 @@ def get_backend(group: Group | None = None) -> str:
 def new_group(
     ranks: Sequence[int] | None = None,
     backend: str | None = None,
-    timeout: datetime.timedelta = datetime.timedelta(seconds=1800),
+    timeout: datetime.timedelta = _JOB_TIMEOUT,
     nccl_comm_init_option: int = 0,
     nccl_config: Any = None,
 ) -> Group:
@@ -140,9 +141,8 @@ def new_group(
     if backend not in _BACKENDS or nccl_config is not None:
         raise ValueError(f"new_group: the backend must be one of {_BACKENDS}, with no nccl_config.")
     number = next(_numbers)
-    _groups[number] = Group(
-        number, members, timeout.total_seconds(), uses_gpus=backend not in ("gloo", "mpi")
-    )
+    seconds = environment.timeout_seconds() if timeout is _JOB_TIMEOUT else timeout.total_seconds()
+    _groups[number] = Group(number, members, seconds, uses_gpus=backend not in ("gloo", "mpi"))
     return _groups[number]
 
 

@@ -1,10 +1,15 @@
-"""The groups among which `fleet` has split the model itself, if it has."""
+"""The groups among which `fleet` has split the model itself, if it has, and this rank's parts of it."""
 
 from __future__ import annotations
 
+import weakref
 from typing import Any
 
+from ..tensor._tensor import Tensor
 from ._groups import Group
+
+# Each stage numbers its parameters' names from 0, so only a place in the whole model tells them apart.
+placed: weakref.WeakValueDictionary[str, Tensor] = weakref.WeakValueDictionary()  # of the newest pipeline
 
 
 def _group(getter: str) -> Group | None:

@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import queue
 import socket
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable
@@ -126,8 +127,21 @@ def _be_rank(
     os.setsid()
     os.environ.update(variables, PMI_FD=str(pmi.detach()))
     try:
-        parent.send((True, func(*args)))
+        parent.send((True, _flushed(func, args)))
+    except SystemExit as stop:
+        if stop.code:
+            parent.send((False, traceback.format_exc()))
+            os._exit(stop.code if isinstance(stop.code, int) else 1)
     except Exception:
         parent.send((False, traceback.format_exc()))
         os._exit(1)
     world.leave()  # multiprocessing may skip the usual exit handlers
+
+
+def _flushed(func: Any, args: tuple[Any, ...]) -> Any:
+    """What a rank has printed must not be lost when it ends abruptly."""
+    try:
+        return func(*args)
+    finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()

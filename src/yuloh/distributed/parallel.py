@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 from collections.abc import Iterator
 from typing import Any
@@ -83,15 +84,27 @@ class DataParallel(Layer):
             return
         self.group = group = group_or_all(group, "DataParallel")
         sync_params_buffers(layers, group, group.ranks[0])
-        parameters = [item for item in layers.parameters() if not getattr(item, "no_sync", False)]
+        self._bucket_bytes = int(last_comm_buffer_size * 2**20), int(comm_buffer_size * 2**20)
+        self._watch(group)
+
+    def _watch(self, group: Group) -> None:
+        parameters = [item for item in self._layers.parameters() if not getattr(item, "no_sync", False)]
         if any(map(has_main_grad, parameters)):  # backward leaves nothing in `grad` for buckets to take
             self._averager = Watch(
                 self, parameters, finished=functools.partial(average_gradients, parameters, group)
             )
-            return
-        self._averager = Averager(
-            parameters, channel_of(group), int(last_comm_buffer_size * 2**20), int(comm_buffer_size * 2**20)
-        )
+        else:
+            self._averager = Averager(parameters, channel_of(group), *self._bucket_bytes)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> DataParallel:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self) | {"_averager": None}, memo))
+        if self._averager and self.group:
+            twin._watch(self.group)
+        return twin
+
+    def _exported(self) -> Layer:
+        return self._layers
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         if self._averager and eager.is_recording():
@@ -101,7 +114,8 @@ class DataParallel(Layer):
                 )
             if isinstance(self._averager, Averager):
                 self._averager.prepare()
-            self._averager.is_on = self._syncs
+            self._averager.is_due |= self._syncs  # a pass under no_sync does not cancel an earlier one's
+            self._averager.is_on = self._averager.is_due
         return self._layers(*inputs, **kwargs)
 
     @contextlib.contextmanager

@@ -119,10 +119,18 @@ class Model(Steps):
         for metric in self._metrics:
             metric.reset()
 
-    def _run_evaluation(self, loader: Any, events: _Events, limit: int | None = None) -> Logs:
+    def _run_evaluation(
+        self, loader: Any, events: _Events, limit: int | None = None, is_shared: bool = False
+    ) -> Logs:
         steps = min((count for count in (_length(loader), limit) if count is not None), default=None)
         events("eval_begin", {"steps": steps, "metrics": self._metrics_name()})
         logs = self._run_epoch(loader, events, "eval", limit)
+        if is_shared and self._shared is not None:
+            from ..distributed import broadcast_object_list
+
+            # Batch norms differ among ranks, but callbacks must stop, or change the rate, on all alike.
+            broadcast_object_list(first := [logs], self._shared.group.ranks[0], self._shared.group)
+            logs = first[0]
         events("eval_end", logs)
         return logs
 
@@ -190,7 +198,7 @@ class Model(Steps):
                 num_iters -= logs.get("step", -1) + 1
             events("epoch_end", epoch, logs)
             if eval_loader is not None and epoch % eval_freq == 0:
-                logs = self._run_evaluation(eval_loader, events)
+                logs = self._run_evaluation(eval_loader, events, is_shared=True)
             if self.stop_training or num_iters == 0:
                 break
         events("train_end", logs)

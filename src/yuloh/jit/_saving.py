@@ -69,7 +69,7 @@ def save(layer: Any, path: Any, input_spec: Sequence[Any] | None = None, **confi
         raise TypeError(f"jit.save needs a layer or a function, not {layer!r}.")
     if not os.path.basename(path):
         raise ValueError(f"jit.save: {path!r} is a folder. Add the prefix of the files' names to it.")
-    options = _Options(**configs)
+    options, layer = _Options(**configs), _unwrapped(layer)
     version, functions = options.version, _functions(layer, input_spec, options)
     graphs, tensors = {}, dict[str, Tensor]()
     for method, function in functions.items():
@@ -82,7 +82,13 @@ def save(layer: Any, path: Any, input_spec: Sequence[Any] | None = None, **confi
 def forward_graph(layer: Any, input_spec: Any, output_spec: Any = None, output_names: Any = None) -> Graph:
     """Return the graph that `save` would write for a function, or for a layer's `forward`."""
     options = _Options(output_spec=output_spec, output_names=output_names)
+    layer = _unwrapped(layer)
     return _graph(layer, "forward", layer, input_spec, options)[0]
+
+
+def _unwrapped(layer: Any) -> Any:
+    """What spreads a layer over ranks, as DataParallel does, is no part of the model."""
+    return _unwrapped(layer._exported()) if hasattr(type(layer), "_exported") else layer
 
 
 def _functions(layer: Any, input_spec: Any, options: _Options) -> dict[str, Any]:

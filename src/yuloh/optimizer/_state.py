@@ -100,9 +100,13 @@ def named(value: EagerTensor, name: str) -> Tensor:
     return tensor
 
 
-def split_like(param: Tensor, entry: Tensor) -> Tensor:
-    """Mark state as part of a larger tensor if its parameter is one, for distributed checkpoints."""
+def marked(param: Tensor, entry: Tensor, is_single: bool = False) -> Tensor:
+    """For distributed checkpoints, note on state where its parameter lies in a model that ranks share out."""
     attributes = vars(param)
+    if "_place" in attributes:
+        vars(entry)["_state_of"] = param.name, attributes["_place"]
+    if is_single:
+        return entry
     if attributes.get("is_distributed") and (axis := attributes.get("split_axis")) is not None:
         ndim = len(attributes["_slice_of"][0]) if "_slice_of" in attributes else param._value.ndim
         vars(entry).update(is_distributed=True, split_axis=axis % ndim - ndim)

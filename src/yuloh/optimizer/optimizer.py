@@ -331,7 +331,7 @@ class Optimizer:
 
     @property
     def _master_weights(self) -> dict[str, Tensor]:
-        return {param.name: _state.split_like(param, master) for param, master in self._masters.items()}
+        return {param.name: _state.marked(param, master) for param, master in self._masters.items()}
 
     @property
     def _accumulators(self) -> dict[str, dict[str, Tensor]]:
@@ -341,9 +341,7 @@ class Optimizer:
             owner = param if state.master is None else state.master
             for slot, entry in zip(state.slots, state.entries(), strict=True):
                 is_single = slot.is_counter and slot.shape == (1,)
-                accumulators.setdefault(slot.name, {})[owner.name] = (
-                    entry if is_single else _state.split_like(param, entry)
-                )
+                accumulators.setdefault(slot.name, {})[owner.name] = _state.marked(param, entry, is_single)
         return accumulators
 
     def get_opti_var_name_list(self) -> list[str]:

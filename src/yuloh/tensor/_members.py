@@ -6,7 +6,7 @@ import hashlib
 from typing import Any
 
 from .._engine.base import dtypes
-from .._engine.eager import placement
+from .._engine.eager import lending, placement
 from .._engine.eager.device_array import Accelerator
 from .._engine.eager.pinned import is_pinned
 from .._engine.ir.schema import capturing
@@ -58,6 +58,8 @@ def is_empty(x: Tensor, name: str | None = None) -> Tensor:
 @aliases(input="x")
 def numel(x: Tensor, name: str | None = None) -> Tensor:
     """Return, as a tensor, how many elements `x` has."""
+    if isinstance(x, Tensor) and not capturing() and not lending.has_data(x._value):
+        return C.full([], x._value.size, dtypes.INT64)  # other ranks need not send it
     return C.numel(x)
 
 
@@ -162,14 +164,20 @@ class Device(str):
 
 
 def device_of(x: Tensor) -> Accelerator | None:
-    return tracer.device_of(x._value) if (tracer := capturing()) else placement.device_of(x._value.data)
+    return (
+        tracer.device_of(x._value) if (tracer := capturing()) else placement.device_of(lending.peek(x._value))
+    )
 
 
 @getter
 def place(self: Tensor) -> Place | GpuPlace | PinnedPlace:
     if gpu := device_of(self):
         return GpuPlace(gpu.index)
-    return PinnedPlace() if placement.opened and not capturing() and is_pinned(self._value.data) else Place()
+    return (
+        PinnedPlace()
+        if placement.opened and not capturing() and is_pinned(lending.peek(self._value))
+        else Place()
+    )
 
 
 @getter

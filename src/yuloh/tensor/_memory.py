@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager
+from .._engine.eager import lending
 from .._engine.eager.device_array import DeviceArray
 from .._engine.ir import TensorType
 from .._engine.ir.schema import capturing
@@ -27,7 +28,7 @@ class Cleared:
 
 
 def is_cleared(x: Tensor) -> bool:
-    return not capturing() and type(x._value.data) is Cleared
+    return not capturing() and type(lending.peek(x._value)) is Cleared
 
 
 @method

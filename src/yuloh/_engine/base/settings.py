@@ -63,6 +63,10 @@ def thread_setting() -> tuple[int, str]:
     text = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     if text.isdecimal() and int(text) >= 1:
         return int(text), "OMP_NUM_THREADS"
+    for name in ("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"):  # mpiexec's processes on this machine
+        if (text := os.environ.get(name, "")).isdecimal() and int(text) > 1:
+            share = max((os.cpu_count() or 1) // int(text), 1), name
+            return min(_core_limit(), share, key=lambda limit: limit[0])
     return _core_limit()
 
 

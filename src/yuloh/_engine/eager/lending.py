@@ -22,6 +22,11 @@ def lender_of(tensor: EagerTensor) -> Lender | None:
     return lender if lender is not None and lender.value is tensor else None
 
 
+def peek(tensor: EagerTensor) -> Any:
+    """Return the data or, rather than fetch it, the part of it that is kept in the same place."""
+    return tensor.data if has_data(tensor) or (lender := lender_of(tensor)) is None else lender.kept
+
+
 def withdraw(lender: Lender) -> None:
     # Set only now, since it slows down every attribute of every tensor a little.
     if "__getattr__" not in vars(EagerTensor):

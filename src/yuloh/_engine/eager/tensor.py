@@ -13,6 +13,7 @@ class Lender(Protocol):
     """Supplies the data of a tensor that does not keep it. `lending` has the rest."""
 
     value: EagerTensor
+    kept: Any
 
     def fetch(self, record: Any = None) -> None:
         """Give `value` its data. Backward names the record that needs it."""

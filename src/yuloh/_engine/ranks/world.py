@@ -123,32 +123,36 @@ class Task:
         self._request, self._memory, self._then, self._after = request, memory, then, after
         self._error: Exception | None = None
         self._terms = what, needs, timeout
+        self.when_over: Callable[[Task], Any] | None = None  # called once, whether it succeeds or fails
         world().unfinished.add(self)
 
     def is_completed(self) -> bool:
-        if self._error:
-            raise self._error
-        if self._request is not None:
-            if self._after and not self._after.is_completed():
-                return False
-            status = world().mpi.Status()
+        if self._error is None and self._request is not None:
             try:
-                if not self._request.Test(status):
+                if not self._advance():
                     return False
-                self._request, self.status = None, status
-                world().unfinished.discard(self)
-                if self._then:
-                    self._then()
             except world().mpi.Exception as error:
                 world().unfinished.discard(self)
                 self._error = RuntimeError(
                     f"{self._terms[0]} failed. Do the ranks' tensors agree in size? {error}"
                 )
-                raise self._error from error
             except Exception as error:
                 self._error = error
-                raise
-            self._memory = self._then = None
+            if self.when_over:
+                self.when_over(self)
+        if self._error:
+            raise self._error
+        return True
+
+    def _advance(self) -> bool:
+        status = world().mpi.Status()
+        if (self._after and not self._after.is_completed()) or not self._request.Test(status):
+            return False
+        self._request, self.status = None, status
+        world().unfinished.discard(self)
+        if self._then:
+            self._then()
+        self._memory = self._then = None
         return True
 
     def wait(self) -> bool:

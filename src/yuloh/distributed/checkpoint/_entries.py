@@ -71,6 +71,19 @@ def walk(state: Any, prefix: Key = ()) -> Iterator[tuple[Key, Any]]:
             yield (*prefix, step), state
 
 
+def place_of(item: Any) -> tuple[str, str] | None:
+    """For the optimizer's state of a pipeline's parameter, return that one's name and place in the model."""
+    return vars(item).get("_state_of") if isinstance(item, Tensor) else None
+
+
+def renamed(key: Key, old: str, new: str) -> Key:
+    return (*key[:-1], key[-1].replace(old, new, 1)) if isinstance(key[-1], str) else key
+
+
+def stored_key(key: Key, item: Any) -> Key:
+    return renamed(key, owner[0], f"<{owner[1]}>") if (owner := place_of(item)) else key
+
+
 def region_of(shape: tuple[int, ...], split_axis: int | None = None) -> Region:
     """Return the region of a tensor that has this shape here, and may be split in tensor parallelism."""
     whole, corner = [*shape], [0] * len(shape)

@@ -19,10 +19,10 @@ from ...tensor._ops import from_numpy
 from ...tensor._parameter import EagerParamBase
 from ...tensor._tensor import Tensor
 from .._groups import Group
-from .._model_parts import tensor_group
+from .._model_parts import placed, tensor_group
 from .._together import together
 from . import _manifest
-from ._entries import DTYPES, Ranks, decoded, held_by, name_of, region_of, walk
+from ._entries import DTYPES, Ranks, decoded, held_by, name_of, region_of, renamed, stored_key, walk
 from ._manifest import Key, Manifest, Piece, Region
 
 
@@ -52,17 +52,42 @@ def load_state_dict(
             unique_id = _manifest.newest(folder)
     number = ranks.scatter([unique_id] * ranks.size)
     with together(ranks.channel, "load_state_dict"):
-        reader = _Reader(folder, _manifest.read(folder, number), ranks)
+        manifest = _manifest.read(folder, number)
+        reader = _Reader(folder, manifest, ranks.rank if ranks.size == manifest.ranks else None)
         changes = [reader.change(key, home) for key, home in walk(state_dict)]
         changes += [change for key, home in _unstarted(state_dict) for change in reader.additions(key, home)]
-    if reader.guessed:
-        warnings.warn(
-            f"load_state_dict: the {reader.manifest.ranks} ranks that saved had different values for "
-            f"some keys, such as {name_of(reader.guessed[0])}. The lowest rank's are used.",
-            stacklevel=2,
-        )
+    reader.warn("load_state_dict")
     for change in changes:
         change()
+
+
+def load_merged_state_dict(
+    path: str | os.PathLike[str],
+    prefix: str | None = None,
+    unique_id: int | None = None,
+    offload: bool = False,
+    aoa_config: Any = None,
+    safetensors: bool = False,
+) -> dict[str, Any]:
+    """Return a checkpoint's whole tensors and other values, with the steps of nested keys joined by dots.
+
+    With `prefix`, return only what is under that key. No other rank takes part.
+    """
+    if safetensors or aoa_config:
+        raise NotImplementedError("load_merged_state_dict: safetensors and aoa_config are not supported.")
+    folder = Path(path)
+    manifest = _manifest.read(folder, _manifest.newest(folder) if unique_id is None else unique_id)
+    reader, names = (
+        _Reader(folder, manifest, None),
+        {key: ".".join(map(str, key)) for key in manifest.entries},
+    )
+    merged = {
+        name[len(prefix) + 1 :] if prefix else name: reader.new_value(key, is_whole=True)
+        for key, name in names.items()
+        if not prefix or f"{name}.".startswith(f"{prefix}.")
+    }
+    reader.warn("load_merged_state_dict")
+    return merged
 
 
 def _unstarted(state: Any, prefix: Key = ()) -> Iterator[tuple[Key, Any]]:
@@ -83,20 +108,29 @@ def _put(home: Any, steps: Key, value: Any) -> None:
 class _Reader:
     """Reads everything first. It returns the changes as functions, which cannot fail."""
 
-    def __init__(self, folder: Path, manifest: Manifest, ranks: Ranks) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, rank: int | None) -> None:
         self._folder, self.manifest = folder, manifest
-        self._rank = ranks.rank if ranks.size == manifest.ranks else None  # which of those that saved it is
-        self.guessed: list[Key] = []
+        self._rank = rank  # which of those that saved it this is, if there are as many
+        self._guessed: list[Key] = []
+
+    def warn(self, caller: str) -> None:
+        if self._guessed:
+            warnings.warn(
+                f"{caller}: the {self.manifest.ranks} ranks that saved had different values for "
+                f"some keys, such as {name_of(self._guessed[0])}. The lowest rank's are used.",
+                stacklevel=3,
+            )
 
     def change(self, key: Key, home: Any) -> Callable[[], None]:
         item = home[key[-1]]
+        key = stored_key(key, item)
         if key not in self.manifest.entries:
             some = ", ".join(map(name_of, [*self.manifest.entries][:3]))
             raise KeyError(
                 f"The checkpoint in {self._folder} lacks {name_of(key)}. Its keys are like {some}."
             )
         if not isinstance(item, Tensor):
-            return functools.partial(_put, home, key[-1:], self._new_value(key))
+            return functools.partial(_put, home, key[-1:], self.new_value(key))
         if (held := held_by(item)) is None:
             return lambda: None
         data = self._elements(key, held.region, held.value.dtype.name, isinstance(item, EagerParamBase))
@@ -113,8 +147,11 @@ class _Reader:
             is_ours = self._rank is None or any(
                 self._rank in piece["ranks"] or "is_shared_out" in piece for piece in pieces
             )
+            if rest and placed and (place := pieces[0].get("place")):
+                is_ours = place in placed
+                rest = renamed(rest, f"<{place}>", placed[place].name) if is_ours else rest
             if key[: len(prefix)] == prefix and rest and rest[0] not in home and is_ours:
-                yield functools.partial(_put, home, rest, self._new_value(key))
+                yield functools.partial(_put, home, rest, self.new_value(key))
 
     def _choose(self, key: Key, copies: list[Piece], must_be_sure: bool = False) -> Piece:
         """Ranks may have held different things in the same place, such as their batch norms' statistics."""
@@ -126,18 +163,20 @@ class _Reader:
                     f"The {self.manifest.ranks} ranks that saved had different parameters under "
                     f"{name_of(key)}. Load it on as many ranks, or give each parameter a key of its own."
                 )
-            self.guessed.append(key)
+            self._guessed.append(key)
         return copies[0]
 
-    def _new_value(self, key: Key) -> Any:
+    def new_value(self, key: Key, is_whole: bool = False) -> Any:
         pieces = self.manifest.entries[key]
         piece = next((piece for piece in pieces if self._rank in piece["ranks"]), pieces[0])
         if "value" in piece:
             return decoded(self._choose(key, [piece for piece in pieces if "value" in piece])["value"])
-        shape, axis = [*Region.of(piece).shape], piece.get("split_axis")
+        shape, axis = [*Region.of(piece).shape], None if is_whole else piece.get("split_axis")
         if axis is not None and (group := tensor_group()):
             shape[axis] //= group.nranks
-        data = self._elements(key, region_of(tuple(shape), axis), piece["dtype"], False).reshape(shape)
+        data = self._elements(
+            key, region_of(tuple(shape), axis), piece["dtype"], "is_parameter" in piece
+        ).reshape(shape)
         return data if "is_array" in piece else from_numpy(data)
 
     def _elements(self, key: Key, wanted: Region, dtype: str, must_be_sure: bool) -> Array:

@@ -12,11 +12,24 @@ import numpy as np
 
 from ..._engine.eager import EagerTensor
 from ..._engine.ranks.arrays import bytes_of
+from ...tensor._parameter import EagerParamBase
 from ...tensor._tensor import Tensor
 from .._groups import Group
 from .._together import together
 from . import _manifest
-from ._entries import DTYPES, Held, Ranks, encoded, held_by, name_of, region_of, split_axis_of, walk
+from ._entries import (
+    DTYPES,
+    Held,
+    Ranks,
+    encoded,
+    held_by,
+    name_of,
+    place_of,
+    region_of,
+    split_axis_of,
+    stored_key,
+    walk,
+)
 from ._manifest import Key, Manifest, Piece, Region
 
 
@@ -65,8 +78,9 @@ def save_state_dict(
 
 def _describe(state_dict: Mapping[str, Any]) -> tuple[dict[Key, Piece], dict[Key, EagerTensor]]:
     pieces, values = dict[Key, Piece](), {}
-    for key, home in walk(state_dict):
-        item, marks = home[key[-1]], dict[str, Any]()
+    for given, home in walk(state_dict):
+        item, marks = home[given[-1]], dict[str, Any]()
+        key = stored_key(given, item)
         if isinstance(item, np.ndarray):
             if DTYPES.get(item.dtype.name) != item.dtype:
                 raise TypeError(f"{name_of(key)} is an array of {item.dtype}, which no tensor can be.")
@@ -80,6 +94,10 @@ def _describe(state_dict: Mapping[str, Any]) -> tuple[dict[Key, Piece], dict[Key
                 marks["is_shared_out"] = True
             if (axis := split_axis_of(item)) is not None:
                 marks["split_axis"] = axis
+            if isinstance(item, EagerParamBase):
+                marks["is_parameter"] = True
+            if owner := place_of(item):
+                marks["place"] = owner[1]
         else:
             continue
         values[key], digest = held.value, _manifest.digest(_bytes(held.value))

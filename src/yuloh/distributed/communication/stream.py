@@ -10,7 +10,7 @@ from typing import Any
 from ...tensor._tensor import Tensor
 from .. import _collectives as calls
 from .._collectives import ReduceOp
-from .._groups import Group, group_or_all
+from .._groups import Group
 
 __all__ = [
     "all_gather",
@@ -35,28 +35,6 @@ def _checked(sync_op: bool, use_calc_stream: bool) -> bool:
     return sync_op
 
 
-def _check_holds(caller: str, whole: Tensor, part: Tensor, count: int) -> None:
-    if whole._value.size != count * part._value.size or whole._value.dtype != part._value.dtype:
-        raise ValueError(
-            f"{caller}: a tensor of {whole._value.type} does not hold {count} of {part._value.type}."
-        )
-
-
-def _as_list(caller: str, given: Any, like: Tensor, group: Group | None) -> Any:
-    if not isinstance(given, Tensor) or (count := group_or_all(group, caller).nranks) < 0:
-        return given
-    _check_holds(caller, given, like, count)
-    return list(given.detach().reshape([count, *like.shape]).unbind(0))
-
-
-@calls.among_members
-def _gather_into(out: Tensor, tensor: Tensor, group: Group | None, sync_op: bool) -> Any:
-    channel = calls.channel_of(group)
-    _check_holds("all_gather", out, tensor, channel.size)
-    room = calls._room(out)
-    return channel.all_gather(calls._copy(tensor), room, calls._writer(out, room))
-
-
 def all_gather(
     tensor_or_tensor_list: _Tensors,
     tensor: Tensor,
@@ -65,8 +43,7 @@ def all_gather(
     use_calc_stream: bool = False,
 ) -> Any:
     """Make the first argument hold every member's `tensor`."""
-    call: Any = _gather_into if isinstance(tensor_or_tensor_list, Tensor) else calls.all_gather
-    return call(tensor_or_tensor_list, tensor, group, _checked(sync_op, use_calc_stream))
+    return calls.all_gather(tensor_or_tensor_list, tensor, group, _checked(sync_op, use_calc_stream))
 
 
 def all_reduce(
@@ -89,10 +66,6 @@ def alltoall(
 ) -> Any:
     """Entry i of member j's output gets entry j of member i's input."""
     out, given = out_tensor_or_tensor_list, in_tensor_or_tensor_list
-    if isinstance(out, Tensor) and isinstance(given, Tensor):
-        return alltoall_single(out, given, None, None, group, sync_op, use_calc_stream)
-    if isinstance(out, Tensor) or isinstance(given, Tensor):
-        raise RuntimeError("alltoall: the input and the output must both be tensors, or both be lists.")
     return calls.alltoall(out, given, group, _checked(sync_op, use_calc_stream))
 
 
@@ -161,8 +134,7 @@ def reduce_scatter(
     use_calc_stream: bool = False,
 ) -> Any:
     """Replace member i's `tensor` by the combination of every member's entry i."""
-    parts = _as_list("reduce_scatter", tensor_or_tensor_list, tensor, group)
-    return calls.reduce_scatter(tensor, parts, op, group, _checked(sync_op, use_calc_stream))
+    return calls.reduce_scatter(tensor, tensor_or_tensor_list, op, group, _checked(sync_op, use_calc_stream))
 
 
 def scatter(
@@ -174,8 +146,7 @@ def scatter(
     use_calc_stream: bool = False,
 ) -> Any:
     """Replace member i's `tensor` by entry i of the rank `src`."""
-    parts = _as_list("scatter", tensor_or_tensor_list, tensor, group)
-    return calls.scatter(tensor, parts, src, group, _checked(sync_op, use_calc_stream))
+    return calls.scatter(tensor, tensor_or_tensor_list, src, group, _checked(sync_op, use_calc_stream))
 
 
 def send(

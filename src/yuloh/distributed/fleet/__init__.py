@@ -1,18 +1,17 @@
 """Training large models: data, tensor and pipeline parallelism and sharding, in any combination."""
 
 from . import auto, base, layers, meta_optimizers, meta_parallel, model, recompute, scaler, utils
+from ._parameter_server import METHODS as _REFUSED
 from ._parameter_server import (
+    InMemoryDataset,
     MultiSlotDataGenerator,
     MultiSlotStringDataGenerator,
-    UtilBase,
-    init_server,
-    init_worker,
-    run_server,
-    stop_worker,
+    QueueDataset,
 )
 from .base.distributed_strategy import DistributedStrategy
 from .base.role_maker import PaddleCloudRoleMaker, Role, UserDefinedRoleMaker
 from .base.topology import CommunicateTopology, HybridCommunicateGroup
+from .base.util_factory import UtilBase
 from .fleet import Fleet, fleet
 from .model import distributed_model
 from .scaler import distributed_scaler
@@ -26,15 +25,19 @@ worker_num = nranks = world_size = fleet.worker_num
 is_first_worker, is_worker, is_server = fleet.is_first_worker, fleet.is_worker, fleet.is_server
 local_rank = rank_in_node = fleet.local_rank
 node_num, worker_endpoints, barrier_worker = fleet.node_num, fleet.worker_endpoints, fleet.barrier_worker
+util, all_reduce, is_coordinator = fleet.util, fleet.all_reduce, fleet.is_coordinator
+globals().update(_REFUSED)
 
 __all__ = [
     "CommunicateTopology",
     "DistributedStrategy",
     "Fleet",
     "HybridCommunicateGroup",
+    "InMemoryDataset",
     "MultiSlotDataGenerator",
     "MultiSlotStringDataGenerator",
     "PaddleCloudRoleMaker",
+    "QueueDataset",
     "Role",
     "UserDefinedRoleMaker",
     "UtilBase",
@@ -44,16 +47,12 @@ __all__ = [
     "distributed_scaler",
     "get_log_level_code",
     "get_log_level_name",
-    "init_server",
-    "init_worker",
     "layers",
     "meta_optimizers",
     "meta_parallel",
     "model",
     "recompute",
-    "run_server",
     "scaler",
     "set_log_level",
-    "stop_worker",
     "utils",
 ]

@@ -20,6 +20,9 @@ class LayerWrapper(Layer):
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         return self._layers(*inputs, **kwargs)
 
+    def _exported(self) -> Layer:
+        return self._layers
+
     def state_dict(self, *args: Any, **named: Any) -> Any:
         """Return the inner layer's, so that a checkpoint loads with or without the wrapper."""
         return self._layers.state_dict(*args, **named)

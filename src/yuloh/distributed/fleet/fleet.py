@@ -11,10 +11,12 @@ from ...framework._modes import static_recorder
 from .._collectives import barrier
 from .._groups import ParallelEnv, get_rank, get_world_size, init_parallel_env, is_initialized
 from .._refusals import PARAMETER_SERVER, refuse
+from . import _parameter_server
 from .base import topology
 from .base.distributed_strategy import DistributedStrategy
 from .base.role_maker import PaddleCloudRoleMaker
 from .base.topology import CommunicateTopology, HybridCommunicateGroup
+from .base.util_factory import UtilBase
 from .layers.mpu.random import model_parallel_random_seed
 from .meta_optimizers.dygraph_optimizer import HybridParallelOptimizer
 from .utils.log_util import set_log_level
@@ -45,6 +47,7 @@ class Fleet:
         self._role_maker: PaddleCloudRoleMaker | None = None
         self._is_collective = False
         self.user_defined_optimizer: Any = None
+        self.util = UtilBase()
 
     def init(
         self,
@@ -112,6 +115,14 @@ class Fleet:
         """Return False: there are no parameter servers."""
         return False
 
+    def is_coordinator(self) -> bool:
+        """Return False: there is no federated learning."""
+        return False
+
+    def all_reduce(self, input: Any, mode: str = "sum") -> Any:
+        """Return the "sum", "min", "max" or "mean" of the ranks' numbers or arrays."""
+        return self.util.all_reduce(input, mode)
+
     def local_rank(self) -> int:
         """Return this process's number among those on its machine."""
         names = ("PADDLE_LOCAL_RANK", "MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID")
@@ -133,5 +144,8 @@ class Fleet:
         if is_initialized():
             barrier()
 
+
+for _name, _method in _parameter_server.METHODS.items():
+    setattr(Fleet, _name, _method)
 
 fleet = Fleet()

@@ -17,6 +17,9 @@ from ...device import cuda
 
 _PARAMETER_SERVER = ("--servers", "--trainers", "--trainer_num", "--server_num", "--gloo_port", "--with_gloo")
 _AUTO_PARALLEL = ("--auto_parallel_config", "--auto_cluster_config", "--auto_tuner_json")
+# As in Paddle, PADDLE_NNODES gives the default of --nnodes, and so on.
+_FROM_VARIABLES = ["master", "nnodes", "nproc_per_node", "devices", "ips", "start_port", "rank", "job_id"]
+_FROM_VARIABLES += ["max_restart", "log_dir", "log_overwrite", "run_mode"]
 _TAIL_BYTES = 4000
 
 
@@ -27,6 +30,8 @@ def launch() -> NoReturn:
 
 def main(argv: Sequence[str], environment: dict[str, str]) -> int:
     parser = _parser()
+    given = {name: environment.get(f"PADDLE_{name.upper()}") for name in _FROM_VARIABLES}
+    parser.set_defaults(**{name: text for name, text in given.items() if text})
     options = parser.parse_args(argv)
     try:
         job = _job(options)

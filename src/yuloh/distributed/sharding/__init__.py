@@ -10,6 +10,7 @@ from ...optimizer import Optimizer
 from .._groups import Group
 from . import _stages
 from ._saving import save_group_sharded_model
+from ._stepping import bare
 
 __all__ = ["group_sharded_parallel", "save_group_sharded_model"]
 
@@ -34,7 +35,7 @@ def group_sharded_parallel(
     other groups. Gradients travel in buckets of up to `buffer_max_size` elements. At "p_g_os", the layers in
     `exclude_layer` (class names or ids) stay whole, as may parameters of up to `segment_size` elements.
     """
-    if not isinstance(model, Layer) or not isinstance(optimizer, Optimizer):
+    if not isinstance(model, Layer) or not isinstance(bare(optimizer), Optimizer):
         raise AssertionError(
             f"group_sharded_parallel needs a Layer and an Optimizer, not {type(model).__name__} and "
             f"{type(optimizer).__name__}."

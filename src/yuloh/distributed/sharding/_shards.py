@@ -54,7 +54,7 @@ class Shard:
         )
 
     def fetch(self, record: Any = None) -> None:
-        layout, channel, value = self.layout, self.layout.channel, self.value
+        layout, value = self.layout, self.value
         if record is not None and record.time != layout.record_time:  # backward has moved on
             layout.record_time = record.time
             layout.release()
@@ -62,15 +62,25 @@ class Shard:
             return
         if tracer := capturing():
             raise tracer.refusal(f"the parameter {self.parameter.name} is sharded among ranks")
-        label = f" (sharded parameter {self.number})"
+        try:
+            whole = self._gathered()
+        except (ValueError, RuntimeError, TimeoutError) as error:
+            raise type(error)(
+                f"{error} The parameter {self.parameter.name} is sharded, so all ranks must read it "
+                "together. Before one rank alone saves or prints it, call get_all_parameters() on all."
+            ) from None
+        value.data, value.is_shared = whole[: value.size].reshape(value.shape), True
+        layout.fetched.append(self)
+
+    def _gathered(self) -> Any:
+        channel, value, label = self.layout.channel, self.value, f" (sharded parameter {self.number})"
         if self.is_sliced:
             whole = arrays.empty((self.width * channel.size,), value.dtype, self.device)
             channel.all_gather(self.kept, whole, label=label).wait()
         else:
             whole = self.kept if self.is_local else arrays.empty((value.size,), value.dtype, self.device)
             channel.broadcast(whole, self.owner or 0, label=label).wait()
-        value.data, value.is_shared = whole[: value.size].reshape(value.shape), True
-        layout.fetched.append(self)
+        return whole
 
     def release(self) -> None:
         """Whatever the program has written into the parameter is kept."""

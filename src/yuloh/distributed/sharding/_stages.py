@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,13 +14,13 @@ from ...optimizer import Optimizer
 from ...tensor._capturing import refuse_capture
 from ...tensor._tensor import Tensor
 from .._collectives import broadcast, channel_of
-from .._gradients import has_main_grad
+from .._gradients import has_main_grad, keep_float32_in_grad
 from .._groups import Group, group_or_all
 from .._model_parts import pipeline_group, tensor_group
 from ._clipping import LocalClip
 from ._reducing import Reducer
 from ._shards import Layout, Shard
-from ._stepping import Stepper, check_optimizer, optimizer_groups, stepper_of, works_on_slices
+from ._stepping import Stepper, checked_optimizer, optimizer_groups, stepper_of, works_on_slices
 
 _WHOLE_SHARE = 1 / 32  # of a model's elements may be in small parameters that every rank keeps
 
@@ -69,7 +70,7 @@ class GroupShardedOptimizerStage2(Optimizer):
         dp_group: Group | None = None,
         **kw: Any,
     ) -> None:
-        check_optimizer(optim)
+        optim = checked_optimizer(optim)
         group, dp_group = _members(group, dp_group)
         listed = [
             item for entry in params for item in (entry["params"] if isinstance(entry, dict) else [entry])
@@ -116,11 +117,8 @@ class ShardedLayer(Layer):
     def __init__(self, layer: Layer, groups: Sequence[Group | None], sync_buffers: bool) -> None:
         if not isinstance(layer, Layer):
             raise TypeError(f"Sharding needs a Layer, not {type(layer).__name__}.")
-        if any(map(has_main_grad, layer.parameters())):
-            raise NotImplementedError(
-                "A MixPrecisionLayer cannot be sharded. To add gradients up in float32, use "
-                "amp.decorate(master_grad=True)."
-            )
+        for parameter in filter(has_main_grad, layer.parameters()):
+            keep_float32_in_grad(parameter)
         super().__init__()
         self._layer, self._groups, self._sync_buffers = layer, [*filter(None, groups)], sync_buffers
         self._group = self._groups[0]
@@ -136,6 +134,13 @@ class ShardedLayer(Layer):
             if (layer := vars(self).get("_sub_layers", {}).get("_layer")) is None or name.startswith("__"):
                 raise
             return getattr(layer, name)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Layer:
+        """No optimizer shares the copy out, so it is a plain layer."""
+        return copy.deepcopy(self._layer, memo)
+
+    def _exported(self) -> Layer:
+        return self._layer
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         refuse_capture("a sharded layer exchanges data with other ranks")
@@ -229,7 +234,7 @@ class GroupShardedStage3(ShardedLayer):
         dp_group: Group | None = None,
         exclude_layer: Sequence[str | int] | None = None,
     ) -> None:
-        check_optimizer(optimizer)
+        optimizer = checked_optimizer(optimizer)
         group, dp_group = _members(group, dp_group)
         super().__init__(layer, (group, dp_group), sync_buffers)
         self._layout = layout = Layout(channel_of(group))

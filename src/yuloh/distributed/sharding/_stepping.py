@@ -27,7 +27,13 @@ _ELEMENTWISE = ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadel
 _ELEMENTWISE += ["NAdam", "RAdam", "Rprop"]
 
 
-def check_optimizer(optimizer: Any) -> None:
+def bare(optimizer: Any) -> Any:
+    """Take off a MixPrecisionOptimizer. Sharded gradients are never in `main_grad`, so it has no work."""
+    return optimizer._inner_opt if getattr(optimizer, "__dict__", {}).get("_reads_main_grad") else optimizer
+
+
+def checked_optimizer(optimizer: Any) -> Optimizer:
+    optimizer = bare(optimizer)
     kind = type(optimizer).__name__
     if not isinstance(optimizer, Optimizer):
         raise TypeError(f"Sharding needs an Optimizer, not {kind}.")
@@ -37,6 +43,7 @@ def check_optimizer(optimizer: Any) -> None:
         raise NotImplementedError("LBFGS treats all parameters as one vector, so it cannot be sharded.")
     if any(isinstance(item, Optimizer) for item in vars(optimizer).values()):
         raise NotImplementedError(f"{kind} wraps another optimizer, so it cannot be sharded.")
+    return optimizer
 
 
 def stepper_of(optimizer: Any) -> Stepper | None:

@@ -71,6 +71,7 @@ class DistributedBatchSampler(BatchSampler):
         shuffle: bool = False,
         drop_last: bool = False,
     ) -> None:
+        self._assumes_alone = num_replicas is None and not environment.is_one_job()
         if num_replicas is None:
             num_replicas = environment.size() if environment.is_one_job() else 1
         if rank is None:
@@ -91,6 +92,11 @@ class DistributedBatchSampler(BatchSampler):
         self.epoch = epoch
 
     def __iter__(self) -> Iterator[list[int]]:
+        if getattr(self, "_assumes_alone", False) and environment.is_one_job() and environment.size() > 1:
+            raise RuntimeError(
+                "This DistributedBatchSampler would give every rank all the batches. Under mpiexec or srun, "
+                "make it after init_parallel_env."
+            )
         order = np.resize(np.arange(len(self.dataset)), self.total_size)
         if self.shuffle:
             np.random.RandomState(self.epoch).shuffle(order)

@@ -21,4 +21,9 @@ class PaddleCloudRoleMaker:
             refuse("PaddleCloudRoleMaker(is_collective=False)", PARAMETER_SERVER)
 
 
-UserDefinedRoleMaker = refused_class("UserDefinedRoleMaker", PARAMETER_SERVER, PaddleCloudRoleMaker)
+UserDefinedRoleMaker = refused_class(
+    "UserDefinedRoleMaker",
+    PARAMETER_SERVER,
+    lambda is_collective=False, init_gloo=False, **kwargs: None,
+    PaddleCloudRoleMaker,
+)

@@ -16,6 +16,8 @@ from ..scaler import distributed_scaler
 
 
 def _move_gradient(parameter: Tensor) -> None:
+    if not has_main_grad(parameter):  # it has been sharded since
+        return
     value, attributes = parameter._value, vars(parameter)
     assert value.grad is not None
     grad, value.grad = C.cast(wrap(value.grad), FLOAT32), None
@@ -53,6 +55,10 @@ def clear_gradients(parameters: list[Tensor], set_to_zero: bool) -> None:
 
 class MixPrecisionOptimizer(OptimizerWrapper):
     """Steps with each parameter's `main_grad`."""
+
+    def __init__(self, optimizer: Any) -> None:
+        super().__init__(optimizer)
+        self._reads_main_grad = True
 
     def step(self) -> None:
         """Update each parameter that has a gradient."""

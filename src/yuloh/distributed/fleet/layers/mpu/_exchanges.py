@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ....._engine import eager
 from .....autograd import PyLayer
 from .....tensor import Tensor
 from .....tensor._ops import C
@@ -47,11 +48,13 @@ def own_part_of_total(x: Tensor, group: Group, axis: int) -> Tensor:
 class _Paired(PyLayer):
     @staticmethod
     def forward(ctx: Any, x: Tensor, group: Group, axis: int, forth: Exchange, back: Exchange) -> Tensor:
-        ctx.group, ctx.axis, ctx.back = group, axis, back
+        ctx.group, ctx.axis, ctx.forth, ctx.back = group, axis, forth, back
         return forth(x, group, axis)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> Tensor:
+        if eager.is_recording():  # each of the pair is the other's gradient
+            return exchange(grad, ctx.group, ctx.axis, ctx.back, ctx.forth)
         return ctx.back(grad, ctx.group, ctx.axis)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from .....nn import Layer, LayerDict
 from .....tensor import Tensor
+from .... import _model_parts
 from ...._collectives import broadcast
 from ...._gradients import sum_gradients
 from ...._groups import Group, get_rank, get_world_size, new_group
@@ -91,11 +92,13 @@ class PipelineLayer(Layer):
         self._start_pos, self._end_pos = self._start_poss[0], self._end_poss[0]
         self.shared_layers, self.local_shared_layers = LayerDict(), LayerDict()
         self._model_chunks: list[PipelineLayerChunk] = []
+        _model_parts.placed.clear()
         for start, stop in zip(self._start_poss, self._end_poss, strict=True):
             self._model_chunks.append(chunk := PipelineLayerChunk())
             for index in range(start, stop):
                 chunk.run_function.append(step := self._build(item := self._layers_desc[index]))
                 is_shared = isinstance(item, SharedLayerDesc | LocalSharedLayerDesc)
+                self._place(index, step)
                 # These are the keys in Paddle's checkpoints, where a chunk lists its shared layers again.
                 if rounds == 1 and isinstance(step, Layer) and not is_shared:
                     self.add_sublayer(str(index), step)
@@ -119,6 +122,15 @@ class PipelineLayer(Layer):
         if not isinstance(item, LayerDesc) and not callable(item):
             raise TypeError(f"PipelineLayer takes descriptions, layers and functions, not {item!r}.")
         return item.build_layer() if isinstance(item, LayerDesc) else item
+
+    def _place(self, index: int, step: Any) -> None:
+        """Name each parameter in a way that does not depend on the stages, for checkpoints."""
+        if isinstance(item := self._layers_desc[index], SharedLayerDesc | LocalSharedLayerDesc):
+            layer, home = step if item.forward_func is None else step.args[0], f"shared.{item.layer_name}"
+        else:
+            layer, home = step, str(index)
+        for name, parameter in layer.named_parameters(home) if isinstance(layer, Layer) else ():
+            _model_parts.placed[vars(parameter).setdefault("_place", name)] = parameter
 
     def _tie_shared_layers(self) -> list[tuple[list[Tensor], Group]]:
         """Return the parameters that other stages have too, with the group of those stages."""
