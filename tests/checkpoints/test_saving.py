@@ -2,6 +2,7 @@
 
 import io
 import os
+import pickle
 import pickletools
 import signal
 import subprocess
@@ -97,3 +98,23 @@ def test_safetensors_keeps_every_shape_and_refuses_other_values():
     assert {key: x.shape for key, x in loaded.items()} == {key: x.shape for key, x in state.items()}
     with pytest.raises(ValueError, match="'epoch' is of type int"):
         yuloh.save({"epoch": 1}, file, safetensors=True)
+
+
+@pytest.mark.parametrize("protocol", [2, 4])
+def test_a_saved_random_state_repeats_its_numbers(tmp_path, protocol):
+    yuloh.rand([5])
+    yuloh.save({"random": yuloh.get_rng_state()}, path := tmp_path / "state", protocol)
+    expected = yuloh.rand([3]).tolist()
+    yuloh.set_rng_state(yuloh.load(path)["random"])
+    assert yuloh.rand([3]).tolist() == expected
+
+
+def test_a_random_state_of_paddles_starts_other_numbers_than_its_seed_did(tmp_path):
+    fields = pickle.dumps((-1, 7, 0, list(b"5 " * 312 + b"3")), 2)[2:-1]
+    (path := tmp_path / "state").write_bytes(
+        b"cpaddle.base.libpaddle\nGeneratorState\n)\x81" + fields + b"b."
+    )
+    yuloh.set_rng_state([state := yuloh.load(path)])
+    resumed = yuloh.rand([3]).tolist()
+    yuloh.seed(7)
+    assert state.current_seed() == 7 and resumed != yuloh.rand([3]).tolist()

@@ -8,7 +8,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from ..device._generator import GeneratorState
 from ..tensor._tensor import Tensor
+from . import random_states
 from .layout import elements, stored_array
 
 # NumPy 2 pickles these under `numpy._core`, which NumPy 1 lacks. Both read the older module name.
@@ -35,6 +37,14 @@ class _Pickler(pickle._Pickler):
             return list, (list(obj),)
         advice = "Save its state_dict()." if hasattr(obj, "state_dict") else "Save plain values instead."
         raise ValueError(f"save: a checkpoint cannot hold {owner.__qualname__}. {advice}")
+
+    def save(self, obj: Any, save_persistent_id: bool = True) -> None:
+        if type(obj) is not GeneratorState:
+            return super().save(obj, save_persistent_id)  # type: ignore[misc]
+        name = f"{random_states.MODULE}\n{random_states.NAME}\n".encode()
+        self.write(pickle.GLOBAL + name + pickle.EMPTY_TUPLE + pickle.NEWOBJ)  # type: ignore[attr-defined]
+        self.save(random_states.fields_of(obj))
+        self.write(pickle.BUILD)  # type: ignore[attr-defined]
 
     def save_global(self, obj: Any, name: str | None = None) -> None:
         if not any(obj is maker for maker in _NUMPY_MAKERS):

@@ -13,6 +13,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from .._engine.base.dtypes import Array
+from . import random_states
+from .random_states import PendingState
 
 _NDARRAY = object()  # stands for the class, whose constructor can read any bytes as pointers
 _OBJECT_FLAGS = 0x3F  # those of a dtype that say whether its elements are pointers
@@ -79,6 +81,7 @@ _ALLOWED: dict[str, Any] = {
     **{f"collections.{name}": getattr(collections, name) for name in _COLLECTIONS.split()},
     "builtins.eval": _dense_tensor,
     "_codecs.encode": _encode,
+    f"{random_states.MODULE}.{random_states.NAME}": PendingState,
     "numpy.dtype": _PendingDtype,
     "numpy.ndarray": _NDARRAY,
     "numpy.core.multiarray._reconstruct": _empty_array,
@@ -123,13 +126,13 @@ class _Unpickler(pickle._Unpickler):
     def _build(self) -> None:
         """Set an object's state. NumPy takes one on trust, and a false one makes it follow wild pointers."""
         target, state = self.stack[-2:]
-        if isinstance(target, _PendingDtype):
-            dtype = _PendingDtype.finish(target, state)
-            self.stack[-2:] = [dtype]
+        if isinstance(target, _PendingDtype | PendingState):
+            finished = type(target).finish(target, state)  # type: ignore[arg-type]
+            self.stack[-2:] = [finished]
             if (
                 key := next((key for key in reversed(self.memo) if self.memo[key] is target), None)
             ) is not None:
-                self.memo[key] = dtype
+                self.memo[key] = finished
             return
         if isinstance(target, type | types.FunctionType | np.dtype | np.generic):
             raise pickle.UnpicklingError("it tries to change a class, a function or a dtype")
