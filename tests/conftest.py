@@ -4,8 +4,8 @@ import tempfile
 
 import pytest
 
-# These need more than the development environment. Each has its own make target.
-collect_ignore = ["conformance", "ecosystem", "install", "platforms"]
+# These need more than the development environment, or start whole jobs. Each has its own make target.
+collect_ignore = ["conformance", "distributed", "ecosystem", "install", "platforms"]
 
 
 def pytest_configure(config):

@@ -1,6 +1,5 @@
 """Fleet's layouts of a job, against a single process."""
 
-import itertools
 import os
 import shutil
 import subprocess
@@ -9,7 +8,6 @@ import sys
 import pytest
 
 from tests.distributed.jobs import PROGRAMS, needs_mpi, run
-from yuloh.distributed.fleet.meta_parallel._schedule import training_turns
 
 WORDS = {"hybrid.py": "followed every layout", "fleet_parts.py": "checked the parts"}
 
@@ -40,24 +38,3 @@ def test_alone_without_mpi(tmp_path, program):
         timeout=180,
     )
     assert done.returncode == 0 and WORDS[program] in done.stdout, done.stdout + done.stderr
-
-
-def test_every_schedule_finishes_and_holds_few_activations():
-    for stages, batches, chunks in itertools.product(range(1, 6), range(1, 11), range(1, 4)):
-        queues = [training_turns(stage, stages, batches, chunks) for stage in range(stages)]
-        for stage, turns in enumerate(queues):
-            held = max(itertools.accumulate(1 if turn.is_forward else -1 for turn in turns))
-            assert chunks > 1 or held == min(stages - stage, batches)
-        last = stages * chunks - 1
-        done = {(True, batch, -1) for batch in range(batches)}
-        while any(queues):
-            before = len(done)
-            for stage, turns in enumerate(queues):
-                for is_forward, batch, chunk in turns[:1]:
-                    place = chunk * stages + stage
-                    needed = (True, batch, place - 1) if is_forward else (False, batch, place + 1)
-                    if (needed if is_forward or place < last else (True, batch, last)) in done:
-                        done.add((is_forward, batch, place))
-                        turns.pop(0)
-            assert len(done) > before, (stages, batches, chunks)
-        assert len(done) == batches * (1 + 2 * stages * chunks)

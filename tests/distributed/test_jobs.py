@@ -122,6 +122,19 @@ def test_paddles_module_and_plain_mpiexec_launch_too(tmp_path):
         )
 
 
+def test_the_launcher_takes_paddles_variables(tmp_path):
+    status, output = finish(start(tmp_path, [], "collectives.py", PADDLE_NNODES="2"))
+    assert status and "needs --master" in output
+
+
+def test_processes_meet_at_a_barrier_without_a_launcher(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        endpoint = f"127.0.0.1:{probe.getsockname()[1]}"
+    command = [*EXEC, PROGRAMS / "meeting.py", endpoint]
+    processes = [subprocess.Popen([*command, rank], cwd=tmp_path) for rank in "210"]
+    assert [finish(process)[0] for process in processes] == [0, 0, 0]
+
+
 def test_a_world_of_another_size_is_an_error():
     command = [*EXEC, "-c", "import paddle; paddle.distributed.init_parallel_env()"]
     variables = os.environ | {"PADDLE_TRAINERS_NUM": "2", "PADDLE_LOCAL_SIZE": "2"}

@@ -31,6 +31,10 @@ if rank:
 else:
     with np.testing.assert_raises_regex(ValueError, "another dtype"):
         dist.recv(paddle.ones([3], dtype), 1)
+net, group = paddle.nn.Linear(8, 8), dist.new_group()
+dist.group_sharded_parallel(net, paddle.optimizer.SGD(parameters=net.parameters()), "p_g_os", group=group)
+with np.testing.assert_raises_regex(ValueError, "disagree" if rank else "call get_all_parameters"):
+    dist.barrier(group) if rank else print(net.weight)
 dist.barrier()
 print("all refused", flush=True)
 dist.barrier()

@@ -1,6 +1,5 @@
 """Rank 1 fails as the argument says, in the first attempt. Each rank records its own pid and a child's."""
 
-import datetime
 import os
 import signal
 import subprocess
@@ -18,7 +17,9 @@ Path(f"{os.getpid()} {child.pid}.pids").touch()
 if fails and how == "never_join":
     sys.exit()
 dist.init_parallel_env()
+os.environ["PADDLE_PG_TIMEOUT"] = f"{sys.argv[2]}000"  # only now, as the ranks may be slow to start
 dist.barrier()
+group = dist.new_group()
 print("joined")
 if fails:
     {
@@ -28,7 +29,5 @@ if fails:
         "kill": lambda: os.kill(os.getpid(), signal.SIGKILL),
         "stall": lambda: time.sleep(600),
     }[how]()
-dist.all_reduce(
-    total := paddle.ones([1]), group=dist.new_group(timeout=datetime.timedelta(seconds=float(sys.argv[2])))
-)
+dist.all_reduce(total := paddle.ones([1]), group=group)
 print(f"total {total.item()}")

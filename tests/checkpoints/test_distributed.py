@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from yuloh.distributed import load_state_dict, save_state_dict
+from yuloh.distributed import load_merged_state_dict, load_state_dict, save_state_dict
 
 
 def state(value):
@@ -29,6 +29,13 @@ def test_every_kind_of_value_comes_back(tmp_path):
     assert type(found["array"]) is np.ndarray and found["array"].tolist() == [0, 1, 2]
     for name, tensor in tensors.items():
         assert found[name].dtype == tensor.dtype and found[name].tolist() == tensor.tolist()
+
+
+def test_a_checkpoint_is_read_without_a_model(tmp_path):
+    save_state_dict(state(3), tmp_path)
+    merged = load_merged_state_dict(tmp_path)
+    assert [*merged] == ["weight", "inner.bias", "inner.7"] and merged["weight"].tolist() == [[3] * 3] * 2
+    assert load_merged_state_dict(tmp_path, "inner") == {"bias": 3, "7": 3}
 
 
 def test_saves_are_numbered(tmp_path):
