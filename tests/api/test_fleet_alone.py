@@ -82,7 +82,8 @@ def test_under_mpiexec_cores_are_shared_and_an_early_sampler_is_refused(monkeypa
     for name in ("MPI_LOCALNRANKS", "PMI_SIZE"):
         monkeypatch.setenv(name, str(os.cpu_count() + 1))
     assert settings.thread_count() == 1
-    assert [*(sampler := paddle.io.DistributedBatchSampler(range(2), 2))] == [[0, 1]]
+    sampler = paddle.io.DistributedBatchSampler(range(2), 2)
+    assert list(sampler) == [[0, 1]]
     monkeypatch.setattr(environment, "has_joined", True)
     with pytest.raises(RuntimeError, match="after init_parallel_env"):
-        [*sampler]
+        list(sampler)
