@@ -62,3 +62,14 @@ def case_functional_derivatives(paddle, make):
         autograd.Hessian(lambda a, b: (a @ b).sin().sum(), (x, y))[:].numpy(),
         outcome(autograd.vjp, paddle.exp, x, y),
     )
+
+
+def case_graphs(paddle, make):
+    incubate, ids, x = paddle.incubate, paddle.to_tensor, paddle.to_tensor(make([3, 2]))
+    return (
+        incubate.segment_mean(x, ids([0, 0, 1])),
+        incubate.graph_send_recv(x, ids([0, 1, 2]), ids([1, 1, 0]), "max"),
+        incubate.graph_reindex(ids([0, 1]), ids([8, 9, 0]), ids([2, 1], "int32")),
+        incubate.graph_reindex(ids([0, 1]), ids([8, 9, 0, 5, 8]), ids([2, 1, 0, 2], "int32")),
+        incubate.graph_sample_neighbors(ids([2, 1, 0]), ids([0, 2, 2, 3]), ids([2, 0]), sample_size=2),
+    )
