@@ -33,9 +33,9 @@ def _run(x: Array, bins: regions.Bins, out_grad: Array | None) -> Array | None:
     except native.Unavailable:
         native.available()
         return None
-    x = np.require(x.transpose(order), FLOAT32, "CA")
+    x = np.require(x.transpose(order), FLOAT32, ["C", "A"])
     result = np.zeros([shape[axis] for axis in order] if out_grad is None else x.shape, FLOAT32)
-    pooled = result if out_grad is None else np.require(out_grad.transpose(order), FLOAT32, "CA")
+    pooled = result if out_grad is None else np.require(out_grad.transpose(order), FLOAT32, ["C", "A"])
     tables = [np.ascontiguousarray(table) for table in bins[:3]]
     sizes = [channels, *grid, *(x.shape[order.index(axis)] for axis in (2, 3))]
     words = np.array([*map(address_of, (x, pooled, result)), *sizes, *map(address_of, tables)], INT64)
