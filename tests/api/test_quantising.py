@@ -10,7 +10,16 @@ from yuloh._engine import formats
 from yuloh._engine.kernels.cpu.target import host
 from yuloh._engine.runtime import Session
 from yuloh.nn import quant
-from yuloh.quantization import PTQ, QAT, BaseQuanter, QuantConfig, observers, quanter, quanters
+from yuloh.quantization import (
+    PTQ,
+    QAT,
+    BaseQuanter,
+    ImperativeQuantAware,
+    QuantConfig,
+    observers,
+    quanter,
+    quanters,
+)
 
 
 def network():
@@ -55,6 +64,14 @@ def test_exports_run_and_converted_ones_run_on_integers(name, tmp_path):
     (got,) = Session(formats.load_model(*formats.locate(tmp_path)), backend=backend).run([x.numpy()])
     assert backend.kernels().count("gemm" if name == "unconverted" else "int8_gemm") == 2
     np.testing.assert_allclose(got, model(x).numpy(), atol=1e-4)
+
+
+def test_the_older_interface_exports(tmp_path):
+    model, x = (method := ImperativeQuantAware()).quantize(network()), images()
+    model(x)
+    method.save_quantized_model(model, str(tmp_path / "model"), [paddle.static.InputSpec([None, 8, 2, 2])])
+    model.eval()
+    np.testing.assert_allclose(paddle.jit.load(tmp_path / "model")(x).numpy(), model(x).numpy(), atol=1e-4)
 
 
 def test_training_passes_through_the_rounding():

@@ -6,6 +6,7 @@ from .base_observer import BaseObserver
 from .base_quanter import BaseQuanter
 from .config import QuantConfig
 from .factory import quanter
+from .imperative.qat import ImperativeQuantAware as ImperativeQuantAware
 from .ptq import PTQ
 from .qat import QAT
 

@@ -13,7 +13,9 @@ from .config import QuantConfig
 from .wrapper import ObserveWrapper
 
 
-def _replace(model: Layer, replacement: Callable[[Layer], Layer | None], done: dict[Layer, Layer]) -> None:
+def replace_sublayers(
+    model: Layer, replacement: Callable[[Layer], Layer | None], done: dict[Layer, Layer]
+) -> None:
     """Swap sublayers, looking inside those that get no replacement. A shared layer stays shared."""
     for name, child in list(model._sub_layers.items()):
         if child is None:
@@ -21,7 +23,7 @@ def _replace(model: Layer, replacement: Callable[[Layer], Layer | None], done: d
         if child not in done:
             made = replacement(child)
             if made is None:
-                _replace(child, replacement, done)
+                replace_sublayers(child, replacement, done)
             elif not child.training:
                 made.eval()
             done[child] = child if made is None else made
@@ -52,7 +54,7 @@ class Quantization(abc.ABC):
 
         model = model if inplace else copy.deepcopy(model)
         fixed(model)
-        _replace(model, fixed, {})
+        replace_sublayers(model, fixed, {})
         return model
 
     def _with_quanters(self, model: Layer, inplace: bool) -> Layer:
@@ -66,13 +68,13 @@ class Quantization(abc.ABC):
             if form := config.qat_layer_mappings.get(type(layer)):
                 return form(layer, own)
             if observes and own.activation is not None and config._is_leaf(layer):
-                _replace(layer, lambda inner: quantised(inner, observes=False), done)
+                replace_sublayers(layer, lambda inner: quantised(inner, observes=False), done)
                 return ObserveWrapper(own.activation._instance(layer), layer)
             return None
 
         config._specify(model)
         done: dict[Layer, Layer] = {}
-        _replace(model, quantised, done)
+        replace_sublayers(model, quantised, done)
         return model
 
     def __repr__(self) -> str:

@@ -157,3 +157,10 @@ def case_packed_weights(paddle, make):
         for arch, size in ((70, -1), (80, -1), (90, 64))
     ]
     return [[one.numpy() for one in quantize(weight, *given)] for given in [*options, ("llm.int8", 80)]]
+
+
+def case_older_interface(paddle, make):
+    kind, net = paddle.quantization.ImperativeQuantAware, _network(paddle, make)
+    model = kind(weight_quantize_type="channel_wise_abs_max", weight_bits=4, moving_rate=0.7).quantize(net)
+    refused = [outcome(kind, ["ReLU"]), outcome(kind, weight_bits=17)]
+    return parameters_of(kind), _kinds(model), _trained(paddle, make, model, [2, 2, 4, 4]), refused

@@ -1,0 +1,1 @@
+"""The older interface to quantisation."""
