@@ -166,6 +166,18 @@ def test_a_sparse_network_trains():
     assert losses[-1] < losses[0] / 4
 
 
+def test_a_layer_may_hold_a_sparse_tensor():
+    class Spreading(paddle.nn.Layer):
+        def forward(self, x):
+            return sparse.matmul(self.edges, x)
+
+    layer, x = paddle.jit.to_static(Spreading(), full_graph=True), thinned(3, 2, share=1)
+    for seed in range(2):
+        layer.edges = thinned(3, 3, seed=seed).astype("float32").to_sparse_csr()
+        layer.to(dtype="float64")
+        np.testing.assert_allclose(layer(x).numpy(), (layer.edges.to_dense() @ x).numpy())
+
+
 def test_gradients_may_be_given_and_asked_for():
     x = sparse.sparse_coo_tensor([[0, 2]], [1.0, 2], stop_gradient=False)
     for given in (paddle.to_tensor([3.0, 9, 5]), paddle.to_tensor([3.0, 9, 5]).to_sparse_coo(1)):

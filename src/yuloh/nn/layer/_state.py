@@ -18,6 +18,7 @@ from ...device._places import find_device
 from ...framework._dtypes import dtype as DataType
 from ...framework._dtypes import engine_dtype, public_dtype
 from ...tensor._declare import aliases
+from ...tensor._sparse import SparseTensor
 from ...tensor._tensor import Tensor, wrap
 from ._hooks import Hook, HookRemoveHelper
 from ._tree import Tree
@@ -154,6 +155,9 @@ class Stateful(Tree):
 
     def _transform(self, t: Tensor, device: Any, dtype: Any, blocking: bool | None) -> Tensor:
         """Convert a tensor and its gradient. It stays the same object, so optimizers still hold it."""
+        if isinstance(t, SparseTensor):
+            self._transform(t._entries, device, dtype, blocking)
+            return t
         old = t._value
         own, wanted = placement.device_of(old.data), old.dtype if dtype is None else engine_dtype(dtype)
         target = own if device is None else find_device(device, "Layer.to")
