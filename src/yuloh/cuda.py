@@ -16,7 +16,9 @@ from .device import (
     get_device_name,
     get_device_properties,
     get_rng_state,
+    ipc_collect,
     is_available,
+    is_bf16_supported,
     is_current_stream_capturing,
     manual_seed,
     manual_seed_all,
@@ -48,7 +50,9 @@ __all__ = [
     "get_device_name",
     "get_device_properties",
     "get_rng_state",
+    "ipc_collect",
     "is_available",
+    "is_bf16_supported",
     "is_current_stream_capturing",
     "is_initialized",
     "manual_seed",
@@ -77,3 +81,10 @@ def is_initialized() -> bool:
 def set_device(device: _Any) -> None:
     """Select where new tensors are made."""
     _device.set_device(device)
+
+
+def __getattr__(name: str) -> _Any:
+    """`FloatTensor` and its like need the engine, which importing this module must not load."""
+    if not name.endswith("Tensor") or name not in _device._FROM_TENSOR:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_device, name)

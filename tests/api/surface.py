@@ -7,19 +7,24 @@ import importlib
 import inspect
 import json
 import lzma
+import pkgutil
 from pathlib import Path
 
 RECORD = Path(__file__).parent / "records" / "surface.json.xz"
 
-MODULES = """amp amp.debugging audio audio.backends audio.datasets audio.features audio.functional autograd
-callbacks compat cuda device device.cuda distributed distributed.communication.stream distributed.fleet
-distributed.fleet.utils distributed.sharding distribution distribution.transform fft geometric hub incubate
-incubate.autograd incubate.nn incubate.nn.functional incubate.optimizer inference io jit linalg metric nn
+_MODULES = """amp amp.debugging audio audio.backends audio.datasets audio.features audio.functional
+autograd callbacks compat compat.nn compat.nn.functional cuda device device.cuda device.xpu distributed
+distributed.communication.stream distributed.fleet distributed.fleet.utils distributed.passes
+distributed.rpc distributed.sharding distribution distribution.transform fft functional geometric hub
+incubate incubate.asp incubate.autograd incubate.autotune incubate.nn incubate.nn.functional
+incubate.optimizer incubate.optimizer.functional inference io jit linalg metric nn nn.attention
 nn.functional nn.initializer nn.quant nn.utils onnx optimizer optimizer.lr profiler quantization
-quantization.observers quantization.quanters regularizer signal sparse sparse.nn sparse.nn.functional static
-static.nn sysconfig text utils utils.cpp_extension utils.dlpack utils.download utils.unique_name version vision
-vision.datasets vision.models vision.ops vision.transforms""".split()
-MODULES = ["", *MODULES]
+quantization.observers quantization.quanters random reader regularizer signal sparse sparse.nn
+sparse.nn.functional special static static.nn sysconfig text utils utils.cpp_extension utils.dlpack
+utils.download utils.unique_name version vision vision.datasets vision.models vision.ops vision.transforms"""
+MODULES = ["", *_MODULES.split()]
+# Programs use these modules' other functions and classes as freely as those in `__all__`.
+BEYOND_ALL = ("", "reader", "utils")
 
 
 def module_of(root, name):
@@ -37,7 +42,8 @@ def spelled(default):
         return repr(int(default))
     if default is None or isinstance(default, str | int | float | dict):
         return repr(default)
-    return str(getattr(default, "name", None) or getattr(default, "__name__", type(default).__name__))
+    names = (getattr(default, "name", None), getattr(default, "__name__", None), type(default).__name__)
+    return next(name for name in names if isinstance(name, str) and name)
 
 
 def parameters(item):
@@ -62,20 +68,49 @@ def member_parameters(cls, name):
     return found if found is None or is_static or found[:1] == ["*"] else found[1:]
 
 
-def paddle_surface():
+def public_names(module, beyond_all):
+    names = set(getattr(module, "__all__", ()))
+    for name, item in vars(module).items() if beyond_all else ():
+        is_own = callable(item) and (getattr(item, "__module__", None) or "").startswith("paddle")
+        if is_own and not name.startswith(("monkey_patch", "new_init", "original_init")):
+            names.add(name)
+    return sorted(name for name in names & set(dir(module)) if not name.startswith("_"))
+
+
+def modules_in(folder):
+    """Yield the dotted names of the modules under a folder, without importing any."""
+    for module in pkgutil.iter_modules([str(folder)]):
+        if not module.name.startswith("_"):
+            yield module.name
+            yield from (f"{module.name}.{inner}" for inner in modules_in(folder / module.name))
+
+
+def paddle_names():
     """Return {module: {name: parameters}}. A member is named `Class.member`, under the class that has it."""
-    surface, seen = {}, set()
-    for module_name in MODULES:
-        module, found = module_of("paddle", module_name), surface.setdefault(module_name, {})
-        for name in sorted(set(module.__all__) & set(dir(module))):
-            found[name] = parameters(item := getattr(module, name))
-            for cls in item.__mro__ if inspect.isclass(item) else ():
-                if cls in seen or not (cls is item or getattr(cls, "__module__", "").startswith("paddle")):
-                    continue
+    modules = {name: module_of("paddle", name) for name in MODULES}
+    items = {
+        (module_name, name): getattr(module, name)
+        for module_name, module in modules.items()
+        for name in public_names(module, module_name in BEYOND_ALL)
+    }
+    classes = set(filter(inspect.isclass, items.values()))
+    surface, seen = {name: {} for name in MODULES}, set()
+    for (module_name, name), item in items.items():
+        found = surface[module_name]
+        found[name] = parameters(item)
+        for cls in item.__mro__ if inspect.isclass(item) else ():
+            is_hidden_base = cls not in classes and getattr(cls, "__module__", "").startswith("paddle")
+            if cls not in seen and (cls is item or is_hidden_base):
                 seen.add(cls)
                 members = [member for member in vars(cls) if not member.startswith("_")]
                 found |= {f"{name}.{member}": member_parameters(item, member) for member in members}
     return surface
+
+
+def paddle_surface():
+    paddle = module_of("paddle", "")
+    modules = sorted(modules_in(Path(paddle.__path__[0])))
+    return {"version": paddle.__version__, "names": paddle_names(), "modules": modules}
 
 
 def recorded():

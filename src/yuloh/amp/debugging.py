@@ -9,13 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from .._engine.base import dtypes
 from .._engine.eager import EagerTensor
 from .._engine.profiling import watching
+from ..framework import _finite
 from ..tensor._ops import from_numpy
-from ..tensor._tensor import Tensor, wrap
+from ..tensor._tensor import Tensor
 
 __all__ = [
     "DebugMode",
@@ -47,25 +45,7 @@ def check_numerics(
 ) -> tuple[Tensor, Tensor]:
     """Return a tensor's counts of NaN, infinity and zero, and its maximum, minimum and mean."""
     data = tensor.detach().astype("float64").numpy()
-    counts = np.array([np.isnan(data).sum(), np.isinf(data).sum(), (data == 0).sum()], np.int64)
-    with np.errstate(all="ignore"):
-        figures = (
-            [np.fmax.reduce(data, None), np.fmin.reduce(data, None), data.mean()] if data.size else [0, 0, 0]
-        )
-        values = np.array(figures, np.float32)
-    report = (
-        f"{var_name} of {op_type} has {counts[0]} NaN, {counts[1]} infinite and {counts[2]} zero among "
-        f"{data.size} elements. Maximum {values[0]:g}, minimum {values[1]:g}, mean {values[2]:g}."
-    )
-    is_bad, is_large = counts[:2].any(), np.abs(values[:2]).max() > np.finfo(np.float16).max
-    if is_bad and debug_mode is DebugMode.CHECK_NAN_INF_AND_ABORT:
-        raise RuntimeError(report)
-    if (
-        is_bad
-        or debug_mode is DebugMode.CHECK_ALL
-        or (is_large and debug_mode is DebugMode.CHECK_ALL_FOR_OVERFLOW)
-    ):
-        print(report)
+    counts, values = _finite.check(data, f"{var_name} of {op_type}", debug_mode.value)
     return from_numpy(counts), from_numpy(values)
 
 
@@ -109,9 +89,7 @@ class TensorCheckerConfig:
     def _check(self, name: str, inputs: list[EagerTensor], results: list[EagerTensor]) -> None:
         if name in (self.skipped_op_list or ()) or name not in (self.checked_op_list or [name]):
             return
-        for index, result in enumerate(results):
-            if result.dtype in dtypes.FLOATS and not name.startswith("empty"):
-                check_numerics(wrap(result), name, f"result {index}", self.debug_mode)
+        _finite.check_results(self.debug_mode.value, name, inputs, results)
 
 
 def enable_tensor_checker(checker_config: TensorCheckerConfig) -> None:

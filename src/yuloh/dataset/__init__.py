@@ -1,5 +1,5 @@
-"""What remains of Paddle's first data API. The datasets themselves are in `vision.datasets`."""
+"""Paddle's first data API: functions that return readers. `vision.datasets` and `text` have the files."""
 
-from . import common
+from . import cifar, common, mnist, uci_housing
 
-__all__ = ["common"]
+__all__ = ["cifar", "common", "mnist", "uci_housing"]

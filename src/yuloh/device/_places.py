@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 if TYPE_CHECKING:
     from .._engine.eager.device_array import Accelerator
@@ -15,7 +15,37 @@ class DeviceError(RuntimeError, ValueError):
     """A device is not available. Paddle raises ValueError from `set_device`, RuntimeError from `Config`."""
 
 
-class CPUPlace:
+class _Place:
+    def is_cpu_place(self) -> bool:
+        """Tell whether this is the host processor."""
+        return isinstance(self, CPUPlace)
+
+    def is_gpu_place(self) -> bool:
+        """Tell whether this is a GPU."""
+        return isinstance(self, CUDAPlace)
+
+    def is_cuda_pinned_place(self) -> bool:
+        """Tell whether this is pinned host memory."""
+        return isinstance(self, CUDAPinnedPlace)
+
+    def is_xpu_place(self) -> bool:
+        """Return False: there is no back end for such devices."""
+        return False
+
+    is_xpu_pinned_place = is_ipu_place = is_custom_place = is_xpu_place
+
+    def gpu_device_id(self) -> int:
+        """Return the device's number, which is 0 for the host."""
+        return self.get_device_id() if isinstance(self, CUDAPlace) else 0
+
+    xpu_device_id = ipu_device_id = custom_device_id = gpu_device_id
+
+    def custom_device_type(self) -> str:
+        """Return an empty name, as this is no plug-in device."""
+        return ""
+
+
+class CPUPlace(_Place):
     """The host processor."""
 
     def __eq__(self, other: object) -> bool:
@@ -28,13 +58,14 @@ class CPUPlace:
         return "Place(cpu)"
 
 
-class CUDAPlace:
+class CUDAPlace(_Place):
     """One GPU, NVIDIA's or AMD's."""
 
     def __init__(self, device_id: int) -> None:
         self._index = operator.index(device_id)
 
     def get_device_id(self) -> int:
+        """Return the GPU's number."""
         return self._index
 
     def __eq__(self, other: object) -> bool:
@@ -47,7 +78,7 @@ class CUDAPlace:
         return f"Place(gpu:{self._index})"
 
 
-class CUDAPinnedPlace:
+class CUDAPinnedPlace(_Place):
     """Host memory that is never paged out. Ops treat a tensor there as on the CPU."""
 
     def __eq__(self, other: object) -> bool:
@@ -60,15 +91,20 @@ class CUDAPinnedPlace:
         return "Place(gpu_pinned)"
 
 
+def _refuse(place: object) -> NoReturn:
+    raise DeviceError(f"{type(place).__name__}: yuloh has no back end for such devices. Use a CPU or a GPU.")
+
+
 class _MissingPlace:
     def __init__(self, *args: Any) -> None:
-        raise DeviceError(
-            f"{type(self).__name__}: yuloh has no back end for such devices. Use a CPU or a GPU."
-        )
+        _refuse(self)
 
 
-class XPUPlace(_MissingPlace):
+class XPUPlace:
     """A Kunlun XPU. Making one is an error, so this serves only to test a place's kind."""
+
+    def __init__(self, dev_id: int = 0) -> None:
+        _refuse(self)
 
 
 class XPUPinnedPlace(_MissingPlace):

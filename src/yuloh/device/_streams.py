@@ -151,7 +151,7 @@ def set_stream(stream: Stream) -> Stream:
 
 
 @contextmanager
-def device_guard(device: Any) -> Iterator[None]:
+def device_guard(device: Any = None) -> Iterator[None]:
     """Inside the block, this thread makes new tensors on `device`."""
     from .._engine.eager import placement
 

@@ -88,3 +88,14 @@ def _checked(name: Any, value: Any) -> Any:
     if name in _FIXED and kind(value) != _DEFAULTS[name]:
         raise NotImplementedError(f"set_flags: {name} cannot be {value!r}. In yuloh, {_FIXED[name]}.")
     return kind(value)
+
+
+def _check_nan_inf(_: Any = None) -> None:
+    from ._finite import watch_ops
+
+    watch_ops(flag("FLAGS_check_nan_inf"), flag("FLAGS_check_nan_inf_level"))
+
+
+watchers["FLAGS_check_nan_inf"] = watchers["FLAGS_check_nan_inf_level"] = _check_nan_inf
+if flag("FLAGS_check_nan_inf"):
+    _check_nan_inf()

@@ -39,7 +39,7 @@ class _Dashboard(Callback):
     def on_train_begin(self, logs: Logs | None = None) -> None:
         self._is_fit, self.train_step, self._metrics["train"] = True, 0, self.params["metrics"]
 
-    def on_epoch_begin(self, epoch: int, logs: Logs | None = None) -> None:
+    def on_epoch_begin(self, epoch: Any = None, logs: Logs | None = None) -> None:
         self.epoch = epoch
 
     def on_train_batch_end(self, step: int, logs: Logs | None = None) -> None:

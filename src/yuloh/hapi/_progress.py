@@ -92,9 +92,9 @@ class ProgBarLogger(Callback):
         self._say(text)
         self._progress = _Progress(run.get("steps"), run.get("metrics", []), self.log_freq, self.verbose)
 
-    def on_epoch_begin(self, epoch: int, logs: Logs | None = None) -> None:
+    def on_epoch_begin(self, epoch: int | None = None, logs: Logs | None = None) -> None:
         self.epochs, self.steps = self.params["epochs"], self.params["steps"]
-        self._begin(f"Epoch {epoch + 1}/{self.epochs}", self.params)
+        self._begin(f"Epoch {(epoch or 0) + 1}/{self.epochs}", self.params)
 
     def on_eval_begin(self, logs: Logs | None = None) -> None:
         self._begin("Eval begin...", logs or {})

@@ -36,6 +36,9 @@ class ModelCheckpoint(Callback):
             raise ValueError(f"ModelCheckpoint: save_freq is {save_freq}, but must be at least 1.")
         self.save_freq, self.save_dir = save_freq, save_dir
 
+    def on_epoch_begin(self, epoch: int | None = None, logs: _Logs | None = None) -> None:
+        self.epoch = epoch
+
     def on_epoch_end(self, epoch: int, logs: _Logs | None = None) -> None:
         if self.save_dir and epoch % self.save_freq == 0:
             self._save(os.path.join(self.save_dir, str(epoch)))

@@ -13,16 +13,22 @@ from .._engine.base.dtypes import BFLOAT16, UINT16, Array, array_of
 from .._engine.eager import EagerTensor
 from .._engine.ir import type_of
 from .._engine.ir.schema import tracing
+from ..tensor import _writing
 from ..tensor._parameter import EagerParamBase, new_parameter
+from ..tensor._tensor import Tensor, wrap
 from ._recorder import Declaration, declarations
 
 
-class DenseTensor:
+class DenseTensor(_writing.DenseTensor):
     """The elements of a variable or a fetched result. `numpy.array` copies them."""
 
     def __init__(self, value: EagerTensor, lod: Sequence[Sequence[int]] = ()) -> None:
         self._value = value
         self.set_lod(lod)
+
+    @property
+    def _tensor(self) -> Tensor:  # type: ignore[override]
+        return wrap(EagerTensor(np.array(self)))
 
     def shape(self) -> list[int]:
         return [*self._value.shape]

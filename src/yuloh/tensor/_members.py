@@ -121,36 +121,6 @@ def __len__(self: Tensor) -> int:
     return self._value.shape[0]
 
 
-class _Kinds:
-    def is_cpu_place(self) -> bool:
-        return isinstance(self, CPUPlace)
-
-    def is_gpu_place(self) -> bool:
-        return isinstance(self, CUDAPlace)
-
-    def is_cuda_pinned_place(self) -> bool:
-        return isinstance(self, CUDAPinnedPlace)
-
-    def is_xpu_place(self) -> bool:
-        return False
-
-    is_xpu_pinned_place = is_ipu_place = is_custom_place = is_xpu_place
-
-
-class Place(CPUPlace, _Kinds):
-    """Where a tensor on the CPU is."""
-
-
-class GpuPlace(CUDAPlace, _Kinds):
-    """Where a tensor on a GPU is."""
-
-    gpu_device_id = CUDAPlace.get_device_id
-
-
-class PinnedPlace(CUDAPinnedPlace, _Kinds):
-    """Where a tensor in pinned memory is."""
-
-
 class Device(str):
     """Where a tensor is, by name."""
 
@@ -170,13 +140,13 @@ def device_of(x: Tensor) -> Accelerator | None:
 
 
 @getter
-def place(self: Tensor) -> Place | GpuPlace | PinnedPlace:
+def place(self: Tensor) -> CPUPlace | CUDAPlace | CUDAPinnedPlace:
     if gpu := device_of(self):
-        return GpuPlace(gpu.index)
+        return CUDAPlace(gpu.index)
     return (
-        PinnedPlace()
+        CUDAPinnedPlace()
         if placement.opened and not capturing() and is_pinned(lending.peek(self._value))
-        else Place()
+        else CPUPlace()
     )
 
 

@@ -29,8 +29,10 @@ def generate(key: str) -> str:
     return generator(key)
 
 
-def switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenerator:
-    """Use another generator, or a new one, and return the one that was in use."""
+def switch(
+    new_generator: UniqueNameGenerator | None = None, new_para_name_checker: object = None
+) -> UniqueNameGenerator:
+    """Use another generator, or a new one, and return the one that was in use. Names are not checked."""
     global generator
     previous, generator = generator, new_generator or UniqueNameGenerator()
     return previous

@@ -1,4 +1,4 @@
-"""Readers for image datasets that are already on disk. Nothing is downloaded."""
+"""Readers for image datasets."""
 
 from .cifar import Cifar10, Cifar100
 from .flowers import Flowers

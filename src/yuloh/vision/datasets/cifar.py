@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..._checkpoints import unpickling as _unpickling
+from ...io import _published
 from . import _reader
 
 _FOLDER = "https://dataset.bj.bcebos.com/cifar"
@@ -17,7 +18,7 @@ _FOLDER = "https://dataset.bj.bcebos.com/cifar"
 class Cifar10(_reader.Reader):
     """Photographs in ten classes. A sample is a 32 x 32 RGB image and its label, a 0-D int64 array."""
 
-    _archive = _reader.Published(f"{_FOLDER}/cifar-10-python.tar.gz", "c58f30108f718f92721af3b95e74349a")
+    _archive = _published.Published(f"{_FOLDER}/cifar-10-python.tar.gz", "c58f30108f718f92721af3b95e74349a")
     _training_files = "data_batch"
 
     def __init__(
@@ -32,8 +33,10 @@ class Cifar10(_reader.Reader):
         [self.data_file] = self._locate("cifar", download, data_file=(data_file, self._archive))
         prefix = self._training_files if self.mode == "train" else "test"
         self.data: list[tuple[Any, int]] = []
-        with _reader.reading(self.data_file, self._archive.name):
-            files = _reader.members(self.data_file, lambda name: name.rpartition("/")[2].startswith(prefix))
+        with _published.reading(self.data_file, self._archive.name):
+            files = _published.members(
+                self.data_file, lambda name: name.rpartition("/")[2].startswith(prefix)
+            )
             if not files:
                 raise ValueError(f"it has no {prefix} file.")
             for name in sorted(files):
@@ -58,5 +61,5 @@ class Cifar10(_reader.Reader):
 class Cifar100(Cifar10):
     """Photographs in a hundred classes, in the form of Cifar10's."""
 
-    _archive = _reader.Published(f"{_FOLDER}/cifar-100-python.tar.gz", "eb9058c3a382ffc7106e4002c42a8d85")
+    _archive = _published.Published(f"{_FOLDER}/cifar-100-python.tar.gz", "eb9058c3a382ffc7106e4002c42a8d85")
     _training_files = "train"

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ...io import _published
 from . import _reader
 
 # As in Paddle, training takes the published test set, which is the largest.
 _SETS = {"train": "tstid", "valid": "valid", "test": "trnid"}
-_DATA = _reader.Published(
+_DATA = _published.Published(
     "https://paddlemodels.bj.bcebos.com/flowers/102flowers.tgz", "52808999861908f626f3c1f4e79d11fa"
 )
-_LABEL = _reader.Published(
+_LABEL = _published.Published(
     "https://paddlemodels.bj.bcebos.com/flowers/imagelabels.mat", "e0620be6f572b9609742df49c70aed4d"
 )
-_SETID = _reader.Published(
+_SETID = _published.Published(
     "https://paddlemodels.bj.bcebos.com/flowers/setid.mat", "a5357ecc9cb78c4bef273ce3793fc85c"
 )
 
@@ -46,13 +47,13 @@ class Flowers(_reader.Reader):
             label_file=(label_file, _LABEL),
             setid_file=(setid_file, _SETID),
         )
-        with _reader.reading(label_file, "imagelabels.mat"):
+        with _published.reading(label_file, "imagelabels.mat"):
             self.labels = loadmat(label_file)["labels"][0]
-        with _reader.reading(setid_file, "setid.mat"):
+        with _published.reading(setid_file, "setid.mat"):
             self.indexes = loadmat(setid_file)[_SETS[self.mode]][0]
         numbers = {f"jpg/image_{number:05}.jpg": int(number) for number in self.indexes}
-        with _reader.reading(data_file, "102flowers.tgz"):
-            files = _reader.members(data_file, lambda name: name.removeprefix("./") in numbers)
+        with _published.reading(data_file, "102flowers.tgz"):
+            files = _published.members(data_file, lambda name: name.removeprefix("./") in numbers)
             self._files = {number: files[name] for name, number in numbers.items()}
 
     def __getitem__(self, idx: int) -> tuple[Any, Any]:

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from ..._engine.base.dtypes import Array
-from ._reader import Published as _Published
+from ...io._published import Published as _Published
+from ...io._published import reading as _reading
 from ._reader import Reader as _Reader
-from ._reader import reading as _reading
 
 
 def _read_idx(path: str, rank: int) -> Array:

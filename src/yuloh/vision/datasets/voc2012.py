@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ...io import _published
 from . import _reader
 
-_ARCHIVE = _reader.Published(
+_ARCHIVE = _published.Published(
     "https://dataset.bj.bcebos.com/voc/VOCtrainval_11-May-2012.tar", "6cd6e144f989b92b3379bac3b3de84fd"
 )
 _ROOT = "VOCdevkit/VOC2012"
@@ -32,14 +33,16 @@ class VOC2012(_reader.Reader):
         super().__init__(mode, _SETS, transform, backend)
         [self.data_file] = self._locate("voc2012", download, data_file=(data_file, _ARCHIVE))
         listing = f"{_ROOT}/ImageSets/Segmentation/{_SETS[self.mode]}.txt"
-        with _reader.reading(self.data_file, _ARCHIVE.name):
+        with _published.reading(self.data_file, _ARCHIVE.name):
             names = (
-                _reader.members(self.data_file, lambda name: name.endswith(listing))[listing].decode().split()
+                _published.members(self.data_file, lambda name: name.endswith(listing))[listing]
+                .decode()
+                .split()
             )
             self.data = [f"{_ROOT}/JPEGImages/{name}.jpg" for name in names]
             self.labels = [f"{_ROOT}/SegmentationClass/{name}.png" for name in names]
             wanted = {*self.data, *self.labels}
-            files = _reader.members(self.data_file, lambda name: name.removeprefix("./") in wanted)
+            files = _published.members(self.data_file, lambda name: name.removeprefix("./") in wanted)
             self._files = {name: files[name] for name in wanted}
 
     def __getitem__(self, idx: int) -> tuple[Any, Any]:
