@@ -207,16 +207,23 @@ class FusedFeedForward(_Block):
         )
 
     def forward(self, src: Tensor, cache: Any = None) -> Tensor:
-        linear: tuple[Any, Any, Any, Any] = (
+        return functional.fused_feedforward(
+            src,
             self._linear1_weight,
             self._linear2_weight,
             self._linear1_bias,
             self._linear2_bias,
-        )
-        norms: tuple[Any, Any, Any, Any] = self._ln1_scale, self._ln1_bias, self._ln2_scale, self._ln2_bias
-        settings = self._act_dropout_rate, self._dropout_rate, self._act_method, self._epsilon, self._epsilon
-        return functional.fused_feedforward(
-            src, *linear, *norms, *settings, self._normalize_before, self.training
+            self._ln1_scale,
+            self._ln1_bias,
+            self._ln2_scale,
+            self._ln2_bias,
+            self._act_dropout_rate,
+            self._dropout_rate,
+            self._act_method,
+            self._epsilon,
+            self._epsilon,
+            self._normalize_before,
+            self.training,
         )
 
     def extra_repr(self) -> str:
