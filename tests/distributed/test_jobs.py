@@ -82,10 +82,33 @@ def test_a_killed_launcher_leaves_nothing_and_a_local_job_has_no_port(tmp_path):
     assert_all_gone(tmp_path)
 
 
-def test_two_launchers_meet_and_restart_together(tmp_path):
+def free_address():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        master = f"127.0.0.1:{probe.getsockname()[1]}"
-    flags = ["--nnodes", 2, "--master", master, "--max_restart", 1]
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+@pytest.mark.parametrize(
+    ("how", "machines", "words"),
+    [
+        ("late", 1, "Rank 1 stalled before"),
+        ("late", 2, "Rank 1 on 127.0.0.1 stalled before"),
+        ("never_join", 2, "Rank 1 on 127.0.0.1 exited before"),
+    ],
+)
+def test_a_rank_that_never_joins_ends_the_job(tmp_path, how, machines, words):
+    flags = ["--nnodes", machines, "--master", free_address(), "--nproc_per_node", 2 // machines]
+    variables = {"UCX_TLS": "self,sm", "PADDLE_PG_TIMEOUT": "500" if how == "late" else "600000"}
+    launchers = [
+        start(tmp_path, [*flags, "--rank", machine], "failing.py", how, 600, **variables)
+        for machine in range(machines)
+    ]
+    for status, output in map(finish, launchers):
+        assert status == 1 and words in output, output
+    assert_all_gone(tmp_path)
+
+
+def test_two_launchers_meet_and_restart_together(tmp_path):
+    flags = ["--nnodes", 2, "--master", free_address(), "--max_restart", 1]
     no_network = {"UCX_TLS": "self,sm"}
     launchers = [
         start(
@@ -107,6 +130,7 @@ def test_spawn_returns_results_or_the_traceback():
     assert subprocess.check_output(command, text=True, timeout=180) == "[3, 3]\n"
     failed = subprocess.run([*command, "fail"], capture_output=True, text=True, timeout=180)
     assert failed.returncode and "Rank 1 exited" in failed.stderr and "KeyError: 'lost'" in failed.stderr
+    assert failed.stdout == "last words\n"
 
 
 def test_paddles_module_and_plain_mpiexec_launch_too(tmp_path):
@@ -128,9 +152,7 @@ def test_the_launcher_takes_paddles_variables(tmp_path):
 
 
 def test_processes_meet_at_a_barrier_without_a_launcher(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        endpoint = f"127.0.0.1:{probe.getsockname()[1]}"
-    command = [*EXEC, PROGRAMS / "meeting.py", endpoint]
+    command = [*EXEC, PROGRAMS / "meeting.py", free_address()]
     processes = [subprocess.Popen([*command, rank], cwd=tmp_path) for rank in "210"]
     assert [finish(process)[0] for process in processes] == [0, 0, 0]
 

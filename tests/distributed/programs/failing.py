@@ -16,6 +16,8 @@ child = subprocess.Popen(["sleep", "600"])
 Path(f"{os.getpid()} {child.pid}.pids").touch()
 if fails and how == "never_join":
     sys.exit()
+if fails and how == "late":
+    time.sleep(600)
 dist.init_parallel_env()
 os.environ["PADDLE_PG_TIMEOUT"] = f"{sys.argv[2]}000"  # only now, as the ranks may be slow to start
 dist.barrier()

@@ -7,6 +7,7 @@ import paddle.distributed as dist
 def total(fails):
     dist.init_parallel_env()
     if fails and dist.get_rank() == 1:
+        print("last words")
         raise KeyError("lost")
     dist.all_reduce(value := paddle.to_tensor(dist.get_rank() + 1))
     return value.item()

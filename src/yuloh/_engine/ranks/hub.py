@@ -12,6 +12,7 @@ import socket
 import time
 from typing import Any
 
+from . import environment
 from .lines import Lines
 
 
@@ -23,7 +24,8 @@ class Hub:
         self._links = [Lines(own)]
         self._members: dict[Lines, dict[str, Any]] = {}  # each one's greeting
         self._heard: dict[str, dict[Lines, Any]] = {}  # in this attempt, by kind
-        self._attempt, self._is_over = -1, False
+        self._attempt, self._is_over, self._has_failed = -1, False, False
+        self._timeout, self._fenced_at = environment.timeout_seconds(), 0.0
 
     def run(self, patience: float) -> None:
         deadline = time.monotonic() + patience
@@ -35,6 +37,7 @@ class Hub:
                         self._links.append(Lines(keep_alive(self._listener.accept()[0])))
                     elif source in self._links:
                         self._read(source)
+                self._check_fence()
                 if self._attempt < 0 and time.monotonic() > deadline:
                     self._end(
                         f"only {len(self._members)} of {self._machines} machines came in {patience:g} s"
@@ -64,10 +67,10 @@ class Hub:
             return None
         heard = self._heard.setdefault(kind, {})
         heard[link] = message
-        if kind == "failed" and len(heard) == 1:
-            if self._attempt >= self._restarts:
-                return self._end(message["why"])
-            self._tell_all("stop", why=message["why"])
+        if kind == "fence" and len(heard) == 1:
+            self._fenced_at = time.monotonic()
+        if kind == "failed":
+            self._fail(message["why"])
         elif len(heard) == self._machines:
             if kind == "fence":
                 parts = self._heard.pop(kind).values()
@@ -77,6 +80,24 @@ class Hub:
             elif kind == "done":
                 self._end(None)
         return None
+
+    def _fail(self, why: str) -> None:
+        if not self._has_failed:
+            self._has_failed = True
+            self._end(why) if self._attempt >= self._restarts else self._tell_all("stop", why=why)
+
+    def _check_fence(self) -> None:
+        """A launcher none of whose ranks has started MPI cannot know that other machines' are waiting."""
+        waiting, done = self._heard.get("fence", {}), self._heard.get("done", {})
+        for link, own in self._members.items() if waiting else ():
+            first = sum(
+                other["ranks"] for other in self._members.values() if other["machine"] < own["machine"]
+            )
+            if link in done:
+                self._fail(f"Rank {first} on {own['host']} exited before it joined the others")
+            # A little later than that launcher, which may know the very rank.
+            elif link not in waiting and time.monotonic() > self._fenced_at + self._timeout + 2:
+                self._fail(f"Rank {first} on {own['host']} stalled before it joined the others")
 
     def _greet(self, link: Lines, hello: dict[str, Any]) -> None:
         own: dict[str, Any] = {
@@ -105,7 +126,7 @@ class Hub:
             own["machine"] = own["machine"] if own["machine"] >= 0 else next(spare)
 
     def _start(self) -> None:
-        self._attempt, self._heard = self._attempt + 1, {}
+        self._attempt, self._heard, self._has_failed = self._attempt + 1, {}, False
         machines, name = sorted(self._members.values(), key=lambda own: own["machine"]), secrets.token_hex(8)
         for link, own in self._members.items():
             link.tell("start", attempt=self._attempt, name=name, machine=own["machine"], machines=machines)

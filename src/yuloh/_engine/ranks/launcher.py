@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import math
 import os
 import select
 import signal
@@ -17,6 +18,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ..base import settings
+from . import environment
 from .hub import Hub, keep_alive
 from .lines import Lines
 from .pmi import PmiServer
@@ -168,6 +170,7 @@ class _Attempt:
         self.failure: tuple[str, int] | None = None
         self._ranks: list[tuple[Rank, Lines]] = []
         self._is_done = False
+        self._timeout, self._join_by = environment.timeout_seconds(), math.inf
 
     def tell(self, kind: str, **fields: Any) -> None:
         self._hub.tell(kind, attempt=self._plan["attempt"], **fields)
@@ -203,6 +206,8 @@ class _Attempt:
                     self._fail(self.links[link], why)
             if lines is None:
                 del self.links[link]
+        if self.pmi.met:
+            self._join_by = min(self._join_by, time.monotonic() + self._timeout)
         statuses = [rank.poll() for rank, _ in self._ranks]
         # A rank that was killed is the cause of those that then raise.
         for local, status in sorted(enumerate(statuses), key=lambda pair: pair[1] or 0):
@@ -218,6 +223,8 @@ class _Attempt:
                 self._fail(local, "exited without ending MPI")
             elif status == 0 and link not in self.pmi.met and self.pmi.clients:
                 self._fail(local, "exited before it joined the others")
+            elif link not in self.pmi.met and self.pmi.clients and time.monotonic() > self._join_by:
+                self._fail(local, "stalled before it joined the others")
         if statuses == [0] * self._job.ranks and not self.failure and not self._is_done:
             self._is_done = True
             self.tell("done")

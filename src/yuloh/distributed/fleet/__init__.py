@@ -26,7 +26,7 @@ is_first_worker, is_worker, is_server = fleet.is_first_worker, fleet.is_worker, 
 local_rank = rank_in_node = fleet.local_rank
 node_num, worker_endpoints, barrier_worker = fleet.node_num, fleet.worker_endpoints, fleet.barrier_worker
 util, all_reduce, is_coordinator = fleet.util, fleet.all_reduce, fleet.is_coordinator
-globals().update(_REFUSED)
+globals().update({name: getattr(fleet, name) for name in _REFUSED})
 
 __all__ = [
     "CommunicateTopology",

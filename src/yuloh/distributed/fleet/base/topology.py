@@ -170,6 +170,10 @@ class HybridCommunicateGroup:
         """Return the ranks that have the same weights as this one, and other data."""
         return self._dp_comm_group
 
+    def get_dp_sep_parallel_group(self) -> Group:
+        """Return the data group, since the sep group is this rank alone."""
+        return self._dp_comm_group
+
     def get_data_parallel_rank(self) -> int:
         """Return this rank's place in its data group."""
         return self._dp_comm_group.rank
