@@ -16,7 +16,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
 .PHONY: test-distributed test-memory bench-exported bench-distributed ecosystem
-.PHONY: help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
+.PHONY: api help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 18
@@ -69,9 +69,13 @@ lint: .venv/.dev ## Check formatting, lint rules, types and import layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+api: .venv/.dev ## Write the stubs, the table of missing names and docs/api-coverage.md again
+	$(BIN)/python -m tests.api.generated
+
 record: $(PADDLE3)/.ready $(PADDLE2)/.ready ## Record real Paddle's results for the tests
 	$(ORACLE) -m tests.ops.record
 	$(ORACLE) -m tests.api.record
+	$(ORACLE) -m tests.api.surface
 	$(ORACLE) -m tests.training.record
 	$(ORACLE) -m tests.static.record
 	$(ORACLE) -m tests.formats.record

@@ -4,7 +4,7 @@ import importlib as _importlib
 import typing as _typing
 from math import e, inf, nan, pi
 
-from . import device, version
+from . import _absent, device, version
 from .device import (
     get_cudnn_version,
     get_device,
@@ -26,6 +26,9 @@ from .device._places import (
     XPUPinnedPlace,
     XPUPlace,
 )
+
+if _typing.TYPE_CHECKING:
+    from ._names import *
 
 __version__ = version.full_version
 
@@ -83,7 +86,7 @@ def _tensor_names() -> dict[str, _typing.Any]:
     return {name: getattr(tensor, name) for name in tensor.__all__} | _load("framework._dtypes").BY_NAME
 
 
-def __getattr__(name: str) -> _typing.Any:
+def _load_name(name: str) -> _typing.Any:
     for module, names in _LAZY_NAMES.items():
         if name in names:
             return globals().setdefault(name, getattr(_load(module), name))
@@ -101,3 +104,6 @@ def __getattr__(name: str) -> _typing.Any:
 def __dir__() -> list[str]:
     lazy = (name for names in _LAZY_NAMES.values() for name in names)
     return sorted({*globals(), *_lazy_modules(), *lazy, *_tensor_names()})
+
+
+_absent.explain_absent_names(globals(), _load_name)  # as `__getattr__`, which type checkers then do not see

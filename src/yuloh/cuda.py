@@ -3,6 +3,7 @@
 from typing import Any as _Any
 
 from . import device as _device
+from ._absent import explain_absent_names as _explain_absent_names
 from .device import (
     Event,
     Stream,
@@ -88,3 +89,6 @@ def __getattr__(name: str) -> _Any:
     if not name.endswith("Tensor") or name not in _device._FROM_TENSOR:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(_device, name)
+
+
+_explain_absent_names(globals())

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from ._absent import explain_absent_names as _explain_absent_names
+
 __all__ = [
     "ComposeNotAligned",
     "buffered",
@@ -104,3 +106,6 @@ def xmap_readers(
 ) -> Reader:
     """Return a reader of `mapper`'s results, which `process_num` threads compute. They stay in order."""
     return lambda: _in_threads(mapper, reader(), process_num, max(buffer_size, process_num))
+
+
+_explain_absent_names(globals())

@@ -10,6 +10,8 @@ from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
 
+from .._absent import explain_absent_module
+
 
 class AliasFinder:
     """Goes first in `sys.meta_path`. Without it, `import paddle.x` would run yuloh's `x` a second time."""
@@ -21,6 +23,10 @@ class AliasFinder:
             return None
         real = importlib.util.find_spec("yuloh" + name.removeprefix("paddle"))
         if real is None:
+            # An import statement gets the reason. `importlib.util.find_spec` must still give None.
+            caller = sys._getframe(1).f_back
+            if caller and caller.f_code.co_name == "_find_and_load_unlocked":
+                explain_absent_module(name)
             return None
         loader: Any = _AliasLoader(real)
         spec = ModuleSpec(name, loader, origin=real.origin)

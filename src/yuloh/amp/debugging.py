@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from .._absent import explain_absent_names as _explain_absent_names
 from .._engine.eager import EagerTensor
 from .._engine.profiling import watching
 from ..framework import _finite
@@ -136,3 +137,6 @@ def collect_operator_stats() -> Iterator[None]:
         yield
     finally:
         disable_operator_stats_collection()
+
+
+_explain_absent_names(globals())

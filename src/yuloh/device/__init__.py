@@ -3,6 +3,7 @@
 import sys as _sys
 from typing import Any as _Any
 
+from .._absent import explain_absent_names as _explain_absent_names
 from . import _places, cuda
 from . import xpu as xpu
 from ._figures import (
@@ -206,3 +207,6 @@ def __getattr__(name: str) -> _Any:
     if name not in _FROM_TENSOR:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(_sys.modules[__name__.partition(".")[0]], name)
+
+
+_explain_absent_names(globals())

@@ -2,6 +2,7 @@
 
 from typing import Any as _Any
 
+from .._absent import explain_absent_names as _explain_absent_names
 from . import _places
 from ._figures import (
     empty_cache,
@@ -51,3 +52,6 @@ def device_count() -> int:
 def synchronize(device: _Any = None) -> None:
     """Wait until a GPU has done all its work, and raise any error in that."""
     _places.gpu_meant(device, "synchronize").wait()
+
+
+_explain_absent_names(globals())

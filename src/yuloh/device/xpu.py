@@ -1,5 +1,7 @@
 """Kunlun XPUs, for which yuloh has no back end."""
 
+from .._absent import explain_absent_names as _explain_absent_names
+
 __all__ = ["device_count", "empty_cache"]
 
 
@@ -10,3 +12,6 @@ def device_count() -> int:
 
 def empty_cache() -> None:
     """Release cached XPU memory. There is none."""
+
+
+_explain_absent_names(globals())

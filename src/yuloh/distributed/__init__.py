@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from .._absent import explain_absent_names as _explain_absent_names
 from . import launch
 from ._collectives import (
     P2POp,
@@ -45,6 +46,9 @@ from ._objects import (
 )
 from ._spawning import spawn
 from .parallel import DataParallel
+
+if _typing.TYPE_CHECKING:
+    from ._names import *
 
 __all__ = [
     "DataParallel",
@@ -125,3 +129,6 @@ def __getattr__(name: str) -> _typing.Any:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
+
+
+_explain_absent_names(globals())

@@ -1,5 +1,6 @@
 """Paddle's experimental names: fused layers, averaging optimizers and functional differentiation."""
 
+from .._absent import explain_absent_names as _explain_absent_names
 from . import autograd as autograd
 from . import autotune as autotune
 from . import jit as jit
@@ -34,3 +35,6 @@ __all__ = [
     "softmax_mask_fuse",
     "softmax_mask_fuse_upper_triangle",
 ]
+
+
+_explain_absent_names(globals())

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import autograd
+from .._absent import explain_absent_names as _explain_absent_names
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 
@@ -98,3 +99,6 @@ class Hessian(Jacobian):
             return _pull_back([y], list(variables), None)
 
         super().__init__(gradient, xs, is_batched)
+
+
+_explain_absent_names(globals())

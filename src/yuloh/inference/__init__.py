@@ -1,5 +1,6 @@
 """Running saved models: `Config`, `create_predictor`, and handles to inputs and outputs."""
 
+from .._absent import explain_absent_names as _explain_absent_names
 from ._build_info import get_trt_compile_version, get_trt_runtime_version, get_version
 from ._config import Config
 from ._enums import DataType, PlaceType, PrecisionType, get_num_bytes_of_data_type
@@ -20,3 +21,6 @@ __all__ = [
     "get_trt_runtime_version",
     "get_version",
 ]
+
+
+_explain_absent_names(globals())

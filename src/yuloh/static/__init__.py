@@ -1,5 +1,6 @@
 """Static programs: build a graph once by calling ops, then run it with an `Executor`."""
 
+from .._absent import explain_absent_names as _explain_absent_names
 from ..jit._input_spec import InputSpec
 from ..metric import accuracy
 from ..nn._parameters import create_parameter
@@ -79,3 +80,6 @@ __all__ = [
     "setitem",
     "xpu_places",
 ]
+
+
+_explain_absent_names(globals())

@@ -11,10 +11,15 @@ from ..framework._dtypes import PUBLIC, dtype
 from ..framework._modes import naming_hooks
 from ._shapes import Size
 
+if TYPE_CHECKING:
+    from ._attached import Attached
+else:
+    Attached = object
+
 _numbers = itertools.count()
 
 
-class Tensor:
+class Tensor(Attached):
     """An array of numbers of one dtype, which remembers how it was computed unless `stop_gradient` is set.
 
     Most methods are the functions of `paddle`, attached by `@public`. Programs may replace any of them, so

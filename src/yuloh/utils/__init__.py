@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from .._absent import explain_absent_names as _explain_absent_names
 from . import layers_utils, unique_name
 from ._arguments import convert_shape_to_list, convert_to_list, strtobool
 from ._nests import (
@@ -50,3 +51,6 @@ def __getattr__(name: str) -> _typing.Any:
     if name == "run_check":
         return _importlib.import_module(f"{__name__}._check").run_check
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+_explain_absent_names(globals())

@@ -1,5 +1,6 @@
 """Control flow, and functions that make a layer's parameters and apply it in one call."""
 
+from ..._absent import explain_absent_names as _explain_absent_names
 from ...nn._parameters import create_parameter as create_parameter
 from .._absent import sparse_embedding
 from .._host_calls import py_func
@@ -45,3 +46,6 @@ __all__ = [
     "switch_case",
     "while_loop",
 ]
+
+
+_explain_absent_names(globals())

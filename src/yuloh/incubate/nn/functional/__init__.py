@@ -1,5 +1,6 @@
 """Paddle's fused functions. Here they are compositions, so they run on every device and have gradients."""
 
+from ...._absent import explain_absent_names as _explain_absent_names
 from ._attention import (
     cudnn_flash_attention,
     fused_dot_product_attention,
@@ -67,3 +68,6 @@ __all__ = [
     "swiglu",
     "variable_length_memory_efficient_attention",
 ]
+
+
+_explain_absent_names(globals())
