@@ -28,6 +28,7 @@ from ._promotion import constant
 from ._tensor import Tensor, wrap
 
 _ALL = slice(None)
+_BOUNDS = (int, type(None))
 _FAR = 2**62  # beyond the end of any axis
 
 
@@ -262,6 +263,13 @@ def _fitted_shape(value: Tensor, target: list[int]) -> list[int]:
     return shape
 
 
+def _is_basic(item: Any) -> bool:
+    """Tell whether NumPy's view for this item of an index is Paddle's, strides included."""
+    if type(item) is slice:
+        return type(item.start) in _BOUNDS and type(item.stop) in _BOUNDS and type(item.step) in _BOUNDS
+    return type(item) is int or item is ...
+
+
 def _is_unobserved(x: Tensor) -> bool:
     """Return whether neither the tape nor a mode needs to see what is done with `x`."""
     return not (x._value.needs_grad and eager.is_recording()) and special_mode(None) is None
@@ -269,6 +277,12 @@ def _is_unobserved(x: Tensor) -> bool:
 
 @method
 def __getitem__(self: Tensor, index: Any) -> Tensor:
+    value, items = self._value, index if type(index) is tuple else (index,)
+    if all(map(_is_basic, items)) and _is_unobserved(self) and type(value.data) is np.ndarray:
+        try:
+            return wrap(value.alias(value.settle()[items if ... in items else (*items, ...)]))
+        except (IndexError, ValueError):
+            pass  # the general way names the cause
     return _Index(index, self._value.shape).read(self)
 
 

@@ -24,7 +24,7 @@ def unwrap(arg: Any) -> Any:
     if isinstance(arg, Tensor):
         return arg._value
     if isinstance(arg, _SEQUENCES):
-        return [*map(unwrap, arg)]
+        return [item if type(item) is int else unwrap(item) for item in arg]
     return arg._numpy if type(arg) is dtype else arg
 
 
@@ -43,7 +43,7 @@ def _on_tensors(op: Op) -> Callable[..., Any]:
         # A composite may hand an input back, but a function's result is a tensor of its own.
         if op.is_composite and id(result) in map(id, (*values, *named.values())):
             result = registry["assign"](result)
-        return _wrap_results(result)
+        return wrap(result) if type(result) is EagerTensor else _wrap_results(result)
 
     return call
 

@@ -9,17 +9,25 @@ from typing import Any, TypeVar
 import numpy as np
 
 Result = TypeVar("Result")
+_numpy: Any = np
 
 
-class _Errstate:
-    def run(self, kernel: Callable[..., Result], *args: Any) -> Result:
-        with np.errstate(all="ignore"):
+class _ErrorList:
+    """NumPy 1 keeps a list for each thread: a buffer size, a mask in which 0 ignores all, and a handler."""
+
+    @staticmethod
+    def run(kernel: Callable[..., Result], *args: Any) -> Result:
+        before = _numpy.geterrobj()
+        _numpy.seterrobj([before[0], 0, None])
+        try:
             return kernel(*args)
+        finally:
+            _numpy.seterrobj(before)
 
 
 # `quiet().run(kernel, *args)` runs a function that uses only NumPy. NumPy 2 keeps its error state in a
 # context variable, and copying a context costs a fraction of `np.errstate`.
-quiet: Callable[[], Any] = _Errstate
+quiet: Callable[[], Any] = _ErrorList
 if int(np.__version__.split(".")[0]) >= 2:
     _context = contextvars.Context()
     _context.run(np.seterr, all="ignore")

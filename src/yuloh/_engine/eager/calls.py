@@ -23,7 +23,9 @@ class Call:
     def __init__(self, op: Op, typed_args: dict[str, Any], *, tuned: bool) -> None:
         self.op, self.typed_args = op, typed_args
         self.input_types: list[Any] = []
-        op.map_inputs(self.input_types.append, typed_args)
+        places = op.map_inputs(self._note_input, typed_args)
+        # Which input the result is a view of, or the op writes to.
+        self._source: int | None = places[op.view_of or op.mutates[0]] if op.view_of or op.mutates else None
         self.backwards: dict[tuple[bool, ...], Any] = {}  # by which inputs need a gradient
         self.on_devices: dict[Any, programs.Program | None] = {}
         self.views: dict[Any, tuple[Any, ...]] = {}  # how its result lies on a device, by how its input does
@@ -43,9 +45,14 @@ class Call:
             self.is_compiled = self._kernel is not None
         if self._kernel is None and is_static(self.input_types + self.output_types):
             if not op.is_composite and op.name not in WITH_PARTS:
-                self._kernel = quietly(kernel_of(op, typed_args, self.types))
+                kernel = kernel_of(op, typed_args, self.types)
+                self._kernel = kernel if op.view_of else quietly(kernel)
             elif op.is_composite and op.gradients:
                 self._tiered = Tiered(self.traced, self.input_types, None)
+
+    def _note_input(self, type: Any) -> int:
+        self.input_types.append(type)
+        return len(self.input_types) - 1
 
     def kernel(self) -> programs.Program | None:
         """Return the whole op as a function of arrays, if it has that form by now."""
@@ -77,8 +84,8 @@ class Call:
     def run(self, kernel: programs.Program | None, inputs: Sequence[EagerTensor]) -> list[EagerTensor]:
         """Run the op by its `kernel()`. Only a primitive may be without one."""
         op, source = self.op, None
-        if op.view_of or op.mutates:
-            source = self.arguments(iter(inputs))[op.view_of or op.mutates[0]]
+        if self._source is not None:
+            source = inputs[self._source]
             source.settle()
             if op.mutates:
                 source.storage.announce_write()

@@ -53,6 +53,9 @@ class Eager:
                 key.append(repr(arg))
             elif isinstance(arg, np.dtype):
                 key.append(arg.num)
+            elif kind in _SEQUENCES and all(map(_is_plain_tensor, arg)):
+                tensors += arg
+                key.append(tuple([tensor.type for tensor in arg]))
             else:
                 return self.apply(op, op.operands(self, positional, named))
         known = self._spellings.get(spelling := tuple(key))
@@ -61,16 +64,25 @@ class Eager:
         args = op.operands(self, positional, named)
         call, inputs = self.specialise(op, args)
         written = [*zip(op.parameters, positional, strict=False), *named.items()]
-        names = [name for name, arg in written if type(arg) is EagerTensor]
-        takes_list = any(type(args[name]) is list for name in op.inputs)
-        if set(op.inputs).issuperset(names) and not takes_list and (not op.view_of or op.view_of in names):
-            given = [name for name in op.inputs if args[name] is not None]
+        names = [
+            name
+            for name, arg in written
+            for item in (arg if type(arg) in _SEQUENCES else (arg,))
+            if type(item) is EagerTensor
+        ]  # the parameter that each of `tensors` was given for
+        has_other_list = any(type(args[name]) is list and name not in names for name in op.inputs)
+        if (
+            set(op.inputs).issuperset(names)
+            and not has_other_list
+            and (not op.view_of or op.view_of in names)
+        ):
+            sources: list[Any] = []
+            for name in op.inputs:
+                if args[name] is not None:
+                    sources += [at for at, other in enumerate(names) if other == name] or [args[name]]
             if len(self._spellings) >= _MAX_CALLS:
                 self._spellings.clear()
-            self._spellings[spelling] = (
-                call,
-                [names.index(name) if name in names else args[name] for name in given],
-            )
+            self._spellings[spelling] = call, sources
         return self._run(call, inputs)
 
     def apply(self, op: Op, args: dict[str, Any]) -> Any:
@@ -169,6 +181,10 @@ class Eager:
     def forget_shortcuts(self) -> None:
         for result_types in self._shortcut_types:
             result_types.clear()
+
+
+def _is_plain_tensor(item: Any) -> bool:
+    return type(item) is EagerTensor and type(item.type) is TensorType
 
 
 def _on_cpu(call: Call, inputs: list[EagerTensor]) -> list[EagerTensor] | None:

@@ -15,6 +15,8 @@ from ..base.quiet import quietly
 from ..ir import Builder, Op, TensorType, Undecided, Value, known
 from .programs import Program
 
+_RESHAPES = frozenset({"reshape", "squeeze", "unsqueeze", "flatten"})
+
 
 def is_static(types: Sequence[Any]) -> bool:
     return all(type(item) is TensorType and known(*item.shape) for item in types)
@@ -22,15 +24,23 @@ def is_static(types: Sequence[Any]) -> bool:
 
 def kernel_of(op: Op, typed_args: dict[str, Any], types: tuple[Any, ...]) -> Program:
     """Return a primitive op's reference kernel as a function of flat lists, for static types."""
+    if op.name in _RESHAPES:
+        shape = types[0].shape
+        return lambda arrays: [arrays[0].reshape(shape)]
     names = [name for name in op.inputs if typed_args[name] is not None]
-    inputs = [typed_args[name] for name in names]
-    if len(types) == 1 and all(
-        type(item) is TensorType and item.dtype not in dtypes.HALVES for item in (*inputs, *types)
-    ):
-        function, dtype = op.function, types[0].dtype
-        if names == list(typed_args)[: len(names)]:  # the inputs come first, as they nearly always do
-            attributes = list(typed_args.values())[len(names) :]
-            return lambda arrays: [np.asarray(function(*arrays, *attributes), dtype)]
+    inputs: list[Any] = []
+    op.map_inputs(inputs.append, typed_args)
+    function, values = op.function, list(typed_args.values())
+    is_plain = all(type(item) is TensorType and item.dtype not in dtypes.HALVES for item in (*inputs, *types))
+    if is_plain and names == list(typed_args)[: len(names)]:  # inputs nearly always come first
+        attributes, kinds = values[len(names) :], [item.dtype for item in types]
+        takes_lists = [type(value) is list for value in values[: len(names)]]
+        if len(types) == 1 and not any(takes_lists):
+            return lambda arrays: [np.asarray(function(*arrays, *attributes), kinds[0])]
+        if len(types) == 1 and takes_lists == [True]:
+            return lambda arrays: [np.asarray(function([*arrays], *attributes), kinds[0])]
+        if types and not any(takes_lists):
+            return lambda arrays: [*map(np.asarray, function(*arrays, *attributes), kinds)]
 
     def general(arrays: Sequence[Any]) -> list[Any]:
         supply = iter(arrays)

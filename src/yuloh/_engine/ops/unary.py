@@ -115,6 +115,8 @@ def clip_samples(make: Make) -> Samples:
 
 @op(infer=same_as("x"), dtypes=NUMBERS)
 def pow_(x: Array, y: Scalar = 1.0) -> Array:
+    if y == 2 and x.dtype in dtypes.FLOATS:
+        return x * x
     if y == 0.5 and x.dtype in dtypes.FLOATS:
         return np.sqrt(np.where(x == -np.inf, -x, x))
     return ops.elementwise_pow.function(x, np.asarray(_number_in(x.dtype, y)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import importlib
 import importlib.metadata
 import os
@@ -13,7 +14,9 @@ class GpuUnavailable(RuntimeError):
     """The message names the cause and its fix."""
 
 
+@functools.cache
 def cuda_driver() -> ctypes.CDLL | None:
+    """Some models ask for a GPU in every layer, and a search that fails takes longer than the layer."""
     try:
         return ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
     except OSError:
