@@ -148,12 +148,15 @@ class GradScaler:
         vars(self).update({f"_{key}": state_dict[key] for key in _SETTINGS})
 
     def is_enable(self) -> bool:
+        """Tell whether the loss is scaled at all."""
         return self._enable
 
     def is_use_dynamic_loss_scaling(self) -> bool:
+        """Tell whether the scale changes as training goes."""
         return self._use_dynamic_loss_scaling
 
     def get_init_loss_scaling(self) -> float:
+        """Return the scale that training started from."""
         return self._init_loss_scaling
 
     def set_init_loss_scaling(self, new_init_loss_scaling: float) -> None:
@@ -161,29 +164,37 @@ class GradScaler:
         self._init_loss_scaling, self._factor = new_init_loss_scaling, float(new_init_loss_scaling)
 
     def get_incr_ratio(self) -> float:
+        """Return the factor by which the scale grows."""
         return self._incr_ratio
 
     def set_incr_ratio(self, new_incr_ratio: float) -> None:
+        """Set the factor by which the scale grows, which is above 1."""
         if self._enable and not new_incr_ratio > 1:
             raise AssertionError(f"GradScaler: incr_ratio is {new_incr_ratio}, but must be above 1.")
         self._incr_ratio = new_incr_ratio
 
     def get_decr_ratio(self) -> float:
+        """Return the factor by which the scale shrinks."""
         return self._decr_ratio
 
     def set_decr_ratio(self, new_decr_ratio: float) -> None:
+        """Set the factor by which the scale shrinks, which is between 0 and 1."""
         if self._enable and not 0 < new_decr_ratio < 1:
             raise AssertionError(f"GradScaler: decr_ratio is {new_decr_ratio}, but must be in (0, 1).")
         self._decr_ratio = new_decr_ratio
 
     def get_incr_every_n_steps(self) -> int:
+        """Return how many steps in a row must have finite gradients for the scale to grow."""
         return self._incr_every_n_steps
 
     def set_incr_every_n_steps(self, new_incr_every_n_steps: int) -> None:
+        """Set how many steps in a row must have finite gradients for the scale to grow."""
         self._incr_every_n_steps = new_incr_every_n_steps
 
     def get_decr_every_n_nan_or_inf(self) -> int:
+        """Return how many steps in a row must overflow for the scale to shrink."""
         return self._decr_every_n_nan_or_inf
 
     def set_decr_every_n_nan_or_inf(self, new_decr_every_n_nan_or_inf: int) -> None:
+        """Set how many steps in a row must overflow for the scale to shrink."""
         self._decr_every_n_nan_or_inf = new_decr_every_n_nan_or_inf

@@ -41,6 +41,7 @@ class Generator:
             find_device(device, "Generator")
 
     def manual_seed(self, seed: int) -> Generator:
+        """Start again from `seed`, and return this generator."""
         _set_state(State(int(seed)))
         return self
 
@@ -49,14 +50,17 @@ class Generator:
         return self.manual_seed(secrets.randbits(63)).initial_seed()
 
     def initial_seed(self) -> int:
+        """Return the seed that the sequence started from."""
         return default_generator.state.seed
 
     def get_state(self) -> GeneratorState:
+        """Return what `set_state` needs to repeat the numbers from here on."""
         if (tracer := capturing()) and not getattr(tracer, "is_static", False):
             raise Undecided("the random generator's state is read")
         return GeneratorState(*default_generator.state)
 
     def set_state(self, state: Sequence[int]) -> None:
+        """Take the sequence back to where `get_state` found it."""
         if not isinstance(state, list | tuple) or [*map(type, state)] != [int, int] or state[1] < 0:
             raise ValueError(f"set_rng_state: {state!r} is not a state that get_rng_state gave.")
         _set_state(State(*state))

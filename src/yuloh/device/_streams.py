@@ -40,6 +40,7 @@ class Event:
 
     @property
     def device(self) -> CUDAPlace:
+        """The place of the event's GPU."""
         return CUDAPlace(self._gpu.index)
 
     def record(self, stream: Stream | None = None) -> None:
@@ -83,6 +84,7 @@ class Stream:
 
     @property
     def device(self) -> CUDAPlace:
+        """The place of the stream's GPU."""
         return CUDAPlace(self._gpu.index)
 
     @property
@@ -92,6 +94,7 @@ class Stream:
 
     @property
     def stream_base(self) -> Stream:
+        """The stream itself: nothing lies beneath it."""
         return self
 
     place = device

@@ -77,6 +77,7 @@ class Jacobian:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of the whole matrix, known without computing it."""
         return (*self._ys.shape, _joined(self._variables, self._is_batched).shape[-1])
 
     def __getitem__(self, indexes: Any) -> Tensor:

@@ -74,9 +74,11 @@ class Config(Switches, TensorRtSwitches):
         self._buffers = None
 
     def set_prog_file(self, path: _Path) -> None:
+        """Name the file that holds the model's program."""
         self._model_dir, self._prog_file, self._buffers = "", _path_text(path), None
 
     def set_params_file(self, path: _Path) -> None:
+        """Name the file that holds the model's parameters."""
         self._params_file, self._buffers = _path_text(path), None
 
     def set_model_buffer(
@@ -87,15 +89,19 @@ class Config(Switches, TensorRtSwitches):
         self._model_dir = self._prog_file = self._params_file = ""
 
     def model_dir(self) -> str:
+        """Return the model's folder, or "" if it was not given as one."""
         return self._model_dir
 
     def prog_file(self) -> str:
+        """Return the path of the program file, or ""."""
         return self._prog_file
 
     def params_file(self) -> str:
+        """Return the path of the parameter file, or ""."""
         return self._params_file
 
     def model_from_memory(self) -> bool:
+        """Tell whether the model comes from `set_model_buffer`."""
         return self._buffers is not None
 
     def _load(self) -> Graph:
@@ -126,11 +132,13 @@ class Config(Switches, TensorRtSwitches):
         self._threads = operator.index(threads)
 
     def cpu_math_library_num_threads(self) -> int:
+        """Return how many threads a predictor uses on the CPU."""
         return settings.thread_count() if self._threads is None else self._threads
 
     # Devices
 
     def disable_gpu(self) -> None:
+        """Run on the CPU."""
         self._place = CPUPlace()
 
     def enable_use_gpu(
@@ -146,56 +154,72 @@ class Config(Switches, TensorRtSwitches):
         self._place, self._pool_megabytes = _find_gpu(device_id), megabytes
 
     def enable_xpu(self, *args: object, **options: object) -> None:
+        """Not supported: there is no back end for XPUs."""
         self._place = find_place("xpu", "enable_xpu")
 
     def enable_ipu(self, *args: object, **options: object) -> None:
+        """Not supported: there is no back end for IPUs."""
         self._place = find_place("ipu", "enable_ipu")
 
     def enable_custom_device(
         self, device_type: str, device_id: int = 0, precision: PrecisionType = Float32
     ) -> None:
+        """Not supported: there are no plug-in devices."""
         self._place = find_place(f"{device_type}:{device_id}", "enable_custom_device")
 
     def enable_openvino_engine(self, inference_precision: PrecisionType = Float32) -> None:
+        """Not supported: there is no OpenVINO back end."""
         _refuse("enable_openvino_engine", "has no OpenVINO back end")
 
     def use_gpu(self) -> bool:
+        """Tell whether the model is to run on a GPU."""
         return isinstance(self._place, CUDAPlace)
 
     def gpu_device_id(self) -> int:
+        """Return the number of that GPU, or 0."""
         return self._place.get_device_id() if isinstance(self._place, CUDAPlace) else 0
 
     def memory_pool_init_size_mb(self) -> int:
+        """Return the size that `enable_use_gpu` was given."""
         return self._pool_megabytes
 
     def fraction_of_gpu_memory_for_pool(self) -> float:
+        """Return 0: no memory is set aside in advance."""
         return 0.0
 
     def use_xpu(self) -> bool:
+        """Return False: there is no back end for XPUs."""
         return False
 
     def openvino_engine_enabled(self) -> bool:
+        """Return False: there is no OpenVINO back end."""
         return False
 
     # Reduced precision
 
     def enable_onednn_bfloat16(self) -> None:
+        """Not supported: a model runs in its own precision."""
         _refuse("enable_onednn_bfloat16", "does not lower a model's precision to bfloat16")
 
     def enable_mkldnn_bfloat16(self) -> None:
+        """Not supported: a model runs in its own precision."""
         _refuse("enable_mkldnn_bfloat16", "does not lower a model's precision to bfloat16")
 
     def enable_onednn_int8(self, onednn_int8_enabled_op_types: Collection[str] = ()) -> None:
+        """Not supported: a model runs in its own precision, and a quantised one needs no switch."""
         _refuse("enable_onednn_int8", "computes quantised models in floats, not int8")
 
     def enable_mkldnn_int8(self, mkldnn_int8_enabled_op_types: Collection[str] = ()) -> None:
+        """Not supported: a model runs in its own precision, and a quantised one needs no switch."""
         _refuse("enable_mkldnn_int8", "computes quantised models in floats, not int8")
 
     def enable_low_precision_io(self, x: bool = True) -> None:
+        """Raise an error if `x` is true: inputs and outputs keep the model's own dtypes."""
         if x:
             _refuse("enable_low_precision_io", "keeps the dtypes that the model declares")
 
     def onednn_int8_enabled(self) -> bool:
+        """Return False: `enable_onednn_int8` is refused."""
         return False
 
     mkldnn_int8_enabled = onednn_int8_enabled

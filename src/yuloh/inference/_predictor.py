@@ -61,12 +61,15 @@ class Predictor:
         self._lock = fork_safe_lock()
 
     def get_input_names(self) -> list[str]:
+        """Return the names of the model's inputs, in order."""
         return [port.name for port in self._input_ports]
 
     def get_output_names(self) -> list[str]:
+        """Return the names of the model's outputs, in order."""
         return [port.name for port in self._output_ports]
 
     def get_input_handle(self, name: str) -> Tensor:
+        """Return the handle through which an input is given."""
         return _find(self._inputs, name, "input")
 
     def get_output_handle(self, name: str) -> Tensor:

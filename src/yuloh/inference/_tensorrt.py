@@ -76,9 +76,11 @@ class TensorRtSwitches:
         self._trt_engine = engine
 
     def tensorrt_engine_enabled(self) -> bool:
+        """Tell whether `enable_tensorrt_engine` was called."""
         return self._trt_engine is not None
 
     def tensorrt_precision_mode(self) -> PrecisionType:
+        """Return the precision that TensorRT was asked for."""
         return self._trt_engine.precision if self._trt_engine else PrecisionType.Float32
 
     def set_optim_cache_dir(self, path: _Path) -> None:
@@ -99,6 +101,7 @@ class TensorRtSwitches:
         self._trt_shapes = copy.deepcopy((dict(shapes[0]), dict(shapes[1]), dict(shapes[2])))
 
     def tensorrt_dynamic_shape_enabled(self) -> bool:
+        """Tell whether `set_trt_dynamic_shape_info` has given any shapes."""
         return bool(self._trt_shapes[0])
 
     def collect_shape_range_info(self, path: _Path) -> None:
@@ -108,6 +111,7 @@ class TensorRtSwitches:
         self._shape_range_path, self._collects_to = path, Path(os.fsdecode(path)).absolute()
 
     def shape_range_info_collected(self) -> bool:
+        """Tell whether predictors write down their inputs' shape ranges."""
         return self._collects_to is not None
 
     def enable_tuned_tensorrt_dynamic_shape(
@@ -118,12 +122,15 @@ class TensorRtSwitches:
         self._shape_range_path = shape_range_info_path
 
     def tuned_tensorrt_dynamic_shape(self) -> bool:
+        """Tell whether `enable_tuned_tensorrt_dynamic_shape` was called."""
         return self._trt_tuned_shape
 
     def trt_allow_build_at_runtime(self) -> bool:
+        """Tell whether a shape outside the ranges from a file builds a new engine."""
         return self._trt_build_at_runtime
 
     def shape_range_info_path(self) -> str:
+        """Return the file that shape ranges are written to or read from."""
         return os.fsdecode(self._shape_range_path)
 
     # The builder
@@ -133,12 +140,15 @@ class TensorRtSwitches:
         self._trt_level = level
 
     def tensorrt_optimization_level(self) -> int:
+        """Return how long TensorRT searches for quick kernels, from 0 to 5."""
         return self._trt_level
 
     def enable_tensorrt_dla(self, dla_core: int = 0) -> None:
+        """Run on a core of a deep learning accelerator, which needs Half or Int8 precision."""
         self._trt_dla_core = dla_core
 
     def tensorrt_dla_enabled(self) -> bool:
+        """Tell whether `enable_tensorrt_dla` was called."""
         return self._trt_dla_core is not None
 
     def enable_tensorrt_explicit_quantization(self) -> None:
@@ -146,6 +156,7 @@ class TensorRtSwitches:
         self._trt_explicit_quantization = True
 
     def tensorrt_explicit_quantization_enabled(self) -> bool:
+        """Tell whether `enable_tensorrt_explicit_quantization` was called."""
         return self._trt_explicit_quantization
 
     def enable_tensorrt_memory_optim(
@@ -161,30 +172,38 @@ class TensorRtSwitches:
     # What ONNX Runtime's provider has no counterpart of
 
     def enable_tensorrt_inspector(self, inspector_serialize: bool = False) -> None:
+        """Not supported: a predictor that uses TensorRT raises an error if this was called."""
         self._trt_refused["enable_tensorrt_inspector"] = True
 
     def tensorrt_inspector_enabled(self) -> bool:
+        """Tell whether `enable_tensorrt_inspector` was called."""
         return "enable_tensorrt_inspector" in self._trt_refused
 
     def enable_tensorrt_varseqlen(self) -> None:
+        """Not supported: a predictor that uses TensorRT raises an error if this was called."""
         self._trt_refused["enable_tensorrt_varseqlen"] = True
 
     def tensorrt_varseqlen_enabled(self) -> bool:
+        """Tell whether `enable_tensorrt_varseqlen` was called."""
         return "enable_tensorrt_varseqlen" in self._trt_refused
 
     def mark_trt_engine_outputs(self, output_tensor_names: Sequence[str] = ()) -> None:
+        """Not supported: a predictor that uses TensorRT raises an error if this was called."""
         self._trt_refused["mark_trt_engine_outputs"] = True  # With no names, it marks every tensor.
 
     def exp_disable_tensorrt_subgraph(self, names: Sequence[str]) -> None:
+        """Not supported: a predictor that uses TensorRT raises an error if this was given a name."""
         if names:
             self._trt_refused["exp_disable_tensorrt_subgraph"] = True
 
     def exp_disable_tensorrt_dynamic_shape_ops(self, disable: bool) -> None:
+        """Not supported: a predictor that uses TensorRT raises an error if this was given True."""
         self._trt_refused["exp_disable_tensorrt_dynamic_shape_ops"] = bool(disable)
 
     def exp_specify_tensorrt_subgraph_precision(
         self, half: Sequence[str], int8: Sequence[str], bfloat16: Sequence[str], /
     ) -> None:
+        """Not supported: a predictor that uses TensorRT raises an error if this was given a name."""
         if half or int8 or bfloat16:
             self._trt_refused["exp_specify_tensorrt_subgraph_precision"] = True
 

@@ -29,6 +29,7 @@ def enable_static() -> None:
 
 
 def default_main_program() -> Program:
+    """Return the program that ops are added to."""
     return _defaults[-1][0]
 
 

@@ -73,6 +73,7 @@ class Executor:
         self._is_closed = False
 
     def close(self) -> None:
+        """End the executor. It cannot run a program afterwards."""
         self._is_closed = True
 
     def run(

@@ -244,6 +244,7 @@ def deserialize_persistables(program: Program, data: bytes, executor: Executor) 
 
 
 def save_to_file(path: str, content: bytes) -> None:
+    """Write bytes to a file, which is replaced only once they are all written."""
     if not isinstance(content, bytes):
         raise ValueError(f"save_to_file: content must be bytes, not {type(content).__name__}.")
     with replacing(Path(path)) as stream:
@@ -251,4 +252,5 @@ def save_to_file(path: str, content: bytes) -> None:
 
 
 def load_from_file(path: str) -> bytes:
+    """Return a file's bytes."""
     return Path(path).read_bytes()

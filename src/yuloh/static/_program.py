@@ -54,6 +54,7 @@ class Program:
         self._seed = seed
 
     def global_seed(self, seed: int = 0) -> None:
+        """Set `random_seed`."""
         self.random_seed = seed
 
     def clone(self, for_test: bool = False) -> Program:
@@ -86,25 +87,31 @@ class Program:
         self._runs.clear()
 
     def global_block(self) -> Block:
+        """Return the outermost block, which is the only one that a program shows."""
         return Block(self)
 
     current_block = global_block
 
     @property
     def blocks(self) -> list[Block]:
+        """A list of the outermost block alone."""
         return [Block(self)]
 
     def block(self, index: int) -> Block:
+        """Return one of `blocks`."""
         return self.blocks[index]
 
     @property
     def num_blocks(self) -> int:
+        """Always 1: branches and loops are inside their ops."""
         return 1
 
     def num_ops(self) -> int:
+        """Return how many ops the outermost block has."""
         return len(self._recorder.body.nodes)
 
     def all_parameters(self) -> list[Tensor]:
+        """Return the stored variables that are parameters."""
         return [
             variable
             for variable in self._stored()
@@ -135,6 +142,7 @@ class Program:
         _stored.restore(self._recorder, self._stored(), state_dict, scope or global_scope())
 
     def to_string(self, throw_on_error: bool = False, with_details: bool = False) -> str:
+        """Return the program as text, as `str` does."""
         return str(self)
 
     def __str__(self) -> str:

@@ -93,17 +93,21 @@ class Scope:
         return _Entry(self._variables[name])
 
     def new_scope(self) -> Scope:
+        """Return an empty scope inside this one."""
         scope = Scope()
         scope._parent = self
         return scope
 
     def local_var_names(self) -> list[str]:
+        """Return the names of this scope's own variables."""
         return [*self._variables]
 
     def size(self) -> int:
+        """Return how many variables this scope has of its own."""
         return len(self._variables)
 
     def erase(self, names: Sequence[str]) -> None:
+        """Remove those of the named variables that this scope has."""
         for name in names:
             self._variables.pop(name, None)
 

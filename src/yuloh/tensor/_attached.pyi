@@ -445,7 +445,7 @@ class Attached:
         'Make this tensor a leaf that needs no gradient, and return it.'
     @property
     def device(self) -> _typing.Any:
-        ''
+        'Where the elements are, as "cpu" or "cuda:N".'
     @_typing.overload
     def diag(self, /, offset: _builtins.int = 0, padding_value: _builtins.float = 0, name: _builtins.str | None = None) -> _Tensor:
         "Return a matrix's diagonal, or a matrix that has a vector on its diagonal."
@@ -681,7 +681,7 @@ class Attached:
     def get_strides(self, /) -> _builtins.list[_builtins.int]:
         'Return, for each axis, how many elements lie between neighbours in memory.'
     def get_tensor(self, /) -> _typing.Any:
-        ...
+        'Return a handle whose `set` replaces the elements.'
     @property
     def grad(self) -> _Tensor | None:
         'The gradient that backward has gathered, or None. As in Paddle, its `stop_gradient` is False.'
@@ -826,11 +826,11 @@ class Attached:
         'Return whether the elements lie in row-major order, without gaps.'
     @property
     def is_cuda(self) -> _builtins.bool:
-        ''
+        'Whether the elements are on a GPU.'
     def is_dense(self, /) -> _builtins.bool:
         'Return whether every element is stored, which it is unless the tensor is sparse.'
-    def is_dist(self, /) -> _typing.Any:
-        ...
+    def is_dist(self, /) -> _builtins.bool:
+        'Tell whether the tensor is stored in this way. A dense one is not.'
     def is_empty(self, /, name: _builtins.str | None = None) -> _Tensor:
         'Return, as a tensor, whether `x` has no elements.'
     @_typing.overload
@@ -845,14 +845,14 @@ class Attached:
         'Whether no recorded op made this tensor.'
     def is_same_shape(self, /, y: _Tensor) -> _builtins.bool:
         'Return whether two tensors, dense or sparse, have one shape.'
-    def is_selected_rows(self, /) -> _typing.Any:
-        ...
-    def is_sparse(self, /) -> _typing.Any:
-        ...
-    def is_sparse_coo(self, /) -> _typing.Any:
-        ...
-    def is_sparse_csr(self, /) -> _typing.Any:
-        ...
+    def is_selected_rows(self, /) -> _builtins.bool:
+        'Tell whether the tensor is stored in this way. A dense one is not.'
+    def is_sparse(self, /) -> _builtins.bool:
+        'Tell whether the tensor is stored in this way. A dense one is not.'
+    def is_sparse_coo(self, /) -> _builtins.bool:
+        'Tell whether the tensor is stored in this way. A dense one is not.'
+    def is_sparse_csr(self, /) -> _builtins.bool:
+        'Tell whether the tensor is stored in this way. A dense one is not.'
     @_typing.overload
     def is_tensor(self, /) -> _builtins.bool:
         'Return whether `x` is a Tensor.'
@@ -1234,7 +1234,7 @@ class Attached:
         'Return the pseudo-inverse. Singular values up to `rcond` times the largest count as zero.'
     @property
     def place(self) -> _typing.Any:
-        ''
+        'Where the elements are: on the CPU, on a GPU or in pinned memory.'
     @_typing.overload
     def polar(self, /, angle: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return the complex numbers with these magnitudes and angles.'
@@ -1316,8 +1316,8 @@ class Attached:
     @_typing.overload
     def repeat_interleave(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @property
-    def requires_grad(self) -> _typing.Any:
-        ''
+    def requires_grad(self) -> _builtins.bool:
+        'Whether backward computes a gradient for the tensor: the opposite of `stop_gradient`.'
     @requires_grad.setter
     def requires_grad(self, value: _typing.Any) -> None: ...
     def requires_grad_(self, /, requires_grad: _builtins.bool = True) -> _Tensor:
@@ -1676,7 +1676,7 @@ class Attached:
     def unstack(self, /, axis: _builtins.int = 0, num: _builtins.int | None = None) -> _builtins.list[_Tensor]:
         'Undo `stack`. `num`, if given, must be the number of slices.'
     def value(self, /) -> _Tensor:
-        ...
+        'Return the tensor itself. Old programs write `value().get_tensor()`.'
     def values(self, /) -> _typing.Any:
         'Return the elements that a sparse tensor stores.'
     def vander(self, /, n: _builtins.int | None = None, increasing: _builtins.bool = False, name: _builtins.str | None = None) -> _Tensor:

@@ -127,7 +127,12 @@ def _set_requires_grad(self: Tensor, requires_grad: bool) -> None:
     requires_grad_(self, requires_grad)
 
 
-method(property(lambda self: self._value.needs_grad, _set_requires_grad), "requires_grad")
+def _requires_grad(self: Tensor) -> bool:
+    """Whether backward computes a gradient for the tensor: the opposite of `stop_gradient`."""
+    return self._value.needs_grad
+
+
+method(property(_requires_grad, _set_requires_grad), "requires_grad")
 
 
 @method

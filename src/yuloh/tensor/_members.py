@@ -141,6 +141,7 @@ def device_of(x: Tensor) -> Accelerator | None:
 
 @getter
 def place(self: Tensor) -> CPUPlace | CUDAPlace | CUDAPinnedPlace:
+    """Where the elements are: on the CPU, on a GPU or in pinned memory."""
     if gpu := device_of(self):
         return CUDAPlace(gpu.index)
     return (
@@ -152,11 +153,13 @@ def place(self: Tensor) -> CPUPlace | CUDAPlace | CUDAPinnedPlace:
 
 @getter
 def device(self: Tensor) -> Device:
+    """Where the elements are, as "cpu" or "cuda:N"."""
     return Device("cpu" if (gpu := device_of(self)) is None else f"cuda:{gpu.index}")
 
 
 @getter
 def is_cuda(self: Tensor) -> bool:
+    """Whether the elements are on a GPU."""
     return device_of(self) is not None
 
 
@@ -172,8 +175,13 @@ def is_dense(self: Tensor) -> bool:
     return True
 
 
+def _is_of_another_kind(self: Tensor) -> bool:
+    """Tell whether the tensor is stored in this way. A dense one is not."""
+    return False
+
+
 for _kind in ("sparse", "sparse_coo", "sparse_csr", "selected_rows", "dist"):
-    method(lambda self: False, f"is_{_kind}")
+    method(_is_of_another_kind, f"is_{_kind}")
 
 
 @method

@@ -51,6 +51,7 @@ class EagerParamBase(Tensor):
 
     @property
     def trainable(self) -> bool:
+        """Whether the parameter gets gradients: the opposite of `stop_gradient`."""
         return self._value.needs_grad
 
     @trainable.setter

@@ -49,6 +49,7 @@ class Tensor(Attached):
 
     @functools.cached_property
     def name(self) -> str:
+        """The tensor's name, which is made up when first read unless one was assigned."""
         name = f"generated_tensor_{next(_numbers)}"
         for hook in naming_hooks:
             hook(self, name)
@@ -56,14 +57,17 @@ class Tensor(Attached):
 
     @property
     def shape(self) -> Size:
+        """The size of each axis."""
         return Size(self._value.shape)
 
     @property
     def dtype(self) -> dtype:
+        """The type of the elements."""
         return PUBLIC[self._value.dtype]
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return self._value.ndim
 
     @property

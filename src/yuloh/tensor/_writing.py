@@ -190,11 +190,13 @@ class DenseTensor:
 
 @method
 def get_tensor(self: Tensor) -> DenseTensor:
+    """Return a handle whose `set` replaces the elements."""
     return DenseTensor(self)
 
 
 @method
 def value(self: Tensor) -> Tensor:
+    """Return the tensor itself. Old programs write `value().get_tensor()`."""
     return self
 
 

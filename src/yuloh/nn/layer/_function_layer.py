@@ -85,7 +85,9 @@ def _forward_input(self: FunctionLayer, input: Any) -> Any:
 
 def _view_of(attribute: str) -> property:
     return property(
-        lambda self: getattr(self, attribute), lambda self, value: setattr(self, attribute, value)
+        lambda self: getattr(self, attribute),
+        lambda self, value: setattr(self, attribute, value),
+        doc="A setting, under the name that PyTorch gives it.",
     )
 
 

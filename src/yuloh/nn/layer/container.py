@@ -189,12 +189,15 @@ class LayerDict(Layer):
         return self._sub_layers.pop(key)
 
     def keys(self) -> Iterable[str]:
+        """Return the layers' names, in order."""
         return self._sub_layers.keys()
 
     def values(self) -> Iterable[Any]:
+        """Return the layers, in order."""
         return self._sub_layers.values()
 
     def items(self) -> Iterable[tuple[str, Any]]:
+        """Return pairs of a name and a layer, in order."""
         return self._sub_layers.items()
 
     def update(self, sublayers: Any) -> None:
