@@ -197,6 +197,13 @@ def test_matmul_of_a_few_rows_with_weights(draw):
     draw.check(lambda x: ops.matmul(x, weights), draw.tensor(rows, depth), axis=-1)
 
 
+def test_matmul_of_a_few_rows_with_a_large_input(draw):
+    rows, columns, is_turned = draw.size(1, 8), draw.size(260, 1100), draw.pick(False, True)
+    depth = draw.pick(draw.size(260, 700), 272, 2080)
+    x, y = draw.tensor(rows, depth), draw.tensor(*(columns, depth) if is_turned else (depth, columns))
+    draw.check(lambda x, y: ops.matmul(x, y, False, is_turned), x, y, axis=-1)
+
+
 def test_matmul_of_a_tall_transposed_matrix(draw):
     batch, depth, rows = (
         draw.sizes(draw.size(0, 1), 1, 3),

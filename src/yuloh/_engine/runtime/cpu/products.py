@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.dtypes import FLOAT32, Array
 from ...ir import TensorType
-from ...kernels.cpu import gemm, thin_gemm
+from ...kernels.cpu import gemm, streamed_gemm, thin_gemm
 from ...kernels.cpu.kernel import LINE_FLOATS
 from ..planning.ending import Ending
 from ..planning.movement import with_unit_stride
@@ -87,8 +87,12 @@ def launch_gemm(
 
     is_packed, window_rank = right.source == gemm.PACKED, len(left.row_sizes) - 1
     words: list[View | int]
-    is_thin = is_packed and products == 1 and reading == gemm.TOGETHER and depth * columns >= _THIN_FLOATS
-    if is_thin and not window_rank and 2 <= (streams := thin_gemm.streams_for(tile, rows)) <= panels:
+    is_thin = (
+        products == 1 and reading == gemm.TOGETHER and not window_rank and depth * columns >= _THIN_FLOATS
+    )
+    if is_thin and not is_packed and _launch_streamed(planner, left, right, columns, ending):
+        return
+    if is_thin and is_packed and 2 <= (streams := thin_gemm.streams_for(tile, rows)) <= panels:
         words = [left.view, right.view, *left.row_strides, depth, gemm.piece_length_for(depth), columns]
         variant = {"rows": rows, "tile": tile, "epilogue": ending.epilogue}
         planner.launch(
@@ -127,6 +131,25 @@ def launch_gemm(
         window_rank=window_rank,
         epilogue=ending.epilogue,
     )
+
+
+def _launch_streamed(planner: CpuPlanner, left: Left, right: Right, columns: int, ending: Ending) -> bool:
+    """Multiply a few rows by a matrix where it lies, if that can be done, and tell whether it was."""
+    (rows,), depth, lanes = left.row_sizes, left.run_length, planner.target.lanes
+    is_by_row, vectors = right.source == gemm.BY_ROW, -(-columns // lanes)
+    if rows > streamed_gemm.MAX_ROWS or columns < lanes or (not is_by_row and depth % lanes):
+        return False
+    words: list[View | int] = [left.view, right.view, *left.row_strides, right.stride, depth, columns]
+    block = 1
+    if is_by_row:
+        most = min(streamed_gemm.MAX_SUMS // (rows * lanes), -(-vectors // planner.threads))
+        words.append(block := _even_part(vectors, most))
+    kernel = streamed_gemm.gemm_by_rows if is_by_row else streamed_gemm.gemm_by_columns
+    cycles = depth * columns / 2
+    planner.launch(
+        kernel, -(-vectors // block), cycles, words + ending.words, rows=rows, epilogue=ending.epilogue
+    )
+    return True
 
 
 @functools.lru_cache(maxsize=1024)
