@@ -1,4 +1,4 @@
-"""Ops of your own, with no compiler. Paddle has no such module; `docs/extend.md` is its guide."""
+"""Ops of your own, with no compiler. Paddle has no such module; `docs/guides/extend.md` is its guide."""
 
 from . import lang
 from ._custom_op import CustomOp, Spec, custom_op

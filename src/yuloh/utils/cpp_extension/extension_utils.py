@@ -6,7 +6,7 @@ from typing import NoReturn
 def refuse(name: str) -> NoReturn:
     raise NotImplementedError(
         f"{name}: yuloh neither builds nor loads Paddle's C++ operators. Declare the op in Python, with "
-        "yuloh.extension: see docs/extend.md."
+        "yuloh.extension: see docs/guides/extend.md."
     )
 
 
