@@ -133,7 +133,7 @@ def class_center_sample(
     Returns each label's position among the chosen classes, and those classes.
     """
     if group not in (None, False):
-        raise ValueError("class_center_sample: yuloh trains in one process, so group must be None or False.")
+        raise ValueError("class_center_sample cannot share classes among processes. Pass no group.")
     require_rank("class_center_sample", label, 1)
     if num_samples > num_classes:
         raise ValueError(
