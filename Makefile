@@ -16,7 +16,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
 .PHONY: test-distributed test-memory bench-exported bench-distributed ecosystem
-.PHONY: api help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
+.PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 18
@@ -38,6 +38,9 @@ test-distributed: .venv/.dev ## Run jobs of several processes
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)
+
+test-editors: .venv/.dev ## Check completion with jedi, and a user's program with mypy
+	$(BIN)/pytest -q tests/api/check_editors.py $(ARGS)
 
 test-memory: .venv/.dev ## Run exported libraries under valgrind, and through a thousand lifetimes
 	$(BIN)/pytest tests/deploy/check_memory.py $(ARGS)

@@ -2,33 +2,38 @@
 
 import importlib as _importlib
 import typing as _typing
-from math import e, inf, nan, pi
 
-from . import _absent, device, version
-from .device import (
-    get_cudnn_version,
-    get_device,
-    is_compiled_with_cinn,
-    is_compiled_with_cuda,
-    is_compiled_with_custom_device,
-    is_compiled_with_distribute,
-    is_compiled_with_ipu,
-    is_compiled_with_rocm,
-    is_compiled_with_xpu,
-    set_device,
-)
-from .device._places import (
-    CPUPlace,
-    CUDAPinnedPlace,
-    CUDAPlace,
-    CustomPlace,
-    IPUPlace,
-    XPUPinnedPlace,
-    XPUPlace,
-)
+from . import _absent
+from . import device as device
+from . import version as version
 
 if _typing.TYPE_CHECKING:
     from ._names import *
+else:
+    from math import e, inf, nan, pi
+
+    from .device import (
+        get_cudnn_version,
+        get_device,
+        is_compiled_with_cinn,
+        is_compiled_with_cuda,
+        is_compiled_with_custom_device,
+        is_compiled_with_distribute,
+        is_compiled_with_ipu,
+        is_compiled_with_rocm,
+        is_compiled_with_xpu,
+        set_device,
+    )
+    from .device._places import (
+        CPUPlace,
+        CUDAPinnedPlace,
+        CUDAPlace,
+        CustomPlace,
+        IPUPlace,
+        XPUPinnedPlace,
+        XPUPlace,
+    )
+
 
 __version__ = version.full_version
 

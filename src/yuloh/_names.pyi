@@ -1248,6 +1248,7 @@ def randn_like(x: _Tensor, dtype: _typing.Any = None, name: _builtins.str | None
     'Return `randn` in the shape and dtype of `x`.'
 @_typing.overload
 def randn_like(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
+from yuloh import random as random
 @_typing.overload
 def randperm(n: _builtins.int, dtype: _typing.Any = 'int64', name: _builtins.str | None = None, *, out: _typing.Any = None, device: _typing.Any = None, requires_grad: _typing.Any = False, pin_memory: _typing.Any = False) -> _Tensor:
     'Return the numbers below `n` in random order.'
@@ -2137,6 +2138,7 @@ __all__ = [
     'randint_like',
     'randn',
     'randn_like',
+    'random',
     'randperm',
     'range',
     'rank',

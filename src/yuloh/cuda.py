@@ -1,5 +1,6 @@
 """`device`'s functions for GPUs, under PyTorch's names."""
 
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import device as _device
@@ -38,8 +39,32 @@ from .device._figures import mem_get_info
 from .device._streams import device_guard as device
 from .device.cuda import synchronize
 
+if _TYPE_CHECKING:
+    from ._names import (
+        BFloat16Tensor,
+        BoolTensor,
+        ByteTensor,
+        CharTensor,
+        DoubleTensor,
+        FloatTensor,
+        HalfTensor,
+        IntTensor,
+        LongTensor,
+        ShortTensor,
+    )
+
 __all__ = [
+    "BFloat16Tensor",
+    "BoolTensor",
+    "ByteTensor",
+    "CharTensor",
+    "DoubleTensor",
     "Event",
+    "FloatTensor",
+    "HalfTensor",
+    "IntTensor",
+    "LongTensor",
+    "ShortTensor",
     "Stream",
     "StreamContext",
     "current_device",
@@ -86,7 +111,7 @@ def set_device(device: _Any) -> None:
 
 def __getattr__(name: str) -> _Any:
     """`FloatTensor` and its like need the engine, which importing this module must not load."""
-    if not name.endswith("Tensor") or name not in _device._FROM_TENSOR:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(_device, name)
 

@@ -31,8 +31,8 @@ NAMES = {
 }
 
 MODULES = {
-    "": """api_tracer batch check_import_scipy cinn_config cost_model cuda_env decomposition library pir_utils
-        random""",
+    "": """api_tracer batch check_import_scipy cinn_config cost_model cuda_env decomposition library
+        pir_utils""",
     "amp": """accuracy_compare amp_lists""",
     "audio.backends": """backend init_backend""",
     "autograd": """autograd backward_mode backward_utils ir_backward saved_tensors_hooks""",

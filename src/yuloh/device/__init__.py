@@ -1,6 +1,7 @@
 """Choosing a device, its streams and memory, and which back ends there are."""
 
 import sys as _sys
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from .._absent import explain_absent_names as _explain_absent_names
@@ -24,9 +25,36 @@ from ._random import get_rng_state, manual_seed, set_rng_state
 from ._streams import Event, Stream, current_stream, device_guard, set_stream, stream_guard
 from ._streams import device_guard as device
 
+if _TYPE_CHECKING:
+    from .._names import (
+        BFloat16Tensor,
+        BoolTensor,
+        ByteTensor,
+        CharTensor,
+        DoubleTensor,
+        FloatTensor,
+        HalfTensor,
+        IntTensor,
+        LongTensor,
+        ShortTensor,
+        get_default_device,
+        get_device_module,
+        set_default_device,
+    )
+
 __all__ = [
+    "BFloat16Tensor",
+    "BoolTensor",
+    "ByteTensor",
+    "CharTensor",
+    "DoubleTensor",
     "Event",
+    "FloatTensor",
+    "HalfTensor",
     "IPUPlace",
+    "IntTensor",
+    "LongTensor",
+    "ShortTensor",
     "Stream",
     "StreamContext",
     "XPUPlace",
@@ -42,8 +70,10 @@ __all__ = [
     "get_available_custom_device",
     "get_available_device",
     "get_cudnn_version",
+    "get_default_device",
     "get_device",
     "get_device_capability",
+    "get_device_module",
     "get_device_name",
     "get_device_properties",
     "get_rng_state",
@@ -67,6 +97,7 @@ __all__ = [
     "reset_max_memory_allocated",
     "reset_max_memory_reserved",
     "reset_peak_memory_stats",
+    "set_default_device",
     "set_device",
     "set_rng_state",
     "set_stream",
@@ -193,18 +224,9 @@ def ipc_collect() -> None:
     """Free GPU memory that was shared with other processes. yuloh shares none."""
 
 
-_TENSOR_KINDS = ("BFloat16", "Bool", "Byte", "Char", "Double", "Float", "Half", "Int", "Long", "Short")
-_FROM_TENSOR = (
-    "get_default_device",
-    "get_device_module",
-    "set_default_device",
-    *(f"{kind}Tensor" for kind in _TENSOR_KINDS),
-)
-
-
 def __getattr__(name: str) -> _Any:
-    """These names need the engine, which importing this package must not load."""
-    if name not in _FROM_TENSOR:
+    """The other names in `__all__` need the engine, which importing this package must not load."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(_sys.modules[__name__.partition(".")[0]], name)
 

@@ -107,3 +107,9 @@ def case_treebank(paddle, make):
         path = archive(folder, {f"./simple-examples/data/ptb.{part}.txt": texts[part] for part in texts})
         datasets = [paddle.text.Imikolov(path, *each, min_word_freq=1) for each in options]
         return [*map(described, datasets)], outcome(paddle.text.Imikolov, path, min_word_freq=1)
+
+
+def case_initial_seed(paddle, make):
+    paddle.seed(41)
+    paddle.rand([2])
+    return paddle.random.initial_seed()

@@ -20,6 +20,9 @@ Paddle's parameters and defaults, apart from the few that `tests/api/test_surfac
 Using a missing name raises `AttributeError`, or `ImportError` in an import, saying that Paddle has it.
 A missing member of a class raises the ordinary `AttributeError`.
 
+Editors and type checkers see these names after `import yuloh`, through stubs in the package. They do not
+follow the `paddle` alias, so write `import yuloh as paddle` for completion.
+
 | Module | Names | Work | Refuse | Missing | Members | Work | Refuse | Missing |
 |---|--:|--:|--:|--:|--:|--:|--:|--:|"""
 
