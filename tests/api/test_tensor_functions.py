@@ -141,3 +141,12 @@ def test_concat_takes_numbers_as_vectors():
     joined.sum().backward()
     assert joined.tolist() == [2, 1, 2, 3]
     assert x.grad.tolist() == [2, 3]
+
+
+def test_add_n_takes_numbers_beside_vectors_of_one():
+    x = paddle.to_tensor([2.0], stop_gradient=False)
+    total = paddle.add_n([x.sum(), x * 3])
+    total.backward()
+    assert (total.tolist(), x.grad.tolist()) == ([8], [4])
+    with pytest.raises(ValueError, match="must have one shape"):
+        paddle.add_n([x.sum(), paddle.ones([2])])

@@ -193,6 +193,11 @@ def comprehensions(x):
 
 
 @case("while")
+def joined_sums(x):
+    return paddle.concat([x.max(), *[row.sum() for row in x]])
+
+
+@case("while")
 def numbers_in_a_list(x):
     found = []
     for row in x:

@@ -253,9 +253,10 @@ minimum.samples(_extremum_samples)
 def add_n(inputs: list[Tensor]) -> Tensor:
     if not inputs:
         raise ValueError("add_n: inputs is empty, but must hold at least one tensor.")
-    first = inputs[0]
+    # As in Paddle, a 0-D tensor may be added to one of shape [1].
+    first, shape = inputs[0], inputs[0].shape or (1,)
     for other in inputs[1:]:
-        if other.ndim != first.ndim or any(map(differ, other.shape, first.shape)):
+        if max(other.ndim, 1) != len(shape) or any(map(differ, other.shape or (1,), shape)):
             raise ValueError(
                 f"add_n: inputs must have one shape, but have {list(first.shape)} and {list(other.shape)}."
             )

@@ -157,11 +157,13 @@ def stacked(x: Any, axis: int = 0, name: str | None = None) -> Tensor:
 def concatenated(x: Any, axis: int = 0, name: str | None = None) -> Tensor:
     pieces = []
     for item in x:
-        if type(item) is Rows:
+        if type(item) is not Rows:
+            pieces.append(item._value if item._value.ndim else ops.unsqueeze(item._value, [0]))
+        elif item.stacked.ndim == 1:  # as in `concat`, a 0-D tensor is one element
+            pieces.append(_moved(item.stacked, axis, extra=0)[0])
+        else:
             moved, at = _moved(item.stacked, axis, extra=1)
             pieces.append(ops.flatten(moved, at, at + 1))
-        else:
-            pieces.append(item._value)
     return wrap(ops.concat(pieces, axis) if len(pieces) > 1 else pieces[0])
 
 
