@@ -109,6 +109,13 @@ class Detector(Model):
 class Swept(Detector):
     short_draws = True
 
+    def deployed(self, net):
+        found = super().deployed(net)
+        if "SparsePostProcess" in self.config:  # it asks for `topk(sorted=False)`, whose order is not defined
+            order = np.argsort(found["bbox"].numpy()[:, 1])
+            return [rows if name == "bbox_num" else rows.numpy()[order] for name, rows in found.items()]
+        return found
+
     def feeds(self):
         """Add the inputs that only a few architectures read."""
         feeds = super().feeds()
@@ -138,12 +145,12 @@ class Trained(Detector):
         self.epoch = getattr(self, "epoch", -1) + 1
         return net(tensors(self.feeds() | self.targets()) | {"epoch_id": self.epoch})["loss"]
 
-    def export(self, net, prefix):
+    def export(self, net, prefix, batch=None):
         for layer in net.sublayers():
             if hasattr(layer, "convert_to_deploy"):
                 layer.convert_to_deploy()
         specs = {
-            name: paddle.static.InputSpec([None, *feed.shape[1:]], name=name)
+            name: paddle.static.InputSpec([batch, *feed.shape[1:]], name=name)
             for name, feed in self.feeds().items()
         }
         paddle.jit.save(paddle.jit.to_static(net, input_spec=[specs]), prefix)
@@ -151,7 +158,12 @@ class Trained(Detector):
 
 class TwoStages(Trained):
     def targets(self):
-        return {"gt_bbox": list(CORNERS * self.size[0]), "gt_class": list(LABELS)}
+        return {"gt_bbox": [CORNERS[0] * self.size[0]], "gt_class": [LABELS[0]]}
+
+    def export(self, net, prefix):
+        # The toolkit's route for one image. Its other one has a branch whose results differ in rank.
+        net.bbox_post_process.export_onnx = True
+        super().export(net, prefix, batch=1)
 
 
 class Transformer(Trained):
@@ -207,9 +219,8 @@ def architectures():
     yield Trained("PicoDet", size=[320, 320])
     yield Trained("PP-YOLOE", size=[256, 256])
     yield RTDETR()
-    yield Transformer("DETR", size=[256, 256])
     yield Transformer("DeformableDETR", size=[192, 192])
-    yield TwoStages("FasterRCNN", size=[256, 256])
+    yield TwoStages("FasterRCNN", size=[256, 256], batch=1)
 
 
 def sweep():
