@@ -40,18 +40,9 @@ from .device._streams import device_guard as device
 from .device.cuda import synchronize
 
 if _TYPE_CHECKING:
-    from ._names import (
-        BFloat16Tensor,
-        BoolTensor,
-        ByteTensor,
-        CharTensor,
-        DoubleTensor,
-        FloatTensor,
-        HalfTensor,
-        IntTensor,
-        LongTensor,
-        ShortTensor,
-    )
+    _loaded_later: _Any
+    BFloat16Tensor = BoolTensor = ByteTensor = CharTensor = DoubleTensor = _loaded_later
+    FloatTensor = HalfTensor = IntTensor = LongTensor = ShortTensor = _loaded_later
 
 __all__ = [
     "BFloat16Tensor",
