@@ -150,3 +150,13 @@ def test_add_n_takes_numbers_beside_vectors_of_one():
     assert (total.tolist(), x.grad.tolist()) == ([8], [4])
     with pytest.raises(ValueError, match="must have one shape"):
         paddle.add_n([x.sum(), paddle.ones([2])])
+
+
+@pytest.mark.parametrize("levels", [7, 10**6])
+def test_topk_of_long_rows_is_the_start_of_a_stable_sort(levels):
+    rows = np.random.default_rng(0).integers(0, levels, (2, 3, 400)).astype("float32")
+    rows[0, 1, 17] = np.nan
+    values, indices = paddle.topk(x := paddle.to_tensor(rows), 5)
+    order = paddle.argsort(x, descending=True, stable=True).numpy()[..., :5]
+    np.testing.assert_array_equal(indices.numpy(), order)
+    np.testing.assert_array_equal(values.numpy(), np.take_along_axis(rows, order, -1))

@@ -16,6 +16,8 @@ from .parts import WITH_PARTS, tuned_parts
 from .replay import Tiered, is_static, kernel_of
 from .tensor import EagerTensor
 
+_LOOKUPS = frozenset({"gather", "embedding"})
+
 
 class Call:
     """Inputs and outputs are flat lists here. The way it runs depends only on what it is specialised to."""
@@ -64,6 +66,10 @@ class Call:
             return compiler.has_kernel(op.name)
         if op.view_of or op.mutates or op.data_dependent or not self.input_types:
             return False
+        if op.name in _LOOKUPS:  # a plan's check of the indices costs more than a short copy
+            moved = self.output_types if op.name == "embedding" else self.input_types + self.output_types
+            if all(item.size < 4 * programs.LARGE for item in moved):
+                return False
         if op.is_composite:
             return bool(op.gradients)  # others run as their parts, which may be views
         # A number that changes from call to call would be compiled into a new kernel each time.

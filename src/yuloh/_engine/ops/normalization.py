@@ -180,16 +180,16 @@ def layer_norm(
 ) -> tuple[Array, Array, Array]:
     """Normalise over the axes from `begin_norm_axis` on. `scale` and `bias` cover those axes, flattened."""
     outer, count = x.shape[:begin_norm_axis], math.prod(x.shape[begin_norm_axis:])
-    rows = x.reshape(math.prod(outer), count)
-    mean = rows.sum(1, keepdims=True) / count
-    centered = rows - mean
-    variance = np.square(centered).sum(1, keepdims=True) / count
-    out = centered / np.sqrt(variance + epsilon)
+    rows = np.ascontiguousarray(x).reshape(*outer, count)
+    mean = np.add.reduce(rows, -1) / x.dtype.type(count)
+    out = rows - mean[..., None]
+    variance = np.add.reduce(out * out, -1) / x.dtype.type(count)
+    out /= np.sqrt(variance + x.dtype.type(epsilon))[..., None]
     if scale is not None:
         out *= scale.ravel()
     if bias is not None:
         out += bias.ravel()
-    return out.reshape(x.shape), mean.reshape(outer), variance.reshape(outer)
+    return out if out.shape == x.shape else out.reshape(x.shape), mean, variance
 
 
 @layer_norm.gradient("x", "scale")

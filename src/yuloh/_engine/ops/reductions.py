@@ -98,7 +98,7 @@ def sum_samples(make: Make) -> Samples:
 @op(infer=reduced_type, dtypes=NUMBERS | {BOOL})
 def mean(x: Array, axis: IntArray = (), keepdim: bool = False) -> Array:
     axes = reduced_axes(mean, axis, x.ndim)
-    total = np.sum(x, axes, _accumulator(_sum_dtype(x.dtype, None)), keepdims=keepdim)
+    total = np.add.reduce(x, axes, _accumulator(_sum_dtype(x.dtype, None)), keepdims=keepdim)
     count = math.prod(x.shape[index] for index in axes)
     return np.sign(total) * (np.abs(total) // count) if x.dtype in dtypes.INTEGERS else total / count
 

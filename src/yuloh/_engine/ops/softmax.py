@@ -20,7 +20,7 @@ def _softmax_type(op: Op, x: TensorType, axis: int) -> TensorType:
 
 
 def _less_largest(x: Array, axis: int) -> Array:
-    return x - np.max(x, axis, keepdims=True, initial=-np.inf)
+    return x - np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf)
 
 
 def _softmax_samples(make: Make) -> Samples:
@@ -37,7 +37,7 @@ def _softmax_samples(make: Make) -> Samples:
 @op(infer=_softmax_type, dtypes=FLOATS)
 def softmax(x: Array, axis: int = -1) -> Array:
     powers = np.exp(_less_largest(x, axis))
-    return powers / np.sum(powers, axis, keepdims=True)
+    return powers / np.add.reduce(powers, axis, keepdims=True)
 
 
 @softmax.gradient("x")

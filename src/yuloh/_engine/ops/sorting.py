@@ -135,6 +135,12 @@ def topk(
     x: Array, k: Scalar = 1, axis: int = -1, largest: bool = True, sorted: bool = True
 ) -> tuple[Array, Array]:
     """The results are always sorted, which `sorted=False` allows too."""
+    if largest and x.size and axis in (-1, x.ndim - 1) and x.ndim and 0 < 64 * (k := int(k)) <= x.shape[-1]:
+        # Of a long row, sort only the k largest, unless ties leave it open which those are.
+        is_kept = ~(x < np.partition(x, -k)[..., -k, None])
+        if np.count_nonzero(is_kept) * x.shape[-1] == k * x.size:
+            values, order = _first_in_order(x[is_kept].reshape(*x.shape[:-1], k), -1, True)
+            return values, np.take_along_axis(is_kept.nonzero()[-1].reshape(order.shape), order, -1)
     return _first_in_order(x, axis, largest, int(k))
 
 
