@@ -70,7 +70,7 @@ def builder(constructor, **settings):
 class Staged(Model):
     """A network's own `forward` goes through NumPy, so its two stages are trained and exported without it."""
 
-    calibrated = True
+    calibrated = trained_only = True
 
     def __init__(self, name, build, body, pixels):
         def stages():
@@ -120,7 +120,8 @@ class Recogniser(Staged):
 class Table(Staged):
     """Its decoder's loop ends when every table has, so the number of steps depends on the data."""
 
-    learning_rate = 1e-4
+    # At 1e-4, a change in the pixels' last bit moves Paddle's own batch norms by 2e-2 in three steps.
+    learning_rate = 1e-5
 
     def __init__(self):
         super().__init__(
@@ -167,6 +168,15 @@ class Generating(Swept):
 
     def call(self, net):
         return net.generate(tensors(self.inputs), max_new_tokens=NEW_TOKENS)
+
+
+class WithoutFlashAttention(Generating):
+    """PP-DocBee attends in bfloat16 wherever flash attention takes that: on yuloh, not on Paddle's CPU."""
+
+    def __init__(self, name, build, *arguments, **image):
+        plain = mock.patch.multiple(qwen2_vl, flash_attn_func=None, flash_attn_varlen_func=None)
+        super().__init__(name, plain(build), *arguments, **image)
+        self.call = plain(self.call)
 
 
 def architectures():
@@ -228,9 +238,7 @@ def language_models():
     image = {"pixel_values": images(24, 3 * 2 * 14 * 14), "image_grid_thw": grid}
     build = builder(documents.PPDocBeeInference, vision_config=vision, **VISION_LANGUAGE)
     yield Generating("PP-DocBee", build, 6, **image)
-    # It attends in bfloat16 wherever flash attention takes that dtype: on yuloh, and not on Paddle's CPU.
-    build = mock.patch.object(qwen2_vl, "flash_attn_func", None)(build)
-    yield Generating("PP-DocBee_in_float32", build, 6, **image)
+    yield WithoutFlashAttention("PP-DocBee_in_float32", build, 6, **image)
 
     vision = {"depth": 16, "hidden_size": 32, "intermediate_size": 48, "out_hidden_size": 64, "num_heads": 2}
     build = builder(
