@@ -10,12 +10,13 @@ from tests.inference.surface import NAMESPACES, RECORDS, answers, public_names
 PADDLE = json.loads(RECORDS.read_text())
 # The recorded build has no GPU. It lists these in `__all__`, and does not define them.
 GPU_BUILDS_ONLY = {"empty_cache", "memory_allocated", "memory_reserved"}
+OUR_OWN = {"extension"}
 
 
 @pytest.mark.parametrize("namespace", NAMESPACES)
 def test_every_public_name_is_one_of_paddles(namespace):
     extra = set(public_names(yuloh)[namespace].split()) - set(PADDLE["names"][namespace].split())
-    assert extra == (GPU_BUILDS_ONLY if namespace == "paddle.device" else set())
+    assert extra == {"paddle.device": GPU_BUILDS_ONLY, "paddle": OUR_OWN}.get(namespace, set())
 
 
 def test_defaults_switches_and_queries_answer_as_in_paddle():

@@ -20,7 +20,9 @@ from ._tensor import Tensor
 
 Result = TypeVar("Result")
 
-usual_aliases = aliases(input="x", other="y", dim="axis")
+
+def usual_aliases(function: Function) -> Function:
+    return aliases(input="x", other="y", dim="axis")(function)
 
 
 def deliver(result: Any, out: Any) -> Any:
