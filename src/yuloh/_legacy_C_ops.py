@@ -8,20 +8,37 @@ from typing import Any
 from ._compat.legacy_calls import run_legacy
 from ._engine.formats.legacy.table import RENAMINGS, RULES
 
-# The order of the slots, where a rule does not declare it. `*` marks a list.
+# The order of the slots, where a rule does not declare them all. `*` marks a list.
 _SLOTS = {
     "anchor_generator": ("Input", "Anchors Variances"),
     "argsort": ("X", "Out Indices"),
     "box_coder": ("PriorBox PriorBoxVar TargetBox", "OutputBox"),
     "distribute_fpn_proposals": ("FpnRois RoisNum", "MultiFpnRois* RestoreIndex MultiLevelRoIsNum*"),
+    "eigvalsh": ("X", "Eigenvalues Eigenvectors"),
+    "expand": ("X ExpandTimes", "Out"),
+    "flatten_contiguous_range": ("X", "Out XShape"),
+    "gather": ("X Index Axis", "Out"),
     "generate_proposals_v2": (
         "Scores BboxDeltas ImShape Anchors Variances",
         "RpnRois RpnRoiProbs RpnRoisNum",
     ),
+    "graph_send_recv": ("X Src_index Dst_index Out_size", "Out Dst_count"),
+    "huber_loss": ("X Y", "Out Residual"),
+    "instance_norm": ("X Scale Bias", "Y SavedMean SavedVariance"),
+    "lrn": ("X", "Out MidOut"),
     "matrix_nms": ("BBoxes Scores", "Out Index RoisNum"),
     "multiclass_nms3": ("BBoxes Scores RoisNum", "Out Index NmsRoisNum"),
+    "nanmedian": ("X", "Out MedianIndex"),
+    "nll_loss": ("X Label Weight", "Out Total_weight"),
     "prior_box": ("Input Image", "Boxes Variances"),
+    "reshape2": ("X Shape", "Out XShape"),
     "roi_align": ("X ROIs RoisNum", "Out"),
+    "rrelu": ("X", "Out Noise"),
+    "segment_pool": ("X SegmentIds", "Out SummedIds"),
+    "sequence_mask": ("X MaxLenTensor", "Y"),
+    "transpose2": ("X", "Out XShape"),
+    "unsqueeze2": ("X", "Out XShape"),
+    "warpctc": ("Logits Label LogitsLength LabelLength", "Loss WarpCTCGrad"),
     **{
         name: ("X Y", "Out") for name in RULES if name.startswith(("elementwise_", "matmul")) or name == "mul"
     },
