@@ -96,3 +96,25 @@ def test_mistakes_are_named(declared):
     x.stop_gradient = False
     with pytest.raises(NotImplementedError, match="copies"):
         custom_op(name="copies")(lambda x: x)(x).sum().backward()
+
+
+FORMULAS = {
+    "powers": lambda m, x, k, on: abs(x) ** 1.5 + x**2 + 2**x + k**2,
+    "signs_of_remainders": lambda m, x, k, on: x % 3 + x // -0.75,
+    "integer_remainders": lambda m, x, k, on: k % 4 + k // 2,
+    "integers_become_floats": lambda m, x, k, on: k / 2 + m.sqrt(abs(k)) * m.exp(0.5) + m.maximum(k, 0.5),
+    "masks": lambda m, x, k, on: m.where(~on & (x > 0), 0.25, 1) + on * x + m.where(k, x, k) + (on + 1),
+    "nan_passes": lambda m, x, k, on: m.maximum(0, m.where(on, x, np.nan)) + m.minimum(k, x),
+    "bools_add_as_or": lambda m, x, k, on: on + (x >= 0),
+    "number": lambda m, x, k, on: 3 + 0 * x if m is np else 3,
+}
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_a_kernel_computes_what_numpy_does(declared, name):
+    formula, rng = FORMULAS[name], np.random.default_rng(0)
+    arrays = rng.uniform(-5, 5, 20000).astype("float32"), rng.integers(-9, 9, 20000), rng.random(20000) > 0.5
+    op = custom_op(name=name)(lambda x, k, on: (calls.append(name), formula(np, x, k, on))[1])
+    op.per_element(lambda x, k, on: formula(lang, x, k, on))
+    np.testing.assert_allclose(op(*map(paddle.to_tensor, arrays)), formula(np, *arrays), 1e-5, 1e-5)
+    assert (name in calls) == (name in ("integer_remainders", "bools_add_as_or"))

@@ -17,6 +17,7 @@ from .._engine.ir.sizes import differ
 from ..framework._dtypes import engine_dtype
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
+from ._elements import for_engine
 
 Function = Callable[..., Any]
 
@@ -153,7 +154,8 @@ class CustomOp:
         """Declare the op elementwise, with a function of `lang` that is compiled and fused with others."""
         if len(self._op.outputs) != 1:
             raise TypeError(f"{self._name}: per_element needs an op with one output.")
-        return self._op.per_element(function)
+        self._op.per_element(for_engine(function))
+        return function
 
     def _types(self, args: Mapping[str, Any]) -> tuple[TensorType, ...]:
         op = self._op

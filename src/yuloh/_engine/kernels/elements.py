@@ -79,12 +79,13 @@ class Formula:
             tensors = {
                 name: arg for name, arg in args.items() if isinstance(arg, lang.Expr) and name != "condition"
             }
-            common = functools.reduce(dtypes.promote, (arg.dtype for arg in tensors.values()))
-            common = dtypes.at_least_float32(common)  # each step's result is rounded, as in the reference
-            args |= {name: lang.cast(arg, common) for name, arg in tensors.items()}
+            if not step.op.startswith(CUSTOM_PREFIX):  # a program's own op promotes as NumPy does
+                common = functools.reduce(dtypes.promote, (arg.dtype for arg in tensors.values()))
+                common = dtypes.at_least_float32(common)  # each step's result is rounded, as in the reference
+                args |= {name: lang.cast(arg, common) for name, arg in tensors.items()}
             result = element(**{name: args[name] for name in _parameters(element)})
             if result is NotImplemented:
-                raise NotImplementedError(f"{step.op} has no kernel for {common}")
+                raise NotImplementedError(f"{step.op} has no kernel for these dtypes")
             values.append(lang.cast(result, self.dtypes[len(values)]))
         return values
 
