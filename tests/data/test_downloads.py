@@ -10,7 +10,9 @@ import sys
 import tarfile
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -177,3 +179,26 @@ def test_a_model_on_the_hub(server, model_files, tmp_path):
     command = [sys.executable, "-m", "yuloh", "run", "hf://owner/name", "--input", "x=x.npy", "-o", "out.npz"]
     subprocess.run(command, env=os.environ | settings, cwd=tmp_path, check=True)
     assert [item.tolist() for item in np.load(tmp_path / "out.npz").values()] == [[[6]]]
+
+
+@pytest.mark.parametrize("top", ["", "top/"])
+def test_several_may_fetch_and_unpack_at_once(server, tmp_path, top):
+    files = {f"{top}{folder}/{name}": name.encode() for folder in "abc" for name in "xyz"}
+    server.files["/data.tar"] = tarred(files)
+
+    def fetch(root):
+        folder = Path(download.get_path_from_url(f"{server.url}/data.tar", str(root)))
+        return [(folder / name.removeprefix(top)).read_bytes() for name in files]
+
+    with ThreadPoolExecutor(6) as pool:
+        for attempt in range(5):
+            assert [*pool.map(fetch, [tmp_path / str(attempt)] * 6)] == [[*files.values()]] * 6
+
+
+def test_an_interrupted_unpacking_is_not_taken_for_a_whole_one(server, tmp_path, monkeypatch):
+    server.files["/data.tar"] = tarred({"a": b"1", "b": b"2"})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("shutil.copyfileobj", mock.Mock(side_effect=KeyboardInterrupt))
+        download.get_path_from_url(f"{server.url}/data.tar", str(tmp_path))
+    folder = download.get_path_from_url(f"{server.url}/data.tar", str(tmp_path))
+    assert sorted(os.listdir(folder)) == ["a", "b"]

@@ -24,9 +24,12 @@ def unpack(archive: Path, folder: Path) -> list[str]:
     """Unpack into `folder`, and return the names of the files and folders that this put directly in it.
 
     Nothing arrives unless the whole archive is sound. Members must be plain files and folders within it.
+    A folder that is new appears whole, so several processes may unpack the same archive at once.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=folder) as draft:
+    beside = folder if folder.is_dir() else folder.parent
+    beside.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=beside) as temporary:
+        (draft := Path(temporary, "whole")).mkdir()
         with _reading(archive):
             for name, stream in _members(archive):
                 target = Path(draft, *_parts(archive, name))
@@ -35,7 +38,7 @@ def unpack(archive: Path, folder: Path) -> list[str]:
                     with target.open("wb") as file:
                         shutil.copyfileobj(stream, file)
         names = sorted(os.listdir(draft))
-        _merge(Path(draft), folder)
+        _move(draft, folder)
     return names
 
 
@@ -73,9 +76,14 @@ def _parts(archive: Path, name: str) -> tuple[str, ...]:
     return path.parts
 
 
-def _merge(source: Path, target: Path) -> None:
-    for item in source.iterdir():
-        if item.is_dir() and (target / item.name).is_dir():
-            _merge(item, target / item.name)
-        else:
-            os.replace(item, target / item.name)
+def _move(source: Path, target: Path) -> None:
+    """Put a file or folder in its place. A folder that is there, or gets there first, takes in the items."""
+    if not (source.is_dir() and target.is_dir()):
+        try:
+            os.replace(source, target)
+            return
+        except OSError:
+            if not (source.is_dir() and target.is_dir()):
+                raise
+    for name in os.listdir(source):
+        _move(source / name, target / name)
