@@ -95,3 +95,25 @@ def test_moving_average(executor):
     with average.apply(executor):
         assert_allclose(executor.run(test, fetch_list=[weight])[0], (-1 * 0.25 - 2 * 0.5) / 0.75)
     assert_allclose(executor.run(test, fetch_list=[weight])[0], -2)
+
+
+@pytest.mark.parametrize("factor", [None, 2.0])
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_gradient_through_a_pylayer_is_refused(executor, factor, nested):
+    class Reversing(paddle.autograd.PyLayer):
+        forward = staticmethod(lambda ctx, x: x * factor if factor else x)
+        backward = staticmethod(lambda ctx, grad: -grad)
+
+    x = static.data("x", [None, 3])
+    x.stop_gradient = False
+    hidden = x * 3
+    out = (
+        static.nn.cond(x.sum() > 0, lambda: Reversing.apply(hidden), lambda: x)
+        if nested
+        else Reversing.apply(hidden)
+    )
+    with pytest.raises(NotImplementedError, match="PyLayer Reversing"):
+        static.gradients(out + x, x)
+    beside = static.gradients(hidden + out.detach(), x)
+    results = executor.run(feed={"x": X}, fetch_list=[out, *beside])
+    assert_allclose(results, [3 * X * (factor or 1), 3 + 0 * X])

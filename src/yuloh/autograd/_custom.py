@@ -8,6 +8,7 @@ from typing import Any
 from .._engine import eager
 from .._engine.eager import EagerTensor, Record
 from .._engine.eager.tape import packer, source_of
+from ..framework._modes import static_recorder
 from ..tensor._gradients import as_gradient
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor, wrap
@@ -158,9 +159,13 @@ def record(layer: Any, context: Any, inputs: Inputs, returned: Any) -> Any:
     items = returned if isinstance(returned, list | tuple) else [returned]
     if not (slots := _slots(items)):
         raise ValueError(f"{layer.__name__}.forward must return at least one Tensor.")
-    # Aliases go on the tape, since an output may be an input, or be saved by the very record that made it.
-    results = [wrap(tensor._value.alias()) for tensor in _flat(slots)]
-    _Call(layer, context, inputs, slots, [result._value for result in results])
+    if recorder := static_recorder():
+        results = [C.assign(tensor) for tensor in _flat(slots)]
+        recorder.bar_gradients(layer.__name__, [result._value for result in results])
+    else:
+        # Aliases go on the tape, since an output may be an input, or be saved by the record that made it.
+        results = [wrap(tensor._value.alias()) for tensor in _flat(slots)]
+        _Call(layer, context, inputs, slots, [result._value for result in results])
     supply = iter(results)
 
     def on_tape(item: Any) -> Any:

@@ -43,6 +43,12 @@ def _path(recorder: Recorder, targets: list[Value], blocked: list[Value]) -> set
     reached = set(targets) - barred
     for node in reversed(recorder.body.nodes):
         if not node.op.is_constant and not reached.isdisjoint(node.outputs):
+            inner = [value for block in node.blocks for each in block.walk() for value in each.outputs]
+            for value in recorder.root.barred.keys() & {*inner, *reached.intersection(node.outputs)}:
+                raise NotImplementedError(
+                    f"A static program has no gradient through the PyLayer {recorder.root.barred[value]}. "
+                    "Use jit.to_static, static.py_func or extension.custom_op."
+                )
             reached.update(
                 value
                 for value in node.reads()

@@ -46,6 +46,7 @@ class Family(Scope):
         self.recorder = recorder
         self.named: dict[str, Tensor] = {}
         self.made: list[EagerTensor] = []
+        self.barred: dict[Value, str] = {}  # the results of PyLayers, with their names
         self.earlier: dict[Value, Value] = {}  # what a variable held before it was given this value
         self.ports: dict[Value, tuple[Port, Value | None]] = {}  # inputs and loaded outputs, with their LoD
 
@@ -200,6 +201,12 @@ class Recorder(Tracer):
             raise TypeError("This call needs a variable's elements. Fetch them with an Executor.")
         with tracing(None):
             call(*tensors)
+
+    def bar_gradients(self, layer: str, results: Sequence[EagerTensor]) -> None:
+        """A program cannot hold a PyLayer's backward, so asking for a gradient through it is an error."""
+        for tensor in results:
+            self.mark_untaped(tensor, value := self.read(tensor.data))
+            self.root.barred[value] = layer
 
     def check_backward(self, outputs: Sequence[EagerTensor], inputs: Sequence[EagerTensor]) -> None:
         raise AssertionError("In static mode, use static.gradients, append_backward or Optimizer.minimize.")
