@@ -82,7 +82,8 @@ def test_norms():
     assert_close(out, total * (total.square().mean(-1, keepdim=True) + 1e-5).rsqrt() * scale + shift)
     normal, variance = F.layer_norm(total, [4], scale, shift), total.var(-1, unbiased=False)
     results = fused.fused_layer_norm(x, scale, shift, 1e-5, 0.5, bias=bias, residual=2 * residual)
-    expected = normal, total, total.mean(-1), variance, normal, total.mean(-1), (variance + 1e-5).rsqrt()
+    statistics = total.mean(-1), (variance + 1e-5).rsqrt()
+    expected = normal, total, *statistics, normal, *statistics
     for pair in zip(results + fused.fast_ln(total, scale, shift), expected, strict=True):
         assert_close(*pair)
     assert_close(

@@ -132,3 +132,13 @@ def test_captured_and_saved_functions_match_eager(function, tmp_path):
         for got in (runs[1], paddle.jit.load(str(tmp_path / "model"))(x)):
             for result, expected in zip(got, runs[0], strict=False):
                 np.testing.assert_allclose(result, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("shape", [[None, 3], [3, 3]])
+def test_solve_with_an_open_batch(tmp_path, shape):
+    specs = [paddle.static.InputSpec([None, 3, 3]), paddle.static.InputSpec(shape)]
+    paddle.jit.save(lambda x, y: paddle.linalg.solve(x, y), str(tmp_path / "solve"), specs)
+    x, y = paddle.rand([2, 3, 3]) + 3 * paddle.eye(3), paddle.rand([shape[0] or 2, 3])
+    np.testing.assert_allclose(
+        paddle.jit.load(str(tmp_path / "solve"))(x, y), paddle.linalg.solve(x, y), 1e-5
+    )

@@ -235,3 +235,7 @@ def test_dense_functions_refuse_sparse_tensors(call):
 def test_bad_arguments_are_refused(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(paddle.eye(2).to_sparse_coo(2))
+
+
+def test_a_sparse_tensor_is_initialized():
+    assert paddle.eye(2).to_sparse_csr()._is_initialized()

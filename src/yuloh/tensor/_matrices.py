@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.base import dtypes
-from .._engine.ir.sizes import differ, same
+from .._engine.ir.sizes import differ, known, same
 from ._arguments import converted, dtype_of, plain, shape_of, takes_out
 from ._arithmetic import multiply
 from ._declare import aliases, public
@@ -72,10 +72,19 @@ def slogdet(x: Tensor, name: str | None = None) -> Tensor:
 @aliases(A="x", B="y")
 @takes_out
 def solve(x: Tensor, y: Tensor, left: bool = True, name: str | None = None) -> Tensor:
-    """Solve `x @ result = y`, or without `left`, `result @ x = y`."""
-    if left:
-        return C.solve(*alike(x, y))
-    return matrix_transpose(C.solve(*map(matrix_transpose, alike(x, y))))
+    """Solve `x @ result = y`, or without `left`, `result @ x = y`.
+
+    A `y` that is 1-D, or has the shape `x.shape[:-1]`, holds vectors.
+    """
+    if not left:
+        return matrix_transpose(solve(*map(matrix_transpose, alike(x, y))))
+    x, y = alike(x, y)
+    rows, sizes = x._value.shape[:-1], y._value.shape
+    if len(sizes) == len(rows) > 1 and not known(*rows, *sizes):  # open sizes are taken to agree
+        if all(known(a) == known(b) and not differ(a, b) for a, b in zip(rows, sizes, strict=True)):
+            return C.squeeze(C.solve(x, C.unsqueeze(y, [-1])), [-1])
+        y = C.unsqueeze(y, [0])
+    return C.solve(x, y)
 
 
 def triangular_solve(

@@ -154,8 +154,8 @@ class SparseTensor(Tensor):
     detach, clone, astype, cast, to, cpu, cuda = map(
         _on_values, ("detach", "clone", "astype", "cast", "to", "cpu", "cuda")
     )
-    clear_gradient, clear_grad, retain_grads = map(
-        _of_values, ("clear_gradient", "clear_grad", "retain_grads")
+    clear_gradient, clear_grad, retain_grads, _is_initialized = map(
+        _of_values, ("clear_gradient", "clear_grad", "retain_grads", "_is_initialized")
     )
     element_size, is_floating_point, is_complex = map(
         _of_values, ("element_size", "is_floating_point", "is_complex")

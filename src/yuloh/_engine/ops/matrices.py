@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..base.dtypes import INEXACT
+from ..ir.sizes import Undecided, same
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import conjugate
 from .matrix_rules import adjoint, positive_definite, reporting, square_type, transposed
@@ -65,7 +68,18 @@ def slogdet_v2_samples(make: Make) -> Samples:
     yield Sample("batch", make([2, 3, 3])).without_gradient("the sign, which comes first, has none")
 
 
+def _holds_vectors(x: Sequence[int], y: Sequence[int]) -> bool:
+    """Tell from their shapes whether `y` is one vector, or a vector for each matrix in `x`."""
+    if len(y) == 1 or len(y) != len(x) - 1 or any(map(differ, x, y)):
+        return len(y) == 1
+    if not all(map(same, x, y)):
+        raise Undecided("solve: whether y holds vectors depends on sizes that are known only at run time")
+    return True
+
+
 def _solve_type(op: Op, x: TensorType, y: TensorType) -> TensorType:
+    if y.ndim > 1 and _holds_vectors(square_type(op, x).shape, y.shape):
+        return TensorType(y.shape, x.dtype)
     matrix = y.shape[-2:]
     if not matrix or differ(square_type(op, x).shape[-1], matrix[0]):
         raise ValueError(f"solve: y of shape {list(y.shape)} does not have the rows of x, {list(x.shape)}.")
@@ -74,20 +88,21 @@ def _solve_type(op: Op, x: TensorType, y: TensorType) -> TensorType:
 
 @op(infer=_solve_type, dtypes=INEXACT)
 def solve(x: Array, y: Array) -> Array:
-    """Solve `x @ out = y`. A 1-D `y` is one column."""
-    columns = y[:, None] if y.ndim == 1 else y
+    """Solve `x @ out = y`. A `y` that is 1-D, or has the shape `x.shape[:-1]`, holds vectors."""
+    has_vectors = _holds_vectors(x.shape, y.shape)
+    columns = y[..., None] if has_vectors else y
     with reporting("solve: a matrix in x is singular."):
         # NumPy 1 would take a y with one axis fewer than x for a batch of vectors.
         out = np.linalg.solve(x, columns[(None,) * max(x.ndim - columns.ndim, 0)])
-    return out[..., 0] if y.ndim == 1 else out
+    return out[..., 0] if has_vectors else out
 
 
 @solve.gradient("x", "y")
 def solve_grad(out_grad: Tensor, x: Tensor, out: Tensor, y_type: TensorType) -> tuple[Tensor, Tensor]:
-    if y_type.ndim == 1:
+    if has_vectors := out.ndim < x.ndim or y_type.ndim == 1:
         out, out_grad = ops.unsqueeze(out, -1), ops.unsqueeze(out_grad, -1)
     y_grad = solve(adjoint(x), out_grad)
-    return -(y_grad @ adjoint(out)), ops.squeeze(y_grad, -1) if y_type.ndim == 1 else y_grad
+    return -(y_grad @ adjoint(out)), ops.squeeze(y_grad, -1) if has_vectors else y_grad
 
 
 @solve.samples
@@ -95,6 +110,9 @@ def solve_samples(make: Make) -> Samples:
     yield Sample("matrix", positive_definite(make), make([3, 2]))
     yield Sample("vector", positive_definite(make, 2), make([3]))
     yield Sample("broadcast", positive_definite(make, 2), make([4, 1, 3, 2]))
+    yield Sample("a_vector_each", positive_definite(make, 2), make([2, 3]))
+    yield Sample("as_many_vectors_as_rows", positive_definite(make, 3), make([3, 3]))
+    yield Sample("one_matrix_for_all", positive_definite(make, 2), make([3, 3]))
     yield Sample("singular", make.values([[1, 2], [2, 4]]), make([2])).raises(ValueError, "singular")
     yield Sample("wrong_rows", make([2, 2]), make([3, 1])).raises(ValueError, "rows")
 
@@ -108,6 +126,8 @@ def triangular_solve(
     x = ops.triu(x, int(unitriangular)) if upper else ops.tril(x, -int(unitriangular))
     if unitriangular:
         x = x + ops.eye(size, size, x.dtype)
+    if 1 < y.ndim < x.ndim:  # or it might be taken for vectors
+        y = ops.unsqueeze(y, [0])
     return solve(transposed(x) if transpose else x, y)
 
 
@@ -115,6 +135,7 @@ def triangular_solve(
 def triangular_solve_samples(make: Make) -> Samples:
     yield Sample("upper", positive_definite(make, 2), make([3, 2]))
     yield Sample("lower_unit_transposed", make([3, 3]), make([3, 2]), False, True, True)
+    yield Sample("as_many_matrices_as_rows", positive_definite(make, 3), make([3, 3]))
     yield Sample("not_square", make([3, 2]), make([3, 2])).raises(ValueError, "square")
 
 

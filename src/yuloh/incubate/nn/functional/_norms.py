@@ -46,15 +46,17 @@ def fused_layer_norm(
     quant_max_bound: float = 0,
     quant_min_bound: float = 0,
 ) -> tuple[Tensor, ...]:
-    """Return the layer norm of `x + bias + residual_alpha * residual`, that sum, and its means and variances.
+    """Return the layer norm of `x + bias + residual_alpha * residual`, that sum, and two statistics.
 
+    Those are each row's mean and inverse standard deviation.
     Without `norm_weight` and `norm_bias`, nothing is normalised. A positive `quant_scale` gives int8.
     """
     quantising = quant_scale, quant_round_type, quant_max_bound, quant_min_bound
     out, total, _, _ = C.fused_bias_residual_layernorm(
         x, bias, residual, norm_weight, norm_bias, epsilon, residual_alpha, begin_norm_axis, *quantising
     )
-    return out, total, *(moment.flatten() for moment in _moments(total, begin_norm_axis))
+    mean, variance = _moments(total, begin_norm_axis)
+    return out, total, mean.flatten(), C.rsqrt(variance + epsilon).flatten()
 
 
 def fused_rms_norm_ext(
