@@ -15,7 +15,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: test-distributed test-memory bench-exported bench-distributed ecosystem
+.PHONY: test-faults test-distributed test-memory bench-exported bench-distributed ecosystem
 .PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -35,6 +35,9 @@ test: .venv/.dev ## Run the tests, which need no Paddle (ARGS go to pytest)
 
 test-distributed: .venv/.dev ## Run jobs of several processes
 	$(BIN)/pytest -q --numprocesses 2 --dist worksteal tests/distributed $(ARGS)
+
+test-faults: .venv/.dev ## Meet damaged files, kills, full disks and awkward hosts
+	$(BIN)/pytest -q --numprocesses 2 --dist worksteal tests/faults $(ARGS)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)

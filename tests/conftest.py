@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 # These need more than the development environment, or start whole jobs. Each has its own make target.
-collect_ignore = ["conformance", "distributed", "ecosystem", "install", "platforms"]
+collect_ignore = ["conformance", "distributed", "ecosystem", "faults", "install", "platforms"]
 
 
 def pytest_configure(config):
