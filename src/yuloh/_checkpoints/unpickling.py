@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import collections
-import math
+import copyreg
 import pickle
 import types
 from collections.abc import Container
@@ -12,57 +12,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from .._engine.base.dtypes import Array
-from . import random_states
+from . import arrays, random_states
 from .random_states import PendingState
-
-_NDARRAY = object()  # stands for the class, whose constructor can read any bytes as pointers
-_OBJECT_FLAGS = 0x3F  # those of a dtype that say whether its elements are pointers
-_numpy_scalar: Any = np.float32().__reduce__()[0]
 
 
 class RefusedGlobalError(pickle.UnpicklingError):
     """A pickle names a class or function that is not allowed. The message is that name."""
 
 
-def _empty_array(kind: Any, shape: Any, dtype: Any) -> Array:
-    if kind is not _NDARRAY and not issubclass(kind, np.ndarray):
-        raise pickle.UnpicklingError("an array has no array class")
-    return np.ndarray.__new__(np.ndarray if kind is _NDARRAY else kind, (0,), np.int8)
-
-
-def _array_from_buffer(buffer: Any, dtype: Any, shape: Any, order: Any) -> Array:
-    return np.frombuffer(bytearray(memoryview(buffer)), dtype).reshape(shape, order=order)
-
-
-def _scalar(dtype: Any, data: Any) -> Any:
-    if dtype.hasobject:
-        raise pickle.UnpicklingError("a NumPy scalar holds objects")
-    return _numpy_scalar(dtype, data)
-
-
-class _PendingDtype:
-    """Stands for a dtype until its state arrives, so that no array has a dtype that can still change."""
-
-    def __init__(self, spec: str, align: Any = False, copy: Any = True) -> None:
-        self.spec, self.align = str(spec), bool(align)
-
-    def finish(self, state: Any) -> Any:
-        dtype: Any = np.dtype(self.spec, self.align, True)
-        dtype.__setstate__(state)
-        honest = np.lib.format.descr_to_dtype(np.lib.format.dtype_to_descr(dtype))
-        if (
-            honest != dtype
-            or (honest.flags ^ dtype.flags) & _OBJECT_FLAGS
-            or honest.itemsize != dtype.itemsize
-        ):
-            raise pickle.UnpicklingError("a dtype contradicts itself")
-        return dtype
-
-
-def _dense_tensor(expression: Any, variables: Any) -> Any:
+def _dense_tensor(expression: Any, variables: Any = None, *scopes: Any) -> Any:
     """Stand in for `eval`, through which Paddle stores a raw DenseTensor."""
-    if expression != "data" or type(variables) is not dict or list(variables) != ["data"]:
+    if scopes or expression != "data" or type(variables) is not dict or list(variables) != ["data"]:
         raise RefusedGlobalError("builtins.eval")
     return variables["data"]
 
@@ -74,6 +34,16 @@ def _encode(text: str, encoding: str) -> bytes:
     return text.encode("latin1")
 
 
+def _check_attributes(container: Any, state: Any) -> None:
+    """An OrderedDict may carry notes. With an `__array_interface__`, NumPy would read from any address."""
+    for attributes in state if type(state) is tuple else [state]:
+        if attributes is not None and type(attributes) is not dict:
+            raise pickle.UnpicklingError("a container's attributes are not valid")
+        for name in attributes or ():
+            if name.startswith("__") or hasattr(type(container), name):
+                raise pickle.UnpicklingError(f"it tries to set {name!r} on a container")
+
+
 _BUILTINS = "bool bytearray bytes complex dict float frozenset int list range set slice str tuple"
 _COLLECTIONS = "Counter OrderedDict defaultdict deque"
 _ALLOWED: dict[str, Any] = {
@@ -82,11 +52,11 @@ _ALLOWED: dict[str, Any] = {
     "builtins.eval": _dense_tensor,
     "_codecs.encode": _encode,
     f"{random_states.MODULE}.{random_states.NAME}": PendingState,
-    "numpy.dtype": _PendingDtype,
-    "numpy.ndarray": _NDARRAY,
-    "numpy.core.multiarray._reconstruct": _empty_array,
-    "numpy.core.multiarray.scalar": _scalar,
-    "numpy.core.numeric._frombuffer": _array_from_buffer,
+    "numpy.dtype": arrays.PendingDtype,
+    "numpy.ndarray": arrays.NDARRAY,
+    "numpy.core.multiarray._reconstruct": arrays.empty_array,
+    "numpy.core.multiarray.scalar": arrays.scalar,
+    "numpy.core.numeric._frombuffer": arrays.array_from_buffer,
 }
 _PYTHON2_BUILTINS = {"long": "int", "unicode": "str", "xrange": "range"}
 
@@ -123,10 +93,16 @@ class _Unpickler(pickle._Unpickler):
             return super().find_class(module, name)
         raise RefusedGlobalError(dotted)
 
+    def get_extension(self, code: int) -> None:
+        """The inherited method looks in a cache that every unpickler in the process shares."""
+        if code not in (names := copyreg._inverted_registry):  # type: ignore[attr-defined]
+            raise pickle.UnpicklingError(f"the extension code {code} is not registered")
+        self.stack.append(self.find_class(*names[code]))
+
     def _build(self) -> None:
-        """Set an object's state. NumPy takes one on trust, and a false one makes it follow wild pointers."""
+        """Set an object's state."""
         target, state = self.stack[-2:]
-        if isinstance(target, _PendingDtype | PendingState):
+        if isinstance(target, arrays.PendingDtype | PendingState):
             finished = type(target).finish(target, state)  # type: ignore[arg-type]
             self.stack[-2:] = [finished]
             if (
@@ -136,9 +112,10 @@ class _Unpickler(pickle._Unpickler):
             return
         if isinstance(target, type | types.FunctionType | np.dtype | np.generic):
             raise pickle.UnpicklingError("it tries to change a class, a function or a dtype")
-        is_objects = type(target) is np.ndarray and state[-3].hasobject
-        if is_objects and len(state[-1]) != math.prod(state[-4]):
-            raise pickle.UnpicklingError("an array's shape does not match its elements")
+        if isinstance(target, np.ndarray):
+            arrays.check_state(target, state)
+        elif type(target).__module__ in ("builtins", "collections"):
+            _check_attributes(target, state)
         super().load_build()  # type: ignore[misc]
 
     dispatch[pickle.BUILD[0]] = _build  # type: ignore[assignment]
