@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from .._engine.base.text import printable
 from .parser import parse
 
 # What bad files, data and settings raise. Anything else is a fault in yuloh, and keeps its traceback.
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             import traceback
 
             traceback.print_exc()
-        print(f"yuloh {options.command}: {_one_line(error)}", file=sys.stderr)
+        print(f"yuloh {options.command}: {printable(_one_line(error))}", file=sys.stderr)
         return 1
     return status or 0
 

@@ -9,6 +9,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from .._engine.base.text import printable
 from ..inference import create_predictor
 from . import models
 
@@ -33,7 +34,7 @@ def main(options: Namespace) -> None:
     first, *times = times
 
     for name, array in zip(predictor.get_input_names(), arrays, strict=True):
-        print(f"input      {name}: {models.describe(array.dtype, array.shape)}")
+        print(f"input      {printable(name)}: {models.describe(array.dtype, array.shape)}")
     print(f"threads    {config.cpu_math_library_num_threads()}")
     print(f"runs       {len(times)}")
     rows = {

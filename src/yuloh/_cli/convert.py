@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from .._engine import formats
+from .._engine.base.text import printable
 
 _SUFFIXES = {".json": 3, ".pdmodel": 2}
 
@@ -35,9 +36,9 @@ def main(options: Namespace) -> None:
         graph, report = quantise(graph, options.samples, options.max_noise)
     written = formats.save_model(graph, prefix, version, combined=not options.separate_params)
     for path in written[:1] if options.separate_params else written:
-        print(path)
+        print(printable(str(path)))
     for line in report:
-        print(line)
+        print(printable(line))
 
 
 def _destination(options: Namespace, model: Path) -> tuple[Path, int]:

@@ -9,6 +9,7 @@ import warnings
 from argparse import Namespace
 from pathlib import Path
 
+from .._engine.base.text import printable
 from .._engine.formats import load_model, locate
 from .._engine.ir import Graph, Port
 from .models import _assignments, _integers, _once_each
@@ -34,7 +35,7 @@ def main(options: Namespace) -> None:
         except ImportError as error:
             raise RuntimeError(str(error)) from error
     for note in notes:
-        print(f"yuloh export: {note.message}", file=sys.stderr)
+        print(f"yuloh export: {printable(str(note.message))}", file=sys.stderr)
 
 
 def _to_c(options: Namespace, model: Path, params: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import os
 import shutil
 import tarfile
@@ -11,7 +12,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
-from typing import IO
+from typing import IO, Any
 
 Member = tuple[str, IO[bytes] | None]  # a folder has no stream
 
@@ -52,8 +53,10 @@ def top_names(archive: Path) -> list[str]:
 def _reading(archive: Path) -> Iterator[None]:
     try:
         yield
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise ValueError(f"The archive {archive} is damaged: {error}.") from None
+    except RuntimeError as error:  # a zip file that is encrypted, or compressed in an unknown way
+        raise ValueError(f"The archive {archive} cannot be unpacked: {error}.") from None
 
 
 def _members(archive: Path) -> Iterator[Member]:
@@ -67,6 +70,16 @@ def _members(archive: Path) -> Iterator[Member]:
             if not (member.isfile() or member.isdir()):
                 raise ValueError(f"The archive {archive} holds {member.name!r}, which is a link or a device.")
             yield member.name, tarred.extractfile(member)
+        _read_checksum(tarred)
+
+
+def _read_checksum(tarred: Any) -> None:
+    """That of a compressed tar file comes after its padding, and is checked only if that is read."""
+    try:
+        tarred.fileobj.read(1 << 22)
+    except gzip.BadGzipFile as error:
+        if not str(error).startswith("Not a gzipped file"):  # Bytes after a sound stream do no harm.
+            raise
 
 
 def _parts(archive: Path, name: str) -> tuple[str, ...]:

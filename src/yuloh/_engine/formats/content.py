@@ -34,20 +34,31 @@ class Content(Enum):
 
 _SIGNATURES = (
     (rb"\Z", Content.EMPTY),
-    (rb"\0\0\0\0", Content.TENSORS),
+    (rb"\0\0\0\0|[\1-\x09]\0{11}", Content.TENSORS),  # The second is a later version.
     # Field 1 (a block), its length, then the block's own field 1 (index 0).
     (rb"\n[\x80-\xff]{0,4}[\0-\x7f]\x08\0", Content.PROGRAM_DESC),
-    (rb"(\xef\xbb\xbf)?\s*\{", Content.PIR),
-    (rb"(\xef\xbb\xbf)?\s*<[!?a-zA-Z]", Content.HTML),
+    (rb"(\xef\xbb\xbf)?\s*\{|(\xff\xfe|\xfe\xff)[\s\0]*\{", Content.PIR),
+    (rb"(\xef\xbb\xbf)?\s*<[!?a-zA-Z][\s -~]{3}", Content.HTML),
     (rb"version https://git-lfs", Content.LFS_POINTER),
-    (rb"\x80[\x02-\x05]", Content.PICKLE),
-    (rb"PK\x03\x04|\x1f\x8b|[^\0]{1,99}\0{8}.*[0-7]{6}[ \0]", Content.ARCHIVE),
+    (rb"\x80[\x02-\x09]", Content.PICKLE),
+    (rb"PK\x03\x04|\x1f\x8b|\xfd7zXZ|BZh[1-9]1AY|[^\0]{1,99}\0{8}.*[0-7]{6}[ \0]", Content.ARCHIVE),
 )
 
 
 def identify(head: bytes) -> Content:
     matches = (kind for pattern, kind in _SIGNATURES if re.match(pattern, head[:HEAD_SIZE], re.DOTALL))
     return next(matches, Content.UNKNOWN)
+
+
+def refuse_placeholder(path: Path, label: str) -> None:
+    """Call this for a file that could not be read. It raises if that is what a failed download leaves."""
+    with open_file(path, label) as stream:
+        if (content := identify(stream.read(HEAD_SIZE))) in (
+            Content.EMPTY,
+            Content.LFS_POINTER,
+            Content.HTML,
+        ):
+            raise content.error(label) from None
 
 
 def open_file(path: Path, label: str) -> BinaryIO:

@@ -65,15 +65,23 @@ ATTRIBUTE_FIELDS = (
     *("blocks", "int64s", "float64s", "var", "vars", "float64", "scalar", "scalars"),
 )
 SCALAR_FIELDS = {1: "bool", 2: "int64", 3: "float64", 4: "complex"}
+_NEWEST_MAJOR = 3
 
 Program = message_class("program_desc", _MESSAGES, "Program")
 
 
 def parse_program(data: bytes) -> Any:
     try:
-        return Program.FromString(data)
+        program = Program.FromString(data)
     except (DecodeError, UnicodeDecodeError):
         raise ModelError("Its ProgramDesc is truncated or damaged.") from None
+    major, rest = divmod(program.version.version, 1_000_000)  # 2006002 is Paddle 2.6.2
+    if major > _NEWEST_MAJOR:
+        release = f"{major}.{rest // 1000}.{rest % 1000}"
+        raise ModelError(
+            f"The program has format version {release}, but yuloh reads up to {_NEWEST_MAJOR}.x."
+        )
+    return program
 
 
 def attribute_value(attribute: Any) -> Any:

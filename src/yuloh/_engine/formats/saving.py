@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ..base.dtypes import Array
 from ..base.file_sets import replace_files
@@ -77,6 +77,7 @@ def _version_1_params(
     if combined:
         return {"__params__": encode_params(parameters)}
     for name in parameters:
-        if Path(name).name != name or name.startswith((".", "__model__", "__params__")):
+        is_plain = name.isprintable() and PureWindowsPath(name).name == name  # which knows both separators
+        if not is_plain or name.startswith((".", "__model__", "__params__")):
             raise ValueError(f"The parameter {name!r} cannot name a file. Save the parameters combined.")
     return {"__params__": None} | {name: encode_tensor(data) for name, data in parameters.items()}

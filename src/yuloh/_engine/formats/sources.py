@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..base import settings
 from ..base.errors import ModelError
+from .content import refuse_placeholder
 
-_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 # A Path has only one of the two slashes.
 _HUB_ADDRESS = re.compile(r"hf:[/\\]+([^/\\@]+)[/\\]([^/\\@]+)(?:@([^/\\]+))?(?:[/\\](.*))?")
 _MODEL_FILES = ["*.json", "*.pdmodel", "*.pdiparams", "*.pdiparams.info", "*__model__", "*__params__"]
@@ -20,7 +21,7 @@ def local_path(path: str | os.PathLike[str]) -> Path:
     text = os.fspath(path)
     if text.startswith(("hf:/", "hf:\\")):
         return _from_hub(text)
-    return _unpacked(Path(text)) if text.endswith(_ARCHIVES) and os.path.isfile(text) else Path(text)
+    return _unpacked(Path(text)) if text.lower().endswith(_ARCHIVES) and os.path.isfile(text) else Path(text)
 
 
 def _from_hub(address: str) -> Path:
@@ -49,7 +50,8 @@ def _unpacked(archive: Path) -> Path:
     with archive.open("rb") as file:
         while piece := file.read(1 << 20):
             digest.update(piece)
-    folder = settings.cache_dir() / "models" / digest.hexdigest()[:32]
+    # With the archive's name in it, an error about a file inside says where that came from.
+    folder = settings.cache_dir() / "models" / f"{digest.hexdigest()[:32]}-{archive.name[-50:]}"
     if not folder.is_dir():
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -57,11 +59,16 @@ def _unpacked(archive: Path) -> Path:
                 archives.unpack(archive, Path(draft, "whole"))
                 os.rename(Path(draft, "whole"), folder)
         except ValueError as error:
+            refuse_placeholder(archive, f"The archive {archive}")
             raise ModelError(str(error)) from None
         except OSError as error:
             if not folder.is_dir():  # or else another process was quicker
                 raise ModelError(f"Cannot unpack {archive} into {folder.parent}: {error}.") from None
-    # Archives made on macOS hold a hidden twin of each file.
-    while len(items := [item for item in folder.iterdir() if item.name[0] != "."]) == 1 and items[0].is_dir():
+    while len(items := [*filter(_is_visible, folder.iterdir())]) == 1 and items[0].is_dir():
         folder = items[0]
     return folder
+
+
+def _is_visible(item: Path) -> bool:
+    """Archives made on macOS hold a twin of each file, hidden beside it or in a folder of their own."""
+    return item.name[0] != "." and item.name != "__MACOSX"

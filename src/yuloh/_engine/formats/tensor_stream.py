@@ -39,6 +39,8 @@ class TensorReader:
     def read_type(self) -> TensorType:
         """Read a record up to its elements. Its LoD is skipped: parameters have no use for one."""
         version, levels = _LOD_HEADER.unpack(self._take(_LOD_HEADER.size))
+        if 0 < version < 10 and levels == 0:
+            raise ModelError(f"Its record has format version {version}, but yuloh reads only 0.")
         if version != 0 or levels > _MAX_LOD_LEVELS:
             raise ModelError("No tensor record starts there.")
         for _ in range(levels):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..base.text import printable
 from .graph import Block, Value
 
 
@@ -18,7 +19,9 @@ def format_block(block: Block) -> str:
     def label(value: Value) -> _Label:
         if value.data is None:
             return _Label(f"%{numbers.setdefault(value, len(numbers))}")
-        return _Label(value.name or (value.data.tolist() if value.data.size <= 4 else f"<{value.type}>"))
+        if value.name:
+            return _Label(printable(value.name))
+        return _Label(value.data.tolist() if value.data.size <= 4 else f"<{value.type}>")
 
     def typed(values: list[Value]) -> str:
         return ", ".join(f"{label(value)}: {value.type or '?'}" for value in values)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..._engine import eager
 from ..._engine.base.dtypes import Array
+from ..._engine.formats.content import refuse_placeholder
 from ..._engine.ranks.arrays import bytes_of
 from ...tensor._ops import from_numpy
 from ...tensor._parameter import EagerParamBase
@@ -206,9 +207,11 @@ class _Reader:
         if not file.is_file():
             raise FileNotFoundError(f"{file} is missing. It holds {name_of(key)}.")
         if file.stat().st_size < piece["position"] + (length := Region.of(piece).length) * dtype.itemsize:
+            refuse_placeholder(file, str(file))
             raise ValueError(f"{file} is damaged: it ends before {name_of(key)} does.")
         data = np.fromfile(file, dtype, length, offset=piece["position"])
         if _manifest.digest(bytes_of(data)) != piece["sha256"]:
+            refuse_placeholder(file, str(file))
             raise ValueError(f"{file} is damaged: the checksum of {name_of(key)} is wrong.")
         return data
 
