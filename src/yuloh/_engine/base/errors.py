@@ -9,6 +9,10 @@ class ModelError(ValueError):
     """A model or parameter file is damaged, or is not what it was given as."""
 
 
+class TooLargeError(MemoryError):
+    """A model asks for more memory than there is, or than the limit allows."""
+
+
 class UnsupportedOpsError(NotImplementedError):
     """A model uses ops that yuloh does not have."""
 

@@ -10,7 +10,8 @@ import numpy as np
 from ..base import dtypes
 from ..base.dtypes import Array
 from ..base.quiet import quiet
-from ..ir import Op, TensorType
+from ..ir import Op, TensorType, type_of
+from ..ir.checking import check_results
 from ..ir.schema import capturing, set_default_call, tracing, using
 from . import device_calls, placement, tape
 from .calls import Call
@@ -200,7 +201,8 @@ set_default_call(EAGER.call)
 def evaluate(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
     """Run any op on NumPy data, with reference kernels alone. Results may be views of the inputs."""
     if not op.is_composite:
-        return op.run_reference(args)
+        check_results(op, types := op.infer(op.map_inputs(type_of, args)))
+        return op.run_inferred(args, types)
     with tracing(None), using(_REFERENCE):
         results = op.pack(_REFERENCE.apply(op, op.map_inputs(EagerTensor, args)))
         return op.map_results(lambda tensor: tensor.data, results)

@@ -12,6 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..ir import IF, WHILE, ArrayType, Block, Builder, Node, Op, TensorType, Type, Undecided, Value, unknown
+from ..ir.checking import OP_FAULTS, blame
+
+# Folding may make this many elements, and so many more for each in the graph's constants. Without a bound,
+# forty nodes that each join a constant to itself would fill any memory.
+_FREELY_FOLDED, _FOLDED_PER_ELEMENT = 1 << 26, 64
 
 
 class Rule(NamedTuple):
@@ -67,6 +72,9 @@ class Rewriter(Builder):
         self._old_uses, self._uses = old_uses, Counter[Value]()
         self._copies: dict[Value, Value] = {}
         self._root = self.block
+        self._changing: dict[Block, set[int]] = {}  # each loop's values that change their rank or dtype
+        stored = sum(value.data.size for value in old_uses if value.data is not None)
+        self.elements_to_fold = _FREELY_FOLDED + _FOLDED_PER_ELEMENT * stored
 
     def sole_producer(self, value: Value, *op_names: str) -> Node | None:
         """Return the node that makes `value`, if it is one of these ops and nothing else needs its result."""
@@ -117,9 +125,9 @@ class Rewriter(Builder):
         counts = [len(result) for result in node.results if isinstance(result, list)]
         try:
             return node.outputs_among(node.op.pack(self.apply(node.op, args, counts)))
-        except (ValueError, TypeError, IndexError):
+        except OP_FAULTS as error:
             if self.block is self._root:
-                raise
+                blame(node.op, args, error)
         # A nested node may never run on such operands: a loop value can start as a placeholder that the
         # first iteration skips. If it does run on them, it raises then.
         results = node.op.map_results(
@@ -135,10 +143,14 @@ class Rewriter(Builder):
 
     def _copy_loop(self, cond: Value, values: list[Value], body: Block) -> list[Value]:
         """Assume that each loop value keeps its rank and dtype, and build again without those that do not."""
-        types = [_with_any_sizes(value.type) for value in values]
+        # An outer loop that is built again must not have to find these again, or nesting would cost 2**depth.
+        changing = self._changing.setdefault(body, set())
         while True:
+            types = [
+                None if at in changing else _with_any_sizes(value.type) for at, value in enumerate(values)
+            ]
 
-            def build(*args: Value) -> list[Value]:
+            def build(*args: Value, types: list[Type | None] = types) -> list[Value]:
                 for arg, type in zip(args, types, strict=True):
                     arg.type = type
                 return self.copy(body, args)
@@ -155,8 +167,7 @@ class Rewriter(Builder):
                     result.type = _with_any_sizes(type)
                 return results
             self.block.nodes.pop()
-            for index in broken:
-                types[index] = None
+            changing.update(broken)
 
 
 def _with_any_sizes(type: Type | None) -> Type | None:

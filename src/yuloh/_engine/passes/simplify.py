@@ -9,6 +9,7 @@ import numpy as np
 from ..base.dtypes import FLOAT32, FLOAT64
 from ..eager import evaluate
 from ..ir import Node, TensorType, known, ops
+from ..ir.checking import OP_FAULTS
 from .rewriter import Rewriter, rule
 
 _MAX_GROWTH = 1 << 20  # elements that folding may add to a model's weights, for each node
@@ -28,10 +29,13 @@ def fold_constants(graph: Rewriter, node: Node) -> Any:
         return None
     if node.op.name == "full" and known(size) and size > _MAX_FILLED:
         return None
+    if graph.elements_to_fold < (size if known(size) else 0):
+        return None
     try:
         results = evaluate(node.op, node.map_args(lambda value: value.data))
-    except (ValueError, IndexError, ArithmeticError):
+    except OP_FAULTS:
         return None  # The node may lie in a branch that never runs. If it does run, it raises then.
+    graph.elements_to_fold -= sum(map(np.size, node.op.flat_results(results)))
     return node.op.unpack(node.op.map_results(graph.constant, results))
 
 

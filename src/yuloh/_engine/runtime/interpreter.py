@@ -8,9 +8,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from .. import ops  # noqa: F401  (declares the ops)
+from ..base import limits
 from ..eager import evaluate, placement
 from ..eager.device_array import on_host
 from ..ir import IF, WHILE, Block, Node, Value
+from ..ir.checking import OP_FAULTS, blame
 
 
 class Step(Protocol):
@@ -76,9 +78,12 @@ def _data_of(value: Value, scope: dict[Value, Any]) -> Any:
 def run_node(node: Node, data_of: Callable[[Value], Any]) -> list[Any]:
     """Run a node with reference kernels, and return the data of its outputs."""
     args = node.map_args(data_of)
-    for name in node.computed_attributes():
-        args[name] = node.op.attribute_from_data(name, args[name])
-    return node.outputs_among(evaluate(node.op, args))
+    try:
+        for name in node.computed_attributes():
+            args[name] = node.op.attribute_from_data(name, args[name])
+        return node.outputs_among(evaluate(node.op, args))
+    except OP_FAULTS as error:
+        blame(node.op, args, error)
 
 
 class _Reference:
@@ -104,11 +109,18 @@ class _ControlFlow:
             return self.blocks[0 if self._holds(args["cond"]) else 1].run([], context, scope)
         assert self.node.op is WHILE
         cond, values = args["cond"], args["values"]
+        steps, most = 0, limits.LOOP_STEPS.value()
         while self._holds(cond):
+            if (steps := steps + 1) > most:
+                raise ValueError(
+                    f"while: the loop has not ended after {most:,} steps. {limits.LOOP_STEPS.advice()}"
+                )
             cond, *values = self.blocks[0].run(values, context, scope)
         return values
 
     def _holds(self, cond: Any) -> bool:
+        if cond is None or isinstance(cond, list):
+            raise ValueError(f"{self.node.op.name}: the condition must be a tensor.")
         if np.size(cond) != 1:
             raise ValueError(
                 f"{self.node.op.name}: the condition must be one value, but has shape {list(np.shape(cond))}."

@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ...base import dtypes
+from ...base import dtypes, limits
 from ...base.errors import ModelError
 from ...ir import ArrayType, TensorType, Value
 from ..program_desc import attribute_value
 from .call import Call
 from .scope import CHECKS, Binding, Scope, lod_value
 from .table import ops, rename, rule
-
-_MAX_NESTING = 50
 
 rename("lod_array_length", "array_length", "X[]")
 rename("tensor_array_to_tensor", "array_to_tensor", "X[]", "Out OutIndex", axis=0, use_stack=False)
@@ -161,8 +159,7 @@ def _assigned_outside(call: Call, block: Any) -> list[str]:
     blocks, visited = call.translator.blocks, set()
 
     def assigned(block: Any, depth: int) -> Iterator[str]:
-        if depth > _MAX_NESTING:
-            raise ModelError(f"Its blocks are nested more than {_MAX_NESTING} deep.")
+        limits.check_nesting(depth)
         local = {variable.name for variable in block.vars if not variable.persistable}
         for op in block.ops:
             nested = [attribute_value(item) for item in op.attrs if item.name == "sub_block"]
@@ -177,7 +174,7 @@ def _assigned_outside(call: Call, block: Any) -> list[str]:
                 raise ModelError(f"Block {nested[0]} is the sub-block of more than one op.")
             yield from (name for name in names if name not in local)
 
-    return list(dict.fromkeys(assigned(block, 0)))
+    return list(dict.fromkeys(assigned(block, call.scope.depth + 1)))
 
 
 # Carrying these out of a block would turn parameters into loop values, or move tensors that hold nothing.

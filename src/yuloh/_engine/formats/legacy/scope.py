@@ -6,7 +6,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...base import dtypes
+from ...base import dtypes, limits
 from ...base.errors import ModelError
 from ...ir import Value
 from ...ops import ops
@@ -27,6 +27,8 @@ class Scope:
     def __init__(self, block: Any, parent: Scope | None = None) -> None:
         self.block = block
         self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        limits.check_nesting(self.depth)
         self.declared = {variable.name: variable for variable in block.vars}
         self.bindings: dict[str, Binding] = {}
         self._visible: ChainMap[str, Any] = (

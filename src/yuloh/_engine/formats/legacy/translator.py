@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...base.errors import ModelError, UnsupportedOpsError
+from ...base import limits
+from ...base.errors import ModelError, TooLargeError, UnsupportedOpsError
 from ...ir import ArrayType, Builder, Graph, Port, TensorType, Undecided, Value, unknown
+from ...ir.checking import OP_FAULTS
 from ...ops import ops
 from .. import type_codes
 from ..program_desc import parse_program
@@ -32,9 +34,6 @@ _FUSION_ATTRIBUTES: dict[str, tuple[Any, ...]] = {
     **{f"fused_{what}_{slot}": ((),) for what in ("reshape", "transpose") for slot in ("X", "Y", "Out")},
 }
 
-# What ops and rules raise when the arguments that a file gives them make no sense.
-_BAD_ARGUMENTS = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, NotImplementedError)
-
 
 class _OpError(ModelError):
     """A fault that has been traced to its op, so that enclosing control flow need not claim it."""
@@ -42,6 +41,7 @@ class _OpError(ModelError):
 
 def read_graph(program: bytes, load_weights: LoadWeights) -> Graph:
     blocks = parse_program(program).blocks
+    limits.check_ops(sum(len(block.ops) for block in blocks))
     types = {op.type for block in blocks for op in block.ops} - {"feed", "fetch"}
     if unsupported := types - RULES.keys():
         raise UnsupportedOpsError(
@@ -118,9 +118,9 @@ class Translator:
                 self._translate(Call(self, scope, desc))
             except _OpError:
                 raise
-            except (*_BAD_ARGUMENTS, Undecided) as error:
+            except (*OP_FAULTS, NotImplementedError, Undecided) as error:
                 where = f"Op {position} ({desc.type}) of block {scope.block.idx}"
-                cause = error if isinstance(error, ValueError | TypeError) else f"{error!r}."
+                cause = error if isinstance(error, ValueError | TypeError | TooLargeError) else f"{error!r}."
                 raise _OpError(f"{where}: {cause}") from (None if isinstance(error, ModelError) else error)
 
     def claim_block(self, index: int) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from ...base import dtypes
+from ...base import dtypes, limits
 from ...base.dtypes import DType
 from ...base.errors import ModelError
 from ...ir import TensorType
@@ -21,7 +21,6 @@ Declared: TypeAlias = "TensorType | list[Declared] | None"
 
 VERSIONS = range(1, 5)
 ABSENT = 0  # the operand that stands for an optional input left out
-_DEEPEST_NESTING = 50
 _DIALECTS = {"0": "builtin.", "1": "", "2": "cf.", "3": "custom_op.", "4": "distributed."}
 _NON_FINITE = {"INF": math.inf, "-INF": -math.inf, "NaN": math.nan}
 RESPELLED = {("mish", "lambda"): "threshold"}  # attributes whose name in a file is a keyword of Python
@@ -135,11 +134,11 @@ def _only(record: Any, key: str) -> Any:
 
 
 def _region(record: Any, depth: int) -> Region:
-    if depth > _DEEPEST_NESTING:
-        raise damaged(f"its control flow is nested more than {_DEEPEST_NESTING} deep")
+    limits.check_nesting(depth)
     if depth and not _field(record, "blocks", list):
         return Region([], [])
     block = _only(record, "blocks")
+    limits.check_ops(len(_field(block, "ops", list)))
     return Region(
         [_field(arg, "#", int) for arg in _field(block, "args", list)],
         [_operation(item, depth) for item in _field(block, "ops", list)],

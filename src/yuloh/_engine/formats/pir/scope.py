@@ -6,7 +6,8 @@ write binds the variable to a new Value, which later readers get under any of th
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -23,8 +24,8 @@ CHECKS: Variable = (ABSENT, 0)
 
 class Scope:
     def __init__(self) -> None:
-        self._held: dict[Variable, Value | list[Variable] | None] = {}
-        self._same_as: dict[int, Variable] = {}
+        self._held: MutableMapping[Variable, Value | list[Variable] | None] = {}
+        self._same_as: MutableMapping[int, Variable] = {}
 
     def variable(self, number: int) -> Variable:
         return self._same_as.get(number, number)
@@ -100,8 +101,13 @@ class Scope:
     def nested(self) -> Iterator[None]:
         """Forget afterwards what a region defines and writes."""
         saved = self._held, self._same_as
-        self._held, self._same_as = dict(self._held), dict(self._same_as)
+        self._held, self._same_as = _over(self._held), _over(self._same_as)
         try:
             yield
         finally:
             self._held, self._same_as = saved
+
+
+def _over(outer: MutableMapping[Any, Any]) -> MutableMapping[Any, Any]:
+    """Return a mapping that reads through to `outer`. A copy would make many branches cost their square."""
+    return outer.new_child() if isinstance(outer, ChainMap) else ChainMap({}, outer)

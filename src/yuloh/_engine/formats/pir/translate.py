@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ...base import limits
 from ...base.dtypes import Array
 from ...base.errors import ModelError, UnsupportedOpsError
 from ...ir import Builder, Graph, Port, TensorType, Value, ops, unknown
@@ -26,7 +27,7 @@ def read_graph(
 ) -> Graph:
     """Read a program. `load_weights` gets the parameters' declared types by name, and returns their data."""
     body = parse(program)
-    operations = list(body.walk())
+    limits.check_ops(len(operations := list(body.walk())))
     if unsupported := [name for operation in operations for name in _unsupported_parts(operation)]:
         raise UnsupportedOpsError(unsupported)
     declared: dict[str, TensorType | None] = {}
@@ -62,7 +63,7 @@ class _Translator:
         self.scope = Scope()
         self.parameters = {name: self.builder.constant(data, name) for name, data in weights.items()}
         self.parameter_variables: dict[str, int] = {}
-        self.inputs: list[Port] = []
+        self.inputs: dict[str, Port] = {}
         self.outputs: list[tuple[int, Port]] = []
 
     def graph(self, body: Region) -> Graph:
@@ -75,7 +76,7 @@ class _Translator:
             raise ModelError("The program has no outputs: no op in it is a fetch. Export it for inference.")
         self._refuse_state()
         columns = sorted(self.outputs, key=lambda output: output[0])
-        return Graph(self.body, self.inputs, [port for _, port in columns])
+        return Graph(self.body, [*self.inputs.values()], [port for _, port in columns])
 
     def _refuse_state(self) -> None:
         """In Paddle, a write to a parameter is still there on the next run. A graph keeps nothing."""
@@ -138,9 +139,9 @@ class _Translator:
     def input(self, operation: Operation) -> None:
         operation.expect(operands=0, results=1)
         name, declared = self._port_name(operation), _tensor_type(operation)
-        if any(port.name == name for port in self.inputs):
+        if name in self.inputs:
             raise damaged(f"two inputs are named {name}")
-        self.inputs.append(Port(name, len(self.body.args), declared.shape, declared.dtype))
+        self.inputs[name] = Port(name, len(self.body.args), declared.shape, declared.dtype)
         sizes = tuple(unknown() for _ in declared.shape)
         self.define(operation, [self.builder.argument(TensorType(sizes, declared.dtype), name)])
 

@@ -31,6 +31,7 @@ class Launch(NamedTuple):
 
 class CpuPlanner(Planner):
     lowerings = LOWERINGS
+    is_on_host = True
     epilogue_dtypes = frozenset({FLOAT32, INT16, INT8, UINT8})
 
     def __init__(self, weights: dict[Hashable, Any], target: Target, threads: int) -> None:

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...base import limits
 from ...base.dtypes import BOOL, FLOAT32, UINT8, Array, DType
 from ...eager import evaluate
 from ...ir import Op, TensorType, known
+from ...ir.checking import check_results
 from ...kernels.cache import release
 from ...kernels.elements import NATIVE_DTYPES, Formula, Recipe, Step, formula_for
 from ...ops.unary import BY_OPERANDS
@@ -97,6 +99,7 @@ class Planner:
     lowerings: Lowerings
     formula_dtypes = NATIVE_DTYPES
     epilogue_dtypes = frozenset({FLOAT32})  # that a kernel's epilogue may store
+    is_on_host = False  # and so under the limit on memory
     threads = 1
     repeats = 1  # how many slices of the batch the plan will be run on
 
@@ -121,6 +124,8 @@ class Planner:
     def allocate(self, shape: Sizes, dtype: DType, order: Sequence[int] | None = None) -> View:
         """Return a new dense tensor, whose axes lie in memory in `order`."""
         self._buffers.append(buffer := Buffer(math.prod(shape) * dtype.itemsize))
+        if buffer.size > limits.SMALL and self.is_on_host:
+            limits.check_memory(buffer.size, f"A tensor of shape {list(shape)}")
         return View(shape, dtype, buffer, dense_strides(shape, order))
 
     def weight(self, data: Array) -> View:
@@ -133,6 +138,7 @@ class Planner:
 
     def constant(self, data: Array) -> View:
         self.constant_bytes += data.nbytes
+        limits.check_memory(self.constant_bytes, "The constants for these shapes")
         return self._stored(data)
 
     def _stored(self, data: Array) -> View:
@@ -192,7 +198,10 @@ class Planner:
 
     def place(self) -> int:
         """Lay out the arena, and return its size."""
-        return place_buffers(buffer for buffer in self._buffers if buffer.slot == 0 and buffer.first_use >= 0)
+        size = place_buffers(buffer for buffer in self._buffers if buffer.slot == 0 and buffer.first_use >= 0)
+        if self.is_on_host:
+            limits.check_memory(size, "The model's working memory for these shapes")
+        return size
 
     # Copies and layouts
 
@@ -256,7 +265,7 @@ class Planner:
         ):
             result = self._evaluate(op, op.map_inputs(_known_data, args))
         else:
-            types = op.infer(typed_args)
+            check_results(op, types := op.infer(typed_args), is_on_host=self.is_on_host)
             lowering = self.lowering_for(op, inputs, types) if all(view.size for view in inputs) else None
             if lowering and lowering.takes_tail:
                 if (result := lowering.function(self, op.unpack(types), tail=tail, **args)) is not None:

@@ -114,9 +114,9 @@ class Partitioner:
         return _WithTunedParts(step) if node.op.data_dependent and not node.blocks else step
 
     def _may_extend(self, nodes: list[Node], node: Node) -> bool:
-        return not self._singly or self._head_of(node, nodes) is not None
+        return not self._singly or self._head_of(node, _positions(nodes)) is not None
 
-    def _head_of(self, node: Node, nodes: list[Node]) -> Node | None:
+    def _head_of(self, node: Node, nodes: dict[Node, int]) -> Node | None:
         """Return the last of `nodes` whose kernel could finish with the elementwise `node`."""
         if node.op is not FUSED:
             return None
@@ -126,7 +126,7 @@ class Partitioner:
             if (head := value.producer) and self._uses[value] == 1 and head in nodes
             if (lowering := self._backend.lowerings.get(head.op.name)) and lowering.takes_tail
         ]
-        return max(heads, key=nodes.index, default=None)
+        return max(heads, key=nodes.__getitem__, default=None)
 
     def _region(self, nodes: list[Node]) -> Region:
         inner = use_counts(Block(nodes=nodes))
@@ -136,7 +136,8 @@ class Partitioner:
             needed.update(_values_needed(node))
             if node.op.name not in SHAPE_OPS and not needed.isdisjoint(node.outputs):
                 needed.update(node.operands())
-        heads = {node: head for node in nodes if (head := self._head_of(node, nodes))}
+        positions = _positions(nodes)
+        heads = {node: head for node in nodes if (head := self._head_of(node, positions))}
         return Region(nodes, outputs, needed, heads, self._backend)
 
 
@@ -147,6 +148,10 @@ class _WithTunedParts:
     def run(self, data: list[Any], context: Any) -> Sequence[Any]:
         with tuned_parts():
             return self._step.run(data, context)
+
+
+def _positions(nodes: list[Node]) -> dict[Node, int]:
+    return {node: position for position, node in enumerate(nodes)}
 
 
 def _needs_host(node: Node) -> bool:

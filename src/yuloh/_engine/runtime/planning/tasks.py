@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...ir import Node, Value
+from ...ir.checking import OP_FAULTS, blame
 from ...ir.schema import using
 from ..interpreter import variables
 from .planner import Planner, Tail
@@ -38,7 +39,10 @@ class Task:
             items = args[name]
             args[name] = type(items)([views[item] if type(item) is Value else item for item in items])
         tail = Tail(node.args["recipe"], [*map(views.get, node.args["inputs"])]) if self.head else None
-        results = planner.apply(first.op, args, tail)
+        try:
+            results = planner.apply(first.op, args, tail)
+        except OP_FAULTS as error:
+            blame(first.op, args, error)
         if type(results) is View and len(node.outputs) == 1:
             views[node.outputs[0]] = results
         else:
