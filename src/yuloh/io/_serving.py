@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import multiprocessing
 import os
 import pickle
 import queue
 import random
 import signal
+import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +22,7 @@ import numpy as np
 from .._engine.base import generator
 from . import _transport
 from ._batches import Source, as_arrays
+from ._failures import Failure
 from .dataloader import worker
 
 _GRACE_SECONDS = 0.2
@@ -44,34 +47,10 @@ class EndOfStream:
     """The reply when an IterableDataset has no more batches."""
 
 
-class Failure:
-    """The reply when making a batch raised an error."""
-
-    def __init__(self, error: BaseException) -> None:
-        self.trace = "".join(traceback.format_exception(error))
-        self.error = error
-        try:
-            is_portable = str(pickle.loads(pickle.dumps(error))) == str(error)
-        except Exception:
-            is_portable = False
-        if not is_portable or not isinstance(error, Exception):
-            self.error = _portable(error)
-
-
-def _portable(error: BaseException) -> Exception:
-    """Return an error of the nearest built-in class, for one that cannot be raised in another process."""
-    message = f"{type(error).__name__}: {error}"
-    for base in type(error).__mro__:
-        if base.__module__ == "builtins" and issubclass(base, Exception):
-            with contextlib.suppress(TypeError):
-                return base(message)
-    return RuntimeError(message)
-
-
 def serve(connection: Any, number: int, job: Job | None) -> None:
     """Run worker `number`. Without a `job`, that is the first message."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the loader's process, which then stops us
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _take_over_signals()
+    _transport.keep_from_forks(connection)
     failure = None
     try:
         job = job or pickle.loads(connection.recv_bytes())
@@ -82,18 +61,34 @@ def serve(connection: Any, number: int, job: Job | None) -> None:
     replies: queue.SimpleQueue[_transport.Parcel] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(connection, requests), daemon=True).start()
     threading.Thread(target=_answer, args=(connection, replies), daemon=True).start()
-    pending = map(pickle.loads, iter(requests.get, None))
     if job is not None:
         try:
             _become_worker(number, job)
-            for reply in _replies(job.source, pending):
-                replies.put(_transport.pack(reply, job.use_shared_memory))
-            return
         except BaseException as error:
             failure = Failure(error)
-    replies.put(_transport.pack(failure, use_shared_memory=False))
-    for _ in pending:  # leaving now would look like a crash
-        pass
+        else:
+            reader = _Reader(job)
+            for request in iter(requests.get, None):
+                replies.put(reader.reply(request))
+            return
+    for _ in iter(requests.get, None):  # leaving now would look like a crash
+        replies.put(_transport.pack(failure, use_shared_memory=False))
+
+
+def _take_over_signals() -> None:
+    signal.set_wakeup_fd(-1)  # a forked worker shares it with the host's event loop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the loader's process, which then stops us
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    if sys.platform == "linux" and (parent := multiprocessing.parent_process()):
+        import fcntl
+
+        # `_listen` cannot end a worker whose dataset keeps the GIL, so the system does when this pipe closes.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, os.getpid())
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _become_worker(number: int, job: Job) -> None:
@@ -106,15 +101,26 @@ def _become_worker(number: int, job: Job) -> None:
         job.worker_init_fn(number)
 
 
-def _replies(source: Source, requests: Iterator[Any]) -> Iterator[Any]:
-    epoch, stream = None, source.stream()
-    for request in requests:
-        if isinstance(request, NextInStream):
-            if request.epoch != epoch:
-                epoch, stream = request.epoch, source.stream()
-            yield as_arrays(next(stream, EndOfStream()))
-        else:
-            yield as_arrays(source.fetch(request))
+class _Reader:
+    """Carries on after an error, as a persistent worker's may be in a batch that nobody takes."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._epoch, self._stream = 0, job.source.stream()
+
+    def reply(self, request: bytes) -> _transport.Parcel:
+        try:
+            batch = as_arrays(self._batch(pickle.loads(request)))
+            return _transport.pack(batch, self._job.use_shared_memory)
+        except BaseException as error:
+            return _transport.pack(Failure(error), use_shared_memory=False)
+
+    def _batch(self, request: Any) -> Any:
+        if not isinstance(request, NextInStream):
+            return self._job.source.fetch(request)
+        if request.epoch != self._epoch:
+            self._epoch, self._stream = request.epoch, self._job.source.stream()
+        return next(self._stream, EndOfStream())
 
 
 def _listen(connection: Any, requests: queue.SimpleQueue[bytes | None]) -> None:

@@ -7,12 +7,16 @@ Where there are no such files, arrays travel in the message.
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import mmap
 import os
 import pickle
+import socket
+import struct
+import sys
 import weakref
 from dataclasses import dataclass
-from multiprocessing import reduction
 from typing import Any
 
 import numpy as np
@@ -22,6 +26,21 @@ _ALIGNMENT = 64
 # A mapping holds a descriptor open. A program that keeps more batches than this gets copies.
 _MAX_MAPPINGS = 32
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
+_own_ends: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+def keep_from_forks(connection: Any) -> None:
+    """Each side learns of the other's end when the connection closes, so no forked process may hold it."""
+    _own_ends.add(connection)
+
+
+def _close_inherited_ends() -> None:
+    for connection in list(_own_ends):
+        connection.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_close_inherited_ends)
 
 
 @dataclass
@@ -61,13 +80,47 @@ def send(connection: Any, parcel: Parcel) -> None:
     connection.send(parcel.spans)
     connection.send_bytes(parcel.contents)
     if parcel.descriptor is not None:
-        reduction.send_handle(connection, parcel.descriptor, os.getppid())
+        with _Borrowed(connection) as channel:
+            socket.send_fds(channel, [b"."], [parcel.descriptor])
         os.close(parcel.descriptor)
 
 
 def receive(connection: Any) -> Parcel:
     spans, contents = connection.recv(), connection.recv_bytes()
-    return Parcel(contents, spans, reduction.recv_handle(connection) if spans else None)
+    if not spans:
+        return Parcel(contents, spans, None)
+    with _Borrowed(connection) as channel:
+        message, descriptors, _, _ = socket.recv_fds(channel, 1, 1)
+    if not message:
+        raise EOFError
+    if not descriptors:
+        raise OSError(
+            errno.EMFILE,
+            "DataLoader cannot take a batch, as this process has too many open files. Close some, raise "
+            "`ulimit -n`, or pass use_shared_memory=False.",
+        )
+    return Parcel(contents, spans, descriptors[0])
+
+
+def limit_silence(connection: Any, seconds: float) -> None:
+    """On Linux, make `receive` raise BlockingIOError if a message stalls for so long. 0 is for ever."""
+    if sys.platform == "linux":
+        span = struct.pack("ll", *divmod(int(min(seconds, 1e9) * 1e6), 10**6))
+        with _Borrowed(connection) as channel, contextlib.suppress(OSError):
+            channel.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, span)
+
+
+class _Borrowed(socket.socket):
+    """A connection as a socket. The descriptor stays the connection's to close."""
+
+    def __init__(self, connection: Any) -> None:
+        # With this flag Python leaves the descriptor blocking, whatever `socket.setdefaulttimeout` says.
+        super().__init__(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK, 0, connection.fileno())
+
+    def close(self) -> None:
+        self.detach()
+
+    __del__ = socket.SocketType.detach  # not Python code, in which Ctrl-C would be lost
 
 
 def unpack(parcel: Parcel) -> Any:

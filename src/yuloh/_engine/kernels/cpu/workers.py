@@ -15,7 +15,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from ...base import settings
+from ...base import settings, signals
 from . import codegen
 
 _KERNELS_PER_WORKER = 4  # starting a worker costs about as much as two kernels
@@ -81,7 +81,7 @@ def _start_worker(
     requests, answers = process.stdin, process.stdout
 
     def feed() -> None:
-        with contextlib.suppress(OSError, EOFError), requests, answers:
+        with signals.without_sigpipe(), contextlib.suppress(OSError, EOFError), requests, answers:
             codegen.receive(answers)
             while job := jobs.get():
                 codegen.send(requests, job[1].encode())
