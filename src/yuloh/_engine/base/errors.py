@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from .text import printable
+
 
 class ModelError(ValueError):
     """A model or parameter file is damaged, or is not what it was given as."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())  # It may quote the file.
 
 
 class TooLargeError(MemoryError):
@@ -21,7 +26,7 @@ class UnsupportedOpsError(NotImplementedError):
         super().__init__(self.names)
 
     def __str__(self) -> str:
-        message = f"The model uses ops that yuloh does not support: {', '.join(self.names)}."
+        message = f"The model uses ops that yuloh does not support: {printable(', '.join(self.names))}."
         if any(name.startswith("custom_op.") for name in self.names):
             message += " Declare a custom op with yuloh.extension.custom_op before loading the model."
         return message

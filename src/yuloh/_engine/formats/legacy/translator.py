@@ -75,7 +75,7 @@ def _frozen_parameters(blocks: Sequence[Any]) -> frozenset[str]:
 
 
 def _name_of(variable: Any) -> str:
-    if not isinstance(variable.name, str) or not variable.name.isprintable():
+    if not isinstance(variable.name, str):
         raise ModelError(f"The variable name {variable.name!r} is not text.")
     return variable.name
 
