@@ -8,9 +8,14 @@ _LARGE = (64, 255, 1000, 2**16, 10**6, 2**31 - 1, -(2**31))
 _HUGE = (2**32, 2**40, 2**62, 2**63 - 1, -(2**63))
 _FLOATS = (0.0, -0.0, -1.0, 0.5, 2.5, 1e-30, 1e4, 1e30, -1e30, math.inf, -math.inf, math.nan)
 _WORDS = (
-    "NCHW NHWC NCDHW NDHWC AnyLayout SAME VALID EXPLICIT max avg nearest bilinear bicubic linear trilinear "
-    "constant reflect replicate circular zeros border sum mean add assign LSTM GRU RNN_TANH relu all channel "
-    "float16 float32 float64 int8 int32 int64 bool complex64 bfloat16 ../x é\0 %s{}"
+    ("NCHW", "NHWC", "NCDHW", "NDHWC", "AnyLayout"),
+    ("SAME", "VALID", "EXPLICIT"),
+    ("max", "avg", "sum", "mean", "add", "assign"),
+    ("nearest", "bilinear", "bicubic", "linear", "trilinear"),
+    ("constant", "reflect", "replicate", "circular", "zeros", "border"),
+    ("LSTM", "GRU", "RNN_TANH", "RNN_RELU"),
+    ("float16", "float32", "float64", "int8", "int64", "bool", "complex64", "bfloat16"),
+    ("", "../x", "é\0", "%s{}"),
 )
 _ODD = (None, True, "", [], {}, [[]], [None], {"#": 1}, -1, 0.5, 10**30)
 
@@ -28,7 +33,9 @@ def like(chance, old, *, wide=True):
         return not old
     if isinstance(old, int):
         return integer(chance, old, wide=wide)
-    return chance.choice(_FLOATS if isinstance(old, float) else [*_WORDS.split(), ""])
+    if isinstance(old, float):
+        return chance.choice(_FLOATS)
+    return chance.choice(next((words for words in _WORDS if old and old in words), chance.choice(_WORDS)))
 
 
 def items(chance, old, filler, *, wide=True):

@@ -62,7 +62,7 @@ class Maker:
 
 
 def _mutated(chance, files, target):
-    if chance.random() < 0.15:
+    if chance.random() < 0.1:
         files[target] = damage.raw(chance, files[target])
     elif target in _PROGRAMS:
         sound = files[target]

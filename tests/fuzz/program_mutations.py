@@ -42,11 +42,10 @@ def _with_parameter(params, names, name, shape, dtype):
 
 def program_desc(chance, program, params):
     message = parse_program(program)
-    for _ in range(chance.choice([1, 1, 2, 3])):
-        how = chance.randrange(10)
-        if how < 6:
-            _change_attribute(chance, message)
-        elif how < 8:
+    for _ in range(chance.choice([1, 1, 1, 2])):
+        if (how := chance.randrange(10)) < 6 and _change_attribute(chance, message):
+            continue
+        if how < 9:
             params = _change_variable(chance, message, params)
         else:
             _change_op(chance, message)
@@ -56,7 +55,7 @@ def program_desc(chance, program, params):
 def _change_attribute(chance, message):
     ops = [op for block in message.blocks for op in block.ops if op.type not in ("feed", "fetch")]
     if not (attributes := [item for op in ops for item in op.attrs]):
-        return _change_op(chance, message)
+        return False
     attribute = chance.choice(attributes)
     if chance.random() < 0.05:
         attribute.type = chance.randrange(len(ATTRIBUTE_FIELDS))
@@ -68,6 +67,7 @@ def _change_attribute(chance, message):
         old.int64, old.float64 = damage.like(chance, old.int64), damage.like(chance, old.float64)
     elif not field.endswith("s"):
         setattr(attribute, field, damage.like(chance, old, wide=wide))
+    return True
 
 
 def _change_variable(chance, message, params):
@@ -109,15 +109,15 @@ def _change_op(chance, message):
 def pir(chance, program, params):
     document = json.loads(program)
     lists = [home[key] for home, key in damage.places(document) if key == "ops"]
-    for _ in range(chance.choice([1, 1, 2, 3])):
+    for _ in range(chance.choice([1, 1, 1, 2])):
         ops, how = [op for block in lists for op in block], chance.randrange(10)
         if how < 6 and _change_pir_attribute(chance, ops):
             continue
-        if how < 8:
+        if how < 9:
             params = _change_pir_type(chance, ops, params)
         else:
             _change_pir_op(chance, chance.choice(lists), ops)
-    if chance.random() < 0.1:
+    if chance.random() < 0.06:
         damage.json_tree(chance, document)
     return json.dumps(document).encode(), params
 

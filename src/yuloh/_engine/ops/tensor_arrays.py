@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..base import limits
 from ..base.dtypes import INT32, INT64
 from ..ir import ArrayType, Undecided
 from .declare import Array, DType, IntArray, Op, Scalar, TensorArray, TensorType, op
@@ -83,6 +84,7 @@ def array_write(array: TensorArray, x: Array, i: Scalar) -> TensorArray:
     """Writing past the end fills the gap with empty tensors."""
     if i < 0:
         raise ValueError(f"array_write: index {i} is negative.")
+    limits.check_memory(8 * int(i), f"array_write: an array that reaches index {i}")
     out = array + [np.empty(0, x.dtype)] * (int(i) + 1 - len(array))
     out[int(i)] = x.copy()  # the array outlives the buffer that a plan lends to x
     return out
