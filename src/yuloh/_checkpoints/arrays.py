@@ -36,17 +36,18 @@ def scalar(dtype: Any, data: Any) -> Any:
     return _numpy_scalar(dtype, data)
 
 
-def check_state(array: Array, state: Any) -> None:
-    """Check what an array is about to be filled with."""
+def check_state(array: Array, state: Any) -> int:
+    """Check what an array is about to be filled with, and return how many bytes that takes."""
     if array.size:  # Its memory would be freed under any views of it.
         raise pickle.UnpicklingError("an array is filled twice")
     if type(array) is not np.ndarray:  # A trusted subclass has a state of its own.
-        return
+        return 0
     shape, dtype, _, elements = state[-4:]
     if not isinstance(dtype, np.dtype) or dtype.subdtype or any(type(size) is not int for size in shape):
         raise pickle.UnpicklingError("an array's shape or dtype is not valid")
     if len(elements) != np.broadcast_to(False, shape).size * (1 if dtype.hasobject else dtype.itemsize):
         raise pickle.UnpicklingError("an array's shape does not match its elements")
+    return len(elements) * (dtype.itemsize if dtype.hasobject else 1)
 
 
 class PendingDtype:

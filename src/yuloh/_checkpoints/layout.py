@@ -70,9 +70,9 @@ def unpack(obj: Any, *, return_numpy: bool, keep_name_table: bool) -> Any:
     restore = _Restorer(return_numpy)
     if isinstance(obj, dict):
         for key, entry in obj.pop(PIECE_TABLE, {}).items():
-            obj[key] = np.concatenate([obj.pop(piece) for piece in entry["slices"]]).reshape(
-                entry["OriginShape"]
-            )
+            if not all(map(_is_array, pieces := [obj.pop(piece) for piece in entry["slices"]])):
+                raise ValueError("a piece of a large tensor is not an array")
+            obj[key] = np.concatenate(pieces).reshape(entry["OriginShape"])
         if NAME_TABLE in obj:
             for key, name in obj[NAME_TABLE].items():
                 if _is_array(obj.get(key)):

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from . import arrays, random_states
+from .metering import MeteredUnpickler
 from .random_states import PendingState
 
 
@@ -58,6 +59,7 @@ _ALLOWED: dict[str, Any] = {
     "numpy.core.multiarray.scalar": arrays.scalar,
     "numpy.core.numeric._frombuffer": arrays.array_from_buffer,
 }
+_ALLOWED_IDENTITIES = frozenset(map(id, _ALLOWED.values()))
 _PYTHON2_BUILTINS = {"long": "int", "unicode": "str", "xrange": "range"}
 
 
@@ -66,22 +68,16 @@ def read_pickle(stream: BinaryIO, trusted: Container[str] = ()) -> Any:
     return _Unpickler(stream, trusted).load()
 
 
-class _Unpickler(pickle._Unpickler):
-    """The unpickler that is written in Python, since only that one lets the setting of state be checked."""
-
-    dispatch = pickle._Unpickler.dispatch.copy()
-    stack: list[Any]
+class _Unpickler(MeteredUnpickler):
     memo: dict[int, Any]
 
     def __init__(self, stream: BinaryIO, trusted: Container[str]) -> None:
-        def whole_line() -> bytes:
-            if not (line := stream.readline()).endswith(b"\n"):
-                raise EOFError
-            return line
-
-        source = types.SimpleNamespace(read=stream.read, readline=whole_line)
-        super().__init__(source, encoding="latin1")  # as NumPy needs for files from Python 2
+        super().__init__(stream)
         self._trusted = trusted
+
+    def is_metered(self, function: Any) -> bool:
+        """A trusted class may be given anything, even values that hold each other."""
+        return id(function) in _ALLOWED_IDENTITIES
 
     def find_class(self, module: str, name: str) -> Any:
         if module == "__builtin__":
@@ -99,23 +95,22 @@ class _Unpickler(pickle._Unpickler):
             raise pickle.UnpicklingError(f"the extension code {code} is not registered")
         self.stack.append(self.find_class(*names[code]))
 
-    def _build(self) -> None:
-        """Set an object's state."""
+    def set_state(self) -> None:
         target, state = self.stack[-2:]
         if isinstance(target, arrays.PendingDtype | PendingState):
+            self.charge(state)
             finished = type(target).finish(target, state)  # type: ignore[arg-type]
             self.stack[-2:] = [finished]
-            if (
-                key := next((key for key in reversed(self.memo) if self.memo[key] is target), None)
-            ) is not None:
-                self.memo[key] = finished
+            for key in reversed(self.memo):
+                if self.memo[key] is target:
+                    self.memo[key] = finished
+                    break
+                self.allowance.spend(8)  # or else many long searches would cost their square
             return
         if isinstance(target, type | types.FunctionType | np.dtype | np.generic):
             raise pickle.UnpicklingError("it tries to change a class, a function or a dtype")
         if isinstance(target, np.ndarray):
-            arrays.check_state(target, state)
+            self.allowance.spend(arrays.check_state(target, state))
         elif type(target).__module__ in ("builtins", "collections"):
             _check_attributes(target, state)
-        super().load_build()  # type: ignore[misc]
-
-    dispatch[pickle.BUILD[0]] = _build  # type: ignore[assignment]
+        super().set_state()

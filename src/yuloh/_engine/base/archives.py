@@ -8,11 +8,13 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
+
+from . import limits
+from .errors import ModelError
 
 Member = tuple[str, IO[bytes] | None]  # a folder has no stream
 
@@ -49,28 +51,58 @@ def top_names(archive: Path) -> list[str]:
         return sorted({part for name, _ in _members(archive) for part in _parts(archive, name)[:1]})
 
 
+class _Refused(ValueError):
+    """Its message names the archive."""
+
+
 @contextmanager
 def _reading(archive: Path) -> Iterator[None]:
     try:
         yield
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+    except (ModelError, RuntimeError) as error:  # a limit, encryption, or an unknown way to compress
+        raise ValueError(f"The archive {archive} cannot be unpacked: {str(error).rstrip('.')}.") from None
+    except Exception as error:  # The libraries fail in many ways on fields that are false.
+        if isinstance(error, _Refused) or (isinstance(error, OSError) and error.errno is not None):
+            raise
         raise ValueError(f"The archive {archive} is damaged: {error}.") from None
-    except RuntimeError as error:  # a zip file that is encrypted, or compressed in an unknown way
-        raise ValueError(f"The archive {archive} cannot be unpacked: {error}.") from None
 
 
 def _members(archive: Path) -> Iterator[Member]:
-    if not tarfile.is_tarfile(archive):
+    allowance = limits.Allowance(archive.stat().st_size)
+    if (tarred := _open_tar(archive, allowance)) is None:
         with zipfile.ZipFile(archive) as zipped:
+            allowance.spend(sum(entry.file_size for entry in zipped.infolist()))
             for entry in zipped.infolist():
                 yield entry.filename, None if entry.is_dir() else zipped.open(entry)
         return
-    with tarfile.open(archive) as tarred:
+    with tarred:
         for member in tarred:
             if not (member.isfile() or member.isdir()):
-                raise ValueError(f"The archive {archive} holds {member.name!r}, which is a link or a device.")
+                raise _Refused(f"The archive {archive} holds {member.name!r}, which is a link or a device.")
+            _spend(allowance, member)
             yield member.name, tarred.extractfile(member)
         _read_checksum(tarred)
+
+
+def _open_tar(archive: Path, allowance: limits.Allowance) -> tarfile.TarFile | None:
+    class Header(tarfile.TarInfo):
+        @classmethod
+        def frombuf(cls, *args: Any, **named: Any) -> Any:
+            header = super().frombuf(*args, **named)
+            if header.size < 0 or not header.isfile():  # Long names and attributes are read into memory.
+                _spend(allowance, header)
+            return header
+
+    try:
+        return tarfile.open(archive, tarinfo=Header)
+    except tarfile.TarError:
+        return None
+
+
+def _spend(allowance: limits.Allowance, member: tarfile.TarInfo) -> None:
+    if member.size < 0:  # tarfile would step back, and go round for ever
+        raise ValueError(f"{member.name!r} has a negative size")
+    allowance.spend(tarfile.BLOCKSIZE + member.size)
 
 
 def _read_checksum(tarred: Any) -> None:
@@ -85,7 +117,8 @@ def _read_checksum(tarred: Any) -> None:
 def _parts(archive: Path, name: str) -> tuple[str, ...]:
     path = PureWindowsPath(name)  # which knows both separators, and drives
     if path.anchor or ".." in path.parts or any(PureWindowsPath(part).drive for part in path.parts):
-        raise ValueError(f"The archive {archive} holds {name!r}, which would land outside its folder.")
+        raise _Refused(f"The archive {archive} holds {name!r}, which would land outside its folder.")
+    limits.check_nesting(len(path.parts) - 1, "Its folders are")
     return path.parts
 
 

@@ -55,9 +55,9 @@ def check_ops(count: int) -> None:
         raise ModelError(f"It has {count:,} ops. {OPS.advice()}")
 
 
-def check_nesting(depth: int) -> None:
+def check_nesting(depth: int, what: str = "Its control flow is") -> None:
     if depth > NESTING.value():
-        raise ModelError(f"Its control flow is nested {depth} deep or more. {NESTING.advice()}")
+        raise ModelError(f"{what} nested {depth} deep or more. {NESTING.advice()}")
 
 
 def check_memory(size: int, what: str) -> None:
