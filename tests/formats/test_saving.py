@@ -1,10 +1,6 @@
-"""A save replaces a model's files as a set, whatever stops it."""
+"""A save replaces a model's files as a set. `tests/faults` has the saves that something stops."""
 
-import errno
-import itertools
 import os
-import signal
-import sys
 import threading
 
 import numpy as np
@@ -14,10 +10,6 @@ from tests.formats.written import graph_of
 from yuloh._engine.formats import load_model, locate, save_model
 from yuloh._engine.ir import Builder, TensorType, ops
 from yuloh._engine.runtime import Session
-
-# The formats of the old and the new model, and whether the new one's parameters are combined.
-CHANGES = [(2, 2, True), (3, 2, True), (2, 3, True), (1, 1, False)]
-CALLS = ("fsync", "mkdir", "rename", "replace", "unlink", "rmdir")
 
 
 @pytest.fixture(autouse=True)
@@ -39,72 +31,6 @@ def number_in(prefix):
     [numbers] = Session(load_model(*locate(prefix)), reference=True).run([np.ones(1, np.float32)])
     assert len(set(numbers)) == 1, f"a mixed set: {numbers}"
     return int(numbers[0])
-
-
-def interrupt(patch, position, action):
-    """Run `action` before that call to the file system."""
-    counter = itertools.count()
-
-    def wrapped(function):
-        def call(*args, **named):
-            if next(counter) == position:
-                action()
-            return function(*args, **named)
-
-        return call
-
-    for name in CALLS:
-        patch.setattr(os, name, wrapped(getattr(os, name)))
-    return counter
-
-
-def fill_disk():
-    raise OSError(errno.ENOSPC, "No space left on device")
-
-
-@pytest.mark.parametrize(("old", "new", "combined"), CHANGES)
-def test_an_error_at_any_call_leaves_one_whole_model(tmp_path, monkeypatch, old, new, combined):
-    found = []
-    for position in itertools.count():
-        prefix = tmp_path / str(position) / "net"
-        save_model(model(1), prefix, old)
-        with monkeypatch.context() as patch:
-            counter = interrupt(patch, position, fill_disk)
-            try:
-                save_model(model(2), prefix, new, combined=combined)
-            except OSError as error:
-                found.append((number_in(prefix), "No space left" in str(error)))
-            else:
-                assert number_in(prefix) == 2
-        assert not list(prefix.parent.rglob(".yuloh-draft"))
-        if next(counter) <= position + 1:
-            break
-    assert set(found) == {(1, True), (2, True)}
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize(("old", "new", "combined"), CHANGES[1::2])
-def test_a_kill_at_any_call_leaves_one_whole_model(tmp_path, monkeypatch, old, new, combined):
-    found = []
-    for position in itertools.count():
-        prefix = tmp_path / str(position) / "net"
-        save_model(model(1), prefix, old)
-        if not (child := os.fork()):
-            try:
-                interrupt(monkeypatch, position, lambda: os.kill(os.getpid(), signal.SIGKILL))
-                save_model(model(2), prefix, new, combined=combined)
-            finally:
-                os._exit(0)
-        was_killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])
-        found.append(number_in(prefix))
-        save_model(model(3), prefix, old)
-        assert number_in(prefix) == 3
-        assert not list(prefix.parent.rglob(".yuloh-*"))
-        if not was_killed:
-            break
-    assert found == sorted(found)
-    assert set(found) == {1, 2}
 
 
 def test_savers_and_a_loader_at_once(tmp_path):

@@ -12,8 +12,9 @@ from typing import Any, BinaryIO
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
 from .._engine.base.errors import ModelError
+from .._engine.base.file_sets import finish_saving_of
 from .._engine.formats.content import HEAD_SIZE, Content, identify, open_file
-from .._engine.formats.locating import locate
+from .._engine.formats.locating import from_one_save, locate
 from .._engine.formats.tensor_stream import TensorReader
 from ..tensor._placing import on_selected_device
 from . import layout, safetensors
@@ -65,8 +66,11 @@ def load(path: Any, **configs: Any) -> Any:
     options = _Options(**configs)
     if isinstance(path, str | os.PathLike):
         label = f"The checkpoint {os.fspath(path)}"
-        if not os.path.isfile(path) and (files := _exported_model(Path(path), options)):
-            return _model_weights(*files, options)
+        finish_saving_of(Path(path))
+        if not os.path.isfile(path):
+            weights = from_one_save(Path(path), lambda: _exported_weights(Path(path), options))
+            if weights is not None:
+                return weights
         with open_file(Path(path), label) as stream:
             return _read(stream, label, options, is_whole=True)
     if not hasattr(path, "read") or isinstance(path, io.TextIOBase):
@@ -75,14 +79,16 @@ def load(path: Any, **configs: Any) -> Any:
     return _read(path if can_seek else io.BytesIO(path.read()), "The checkpoint", options, is_whole=False)
 
 
-def _exported_model(path: Path, options: _Options) -> tuple[Path, Path | None] | None:
-    """Return the program and params files of the model that `path` is the prefix or the folder of."""
+def _exported_weights(path: Path, options: _Options) -> dict[str, Any] | None:
+    """Return the parameters of the model that `path` is the prefix or the folder of."""
     if not path.is_dir() and not any(os.path.isfile(f"{path}{suffix}") for suffix in (".json", ".pdmodel")):
         return None
     if (options.model_filename or options.params_filename) and not path.is_dir():
         raise ValueError(f"load: model_filename and params_filename need a folder, but {path} is a prefix.")
     model, params = locate(path / (options.model_filename or ""))
-    return model, path / options.params_filename if options.params_filename else params
+    return _model_weights(
+        model, path / options.params_filename if options.params_filename else params, options
+    )
 
 
 def _model_weights(model: Path, params: Path | None, options: _Options) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from .._engine.base.files import replacing
+from .._engine.base.replacing import replacing
 from .._engine.eager.device_array import on_host
 from .._engine.formats.tensor_stream import encode_tensor
 from ..tensor._tensor import Tensor
@@ -28,8 +28,7 @@ def save(obj: Any, path: Any, protocol: int = 4, **configs: Any) -> None:
         raise ValueError(f"save has no option {', '.join(configs)}.")
     if not isinstance(is_record, bool):
         raise TypeError(f"save: use_binary_format must be True or False, not {is_record!r}.")
-    if not isinstance(protocol, int) or not 2 <= protocol <= 4:
-        raise ValueError(f"save: protocol must be 2, 3 or 4, not {protocol!r}.")
+    check_protocol(protocol)
     if is_record and is_safetensors:
         raise ValueError("save: use_binary_format and safetensors are two formats. Choose one.")
     if is_record and not isinstance(obj, Tensor):
@@ -41,7 +40,7 @@ def save(obj: Any, path: Any, protocol: int = 4, **configs: Any) -> None:
         elif is_safetensors:
             stream.write(safetensors.encode(obj))
         else:
-            pickling.dump(layout.pack(obj, protocol), stream, protocol)
+            write_pickle(obj, protocol, stream)
 
     if isinstance(path, str | os.PathLike):
         if not os.path.basename(path):
@@ -55,6 +54,15 @@ def save(obj: Any, path: Any, protocol: int = 4, **configs: Any) -> None:
         path.write(contents.getbuffer())
     else:
         raise ValueError(f"save: path must be a path or a binary file, not a {type(path).__name__}.")
+
+
+def check_protocol(protocol: Any) -> None:
+    if not isinstance(protocol, int) or not 2 <= protocol <= 4:
+        raise ValueError(f"save: protocol must be 2, 3 or 4, not {protocol!r}.")
+
+
+def write_pickle(obj: Any, protocol: int, stream: BinaryIO) -> None:
+    pickling.dump(layout.pack(obj, protocol), stream, protocol)
 
 
 def async_save(obj: Any, path: Any, protocol: int = 4, sync_other_task: bool = False, **configs: Any) -> None:

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from .._compat import alias
-from .._engine.base.files import replacing
+from .._engine.base.replacing import replacing
 
 
 def main(options: Namespace) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .._engine.base.files import replacing
+from .._engine.base.replacing import replacing
 from .._engine.ir import Graph, Port
 from .._engine.passes import optimize
 from .._engine.runtime.costs import count_flops

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
-from .._engine.base.files import replacing
+from .._engine.base.replacing import replacing
 from ..inference import create_predictor
 from . import models
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .. import version
+from .._engine.base.drafts import drafting
 from .compiler import Compiler
 
 NAME = "paddle_inference_c"
@@ -48,8 +48,7 @@ def write_package(
     home = next(folder for folder in (directory, *directory.parents) if folder.exists())
     if not home.is_dir():
         raise NotADirectoryError(f"{home} is a file, but the library is written to a folder.")
-    with tempfile.TemporaryDirectory(prefix=".yuloh-", dir=home) as scratch:
-        stage = Path(scratch, "package")
+    with drafting(home) as stage:
         library = _library_path(compiler)
         for name, text in {**_headers(), **_build_files(compiler)}.items():
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
@@ -69,6 +68,8 @@ def write_package(
         )
         if not (stage / library).is_file():
             raise RuntimeError(f"`{compiler.command[0]}` wrote no library. Name a C compiler in CC.")
+        with (stage / library).open("r+b") as built:
+            os.fsync(built.fileno())
         _install(stage, directory)
     if compiler.system != "windows":
         _link_as_in_paddle(directory, Path(library))

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import amp
-from .._checkpoints import load, save
+from .._checkpoints.sets import load_set, save_set
 from .._engine.ranks import environment
 from ..autograd import no_grad
 from ..metric import Metric
@@ -151,18 +151,20 @@ class Steps:
     def save(self, path: str, training: bool = True) -> None:
         """Write `path`.pdparams, and .pdopt and .pdscaler if the optimizer and the loss scaler have state.
 
-        With `training=False`, export the network for inference instead, as `jit.save` does. In a job, only
-        the first rank writes.
+        They replace the old files as a set. With `training=False`, export the network for inference instead,
+        as `jit.save` does. In a job, only the first rank writes.
         """
         if self._shared is not None and environment.rank():
             return
         if not training:
             self._export(path)
             return
-        save(self.network.state_dict(), f"{path}.pdparams")
-        for suffix, holder in ((".pdopt", self._optimizer), (".pdscaler", self._scaler)):
-            if holder is not None and (state := holder.state_dict()):
-                save(state, f"{path}{suffix}")
+        states: dict[str, Any] = {".pdparams": self.network.state_dict()}
+        if self._optimizer is not None:
+            # An old file that has no successor would be loaded with weights that it does not go with.
+            states[".pdopt"] = self._optimizer.state_dict() or None
+            states[".pdscaler"] = self._scaler.state_dict() or None
+        save_set(path, states)
 
     def _export(self, path: str) -> None:
         from .. import jit
@@ -185,9 +187,14 @@ class Steps:
         prefix, suffix = os.path.splitext(path)
         if suffix not in (".pdparams", ".pdopt", ".pdmodel"):
             prefix = os.fspath(path)
-        if not os.path.isfile(f"{prefix}.pdparams"):
+        restorers = (
+            {} if self._optimizer is None or reset_optimizer else {".pdopt": self._optimizer.set_state_dict}
+        )
+        if self._scaler.is_enable() and not reset_optimizer:
+            restorers[".pdscaler"] = self._scaler.load_state_dict
+        if ".pdparams" not in (states := load_set(prefix, [".pdparams", *restorers])):
             raise AssertionError(f"Model.load: there is no file {prefix}.pdparams.")
-        saved, weights = load(f"{prefix}.pdparams"), {}
+        saved, weights = states.pop(".pdparams"), {}
         for key, tensor in self.network.state_dict().items():
             if key in saved and list(saved[key].shape) == list(tensor.shape):
                 weights[key] = saved[key]
@@ -198,12 +205,6 @@ class Steps:
                 raise ValueError(f"{problem} Pass skip_mismatch=True to load the rest.")
             warnings.warn(f"{problem} It stays as it was.", stacklevel=2)
             weights[key] = tensor
-        restorers = (
-            {} if self._optimizer is None or reset_optimizer else {".pdopt": self._optimizer.set_state_dict}
-        )
-        if self._scaler.is_enable() and not reset_optimizer:
-            restorers[".pdscaler"] = self._scaler.load_state_dict
-        states = {suffix: load(prefix + suffix) for suffix in restorers if os.path.isfile(prefix + suffix)}
         self.network.set_state_dict(weights)
         for suffix, state in states.items():
             restorers[suffix](state)

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._checkpoints import load as load_checkpoint
 from .._engine.formats import load_model, locate
-from .._engine.formats.locating import starts_like_pir
+from .._engine.formats.locating import from_one_save, starts_like_pir
 from ..nn import Layer
 from ._translated_layer import TranslatedLayer
 
@@ -21,7 +21,11 @@ def load(path: Any, **configs: Any) -> TranslatedLayer:
     """
     if unknown := [name for name in configs if name not in ("model_filename", "params_filename")]:
         raise ValueError(f"jit.load has no option {', '.join(unknown)}.")
-    files = _files(Path(path), configs.get("model_filename"), configs.get("params_filename"))
+    path, names = Path(path), (configs.get("model_filename"), configs.get("params_filename"))
+    return from_one_save(path, lambda: _layer(_files(path, *names)))
+
+
+def _layer(files: dict[str, tuple[Path, Path | None]]) -> TranslatedLayer:
     info = f"{next(iter(files.values()))[0].with_suffix('')}.pdiparams.info"
     described = load_checkpoint(info) if os.path.isfile(info) else {}
     buffers = {name for name, entry in described.items() if "trainable" not in entry}

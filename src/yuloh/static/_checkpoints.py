@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from .. import _checkpoints
+from .._checkpoints.sets import load_set, save_set
 from .._engine.base.dtypes import Array
 from .._engine.ir.schema import tracing
 from ..tensor._tensor import Tensor
@@ -32,20 +32,17 @@ def save(program: Program, model_path: str, protocol: int = 4, **configs: Any) -
     state = program.state_dict()
     parameters = {variable.name: state.pop(variable.name) for variable in program.all_parameters()}
     with tracing(None):
-        _checkpoints.save(parameters, f"{model_path}.pdparams", protocol)
-        _checkpoints.save(state, f"{model_path}.pdopt", protocol)
+        save_set(model_path, {".pdparams": parameters, ".pdopt": state}, protocol)
 
 
 def load_program_state(model_path: str, var_list: Sequence[Tensor] | None = None) -> dict[str, Array]:
     """Return the arrays that `save` wrote, by name: all of them, or those of the variables in `var_list`."""
     prefix = _prefix(model_path)
     with tracing(None):
-        if Path(f"{prefix}.pdparams").is_file():
-            files = [path for suffix in (".pdparams", ".pdopt") if Path(path := prefix + suffix).is_file()]
-            parts = [_checkpoints.load(path, return_numpy=True) for path in files]
-        else:
-            parts = [_checkpoints.load(prefix, return_numpy=True)]  # an exported model
-    state = {name: array for part in parts for name, array in part.items()}
+        parts = load_set(prefix, [".pdparams", ".pdopt"], return_numpy=True)
+        if ".pdparams" not in parts:
+            parts = {"": _checkpoints.load(prefix, return_numpy=True)}  # an exported model
+    state = {name: array for part in parts.values() for name, array in part.items()}
     if var_list is None:
         return state
     if missing := [variable.name for variable in var_list if variable.name not in state]:

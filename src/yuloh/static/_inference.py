@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import eager, formats
-from .._engine.base.files import replacing
+from .._engine.base.replacing import replacing
 from .._engine.capture.loaded import copied, trained_names
 from .._engine.capture.tracer import port_for
 from .._engine.eager import EagerTensor

@@ -1,8 +1,7 @@
-"""Moving and removing files alike on every system, and writing one so that it is never seen half written."""
+"""Creating, moving and removing files alike on every system."""
 
 from __future__ import annotations
 
-import io
 import os
 import stat
 import sys
@@ -67,34 +66,48 @@ def still_names(path: Path, stream: BinaryIO) -> bool:
         return False
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a stream whose contents take the place of `path`, if the block ends without an error."""
+def real_path(path: Path) -> Path:
+    """Follow links as far as they go. `Path.resolve` raises a RuntimeError if they form a loop."""
+    return Path(os.path.realpath(path))
+
+
+def refuse_folder(path: Path) -> None:
     if path.is_dir():
         raise IsADirectoryError(f"cannot write {path}: it is a folder.")
-    if path.exists() and not path.is_file():
-        # A pipe or a device such as /dev/null must be written to, not replaced.
-        contents = io.BytesIO()
-        yield contents
-        path.write_bytes(contents.getvalue())
-        return
-    target = path.resolve()
-    # On Wine, `chmod` makes a dotted file hidden for good, and Python ignores a hidden .pth file.
-    dot = "" if sys.platform == "win32" else "."
-    draft = target.with_name(f"{dot}yuloh-{os.urandom(6).hex()}.tmp")
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Make the system's errors name `path` in place of a draft. They keep their class and their `errno`."""
     try:
-        with draft.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        move(draft, target)
+        yield
     except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        if draft.exists():
-            remove(draft)
+        if not error.strerror:
+            raise
+        named = type(OSError(error.errno, ""))(f"cannot write {path}: {error.strerror}.")
+        named.errno = error.errno
+        raise named from error
+
+
+@contextmanager
+def creating(path: Path, like: Path | None = None) -> Iterator[BinaryIO]:
+    """Open a new file with the owner and permissions of `like`, if that exists, and flush it to disk."""
+    with path.open("xb") as stream:
+        with suppress(FileNotFoundError):
+            if like is not None:
+                _inherit(path, like.stat())
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _inherit(path: Path, old: os.stat_result) -> None:
+    if sys.platform != "win32":
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):  # Only root may give a file away.
+                os.chown(path, owner, group)
+    with suppress(PermissionError):  # FAT and some network file systems have no permissions.
+        path.chmod(stat.S_IMODE(old.st_mode))
 
 
 def sync_folder(folder: Path) -> None:

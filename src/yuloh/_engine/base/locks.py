@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from .files import once_closed, still_names
 
@@ -29,6 +30,10 @@ if sys.platform == "win32":
             with suppress(OSError):  # Someone is waiting with it open, and will remove it in turn.
                 path.unlink()
 
+    @contextmanager
+    def held(stream: BinaryIO) -> Iterator[bool | None]:
+        yield None
+
     def _try_lock(descriptor: int) -> bool:
         try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
@@ -41,7 +46,7 @@ else:
     @contextmanager
     def locked(path: Path) -> Iterator[None]:
         while True:
-            with path.open("ab") as stream, _holding(stream.fileno()):
+            with path.open("ab") as stream, held(stream, wait=True):
                 # The holder before may have removed the file that this one waited on.
                 if still_names(path, stream):
                     try:
@@ -52,17 +57,22 @@ else:
                     return
 
     @contextmanager
-    def _holding(descriptor: int) -> Iterator[None]:
+    def held(stream: BinaryIO, *, wait: bool = False) -> Iterator[bool | None]:
+        """Lock an open file, and tell whether it was free. None means that its file system has no locks."""
         import fcntl
 
+        is_free: bool | None = True
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            fcntl.flock(stream, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            is_free = False
         except OSError as error:
             # Some cluster file systems have no locks. One holder at a time is still safe on them.
-            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP):
+            if wait and error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP):
                 raise
+            is_free = None
         try:
-            yield
+            yield is_free
         finally:
             with suppress(OSError):  # closing is not enough, if a child was forked meanwhile
-                fcntl.flock(descriptor, fcntl.LOCK_UN)
+                fcntl.flock(stream, fcntl.LOCK_UN)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from ..base.errors import ModelError
-from ..base.file_sets import finish_saving
+from ..base.file_sets import finish_saving, read_set, unfinished
 from .sources import local_path
 
 Result = TypeVar("Result")
@@ -36,6 +37,16 @@ def between_saves(folder: Path, read: Callable[[], Result]) -> Result:
     return read()
 
 
+def from_one_save(prefix: Path, read: Callable[[], Result]) -> Result:
+    """Call `read`, which finds and loads files of a prefix, and again if they were saved meanwhile."""
+
+    def files() -> list[Path]:
+        own = [Path(f"{prefix}{suffix}") for suffix in (*_SUFFIXES, ".pdiparams")]
+        return [*own, *prefix.parent.glob(f"{glob.escape(prefix.name)}.*.pdiparams")]
+
+    return read_set(files, read)
+
+
 def _stamp(folder: Path) -> int | None:
     return folder.stat().st_mtime_ns if os.path.isdir(folder) else None
 
@@ -44,10 +55,7 @@ def _finish_saving(folder: Path) -> bool:
     try:
         return finish_saving(folder)
     except OSError as error:
-        raise ModelError(
-            f"A save into {folder} was interrupted, and cannot be finished: {error.strerror}. Load the model "
-            "once with the right to write there, or from a copy of the folder."
-        ) from None
+        raise unfinished(folder, error) from None
 
 
 def locate(path: str | os.PathLike[str]) -> tuple[Path, Path | None]:

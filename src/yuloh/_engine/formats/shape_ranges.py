@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from google.protobuf import text_format
 
-from ..base.files import replacing
+from ..base.replacing import replacing
 from .messages import message_class
 
 _FIELDS = ("min_shape", "max_shape", "opt_shape", "min_value", "max_value", "opt_value")

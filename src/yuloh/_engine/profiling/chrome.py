@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..base.files import replacing
+from ..base.replacing import replacing
 from .events import Event, Work
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import wave
+from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..._engine.base.replacing import replacing
 from ...tensor._conversions import to_tensor
 from ...tensor._tensor import Tensor
 
@@ -99,6 +102,10 @@ def save(
             f"save: WAV cannot hold {samples.shape[1]} channels at {sample_rate} Hz. Check channels_first."
         )
     scaled = samples.astype(np.float64) * (_FULL_SCALE if samples.dtype.kind == "f" else 1)
-    with wave.open(_file(filepath), "wb") as file:
+    is_path = isinstance(filepath, str | os.PathLike)
+    with (
+        replacing(Path(filepath)) if is_path else nullcontext(filepath) as stream,
+        wave.open(stream, "wb") as file,
+    ):
         file.setparams((samples.shape[1], 2, sample_rate, len(samples), "NONE", ""))
         file.writeframes(scaled.clip(-_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16).tobytes())

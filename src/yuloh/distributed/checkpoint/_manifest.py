@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._engine.base import files
+from ..._engine.base.replacing import replacing
 
 FORMAT, VERSION = "yuloh distributed checkpoint", 1
 _DATA = re.compile(r"(\d+)-([0-9a-f]{12})-\d+\.data")
@@ -63,9 +64,8 @@ def commit(folder: Path, manifest: Manifest) -> None:
     contents = {"token": manifest.token, "ranks": manifest.ranks, "entries": [*manifest.entries.items()]}
     head = {"format": FORMAT, "version": VERSION, "sha256": digest(json.dumps(contents).encode())}
     files.sync_folder(folder)
-    with files.replacing(folder / f"{manifest.number}.json") as stream:
+    with replacing(folder / f"{manifest.number}.json") as stream:
         stream.write(json.dumps(head | {"contents": contents}).encode())
-    files.sync_folder(folder)
     for path in [*folder.iterdir()]:
         if (
             (name := _DATA.fullmatch(path.name))

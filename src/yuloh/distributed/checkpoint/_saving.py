@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ..._engine.base.files import creating, remove, writing_to
+from ..._engine.base.locks import locked
 from ..._engine.eager import EagerTensor
 from ..._engine.ranks.arrays import bytes_of
 from ...tensor._parameter import EagerParamBase
@@ -68,12 +70,20 @@ def save_state_dict(
             _write(_manifest.data_file(folder, number, token, ranks.rank), [values[key] for key in share])
     with together(ranks.channel, "save_state_dict"):
         if ranks.coordinates:
-            for rank, size in enumerate(sizes):
-                if size and not (file := _manifest.data_file(folder, number, token, rank)).is_file():
-                    raise FileNotFoundError(
-                        f"Rank {rank} wrote {file}, but the ranks do not share that folder."
-                    )
-            _manifest.commit(folder, manifest)
+            _commit(folder, manifest, sizes)
+
+
+def _commit(folder: Path, manifest: Manifest, sizes: list[int]) -> None:
+    # Two jobs that committed one number at once would each remove the other's data.
+    with writing_to(folder), locked(folder / ".yuloh-commit"):
+        for rank, size in enumerate(sizes):
+            file = _manifest.data_file(folder, manifest.number, manifest.token, rank)
+            if size and not file.is_file():
+                raise FileNotFoundError(
+                    f"Rank {rank} wrote {file}, but the ranks do not share that folder, or another job has "
+                    "saved there meanwhile."
+                )
+        _manifest.commit(folder, manifest)
 
 
 def _describe(state_dict: Mapping[str, Any]) -> tuple[dict[Key, Piece], dict[Key, EagerTensor]]:
@@ -132,11 +142,9 @@ def _share_out(
 
 def _write(file: Path, values: list[EagerTensor]) -> None:
     try:
-        with file.open("xb") as stream:
+        with writing_to(file), creating(file) as stream:
             for value in values:
                 stream.write(_bytes(value))
-            stream.flush()
-            os.fsync(stream.fileno())
-    except OSError as error:
-        file.unlink(missing_ok=True)
-        raise OSError(f"cannot write {file}: {error.strerror or error}.") from error
+    except OSError:
+        remove(file)
+        raise

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._checkpoints.saving import save
+from ..._checkpoints.sets import save_set
 from ..._engine.ranks.channel import Channel
 from ...nn import Layer
 from ...optimizer import Optimizer
@@ -36,12 +36,12 @@ def save_group_sharded_model(model: Layer, output: str, optimizer: Optimizer | N
         if writes:
             weights[key] = named(from_numpy(np.array(data))._value, tensor.name)
         layout.release()
-    files = {"model.pdmodel": weights}
+    files = {".pdmodel": weights}
     if optimizer is not None:
-        files["model.pdopt"] = _joined(layout.channel, optimizer.state_dict())
+        files[".pdopt"] = _joined(layout.channel, optimizer.state_dict())
     with together(layout.channel, "save_group_sharded_model"):
-        for name, contents in files.items() if writes else ():
-            save(contents, str(Path(output, name)))
+        if writes:
+            save_set(Path(output, "model"), files)
 
 
 def _joined(channel: Channel, state: dict[str, Any]) -> dict[str, Any]:

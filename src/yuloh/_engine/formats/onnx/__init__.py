@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ...base.files import replacing
+from ...base.replacing import replacing
 from ...ir import Graph
 
 __all__ = ["encode_onnx", "save_onnx"]
