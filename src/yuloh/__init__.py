@@ -6,6 +6,8 @@ import typing as _typing
 from . import _absent
 from . import device as device
 from . import version as version
+from ._engine.base import forking as _forking
+from ._engine.base import importing as _importing
 
 if _typing.TYPE_CHECKING:
     from ._names import *
@@ -34,6 +36,8 @@ else:
         XPUPlace,
     )
 
+
+_importing.share_lock(__name__, __path__[0])
 
 __version__ = version.full_version
 

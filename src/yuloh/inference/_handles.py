@@ -7,13 +7,14 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.addresses import address_of
 from .._engine.base.dtypes import Array
+from ._callers import Caller, Callers
 from ._enums import DataType
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _Result = TypeVar("_Result")
 # Fresh memory costs a page fault every 4 KiB, so a buffer with less slack than this is worth keeping.
 _SLACK_WORTH_FREEING = 32 << 20
 _MOST_SPARE = _SLACK_WORTH_FREEING // 2
+_NO_BUFFER: Array = np.empty(0, np.uint8)
 
 
 class Tensor:
@@ -32,11 +34,9 @@ class Tensor:
 
     _role: str
 
-    def __init__(self, port: Port) -> None:
-        self._port = port
-        self._data: Array | None = None
-        self._lod: _LoD = []
-        self._lod_is_lost = False
+    def __init__(self, port: Port, callers: Callers | None = None) -> None:
+        self._port, self._callers = port, callers or Callers()
+        self._data_key, self._lod_key = (port.name, "data"), (port.name, "lod")
 
     def copy_from_cpu(self, data: Array) -> None:
         """Set an input to a copy of `data`, which also gives it its shape."""
@@ -56,18 +56,18 @@ class Tensor:
 
     def copy_to_cpu(self) -> Array:
         """Return the data as a new C-contiguous array."""
-        if self._data is None:
+        if (data := self._array(is_taken=True)) is None:
             cure = "Call copy_from_cpu first" if self._role == "Input" else "It is set by a successful run()"
             raise RuntimeError(f"{self._label} holds no data. {cure}.")
-        return np.array(self._data, order="C")
+        return np.array(data, order="C")
 
     def shape(self) -> list[int]:
         """Return the shape of the data: [0] while there is none, as in Paddle."""
-        return [0] if self._data is None else list(self._data.shape)
+        return [0] if (data := self._array()) is None else list(data.shape)
 
     def type(self) -> DataType:
         """Return the element type of the data, or the declared one while there is none."""
-        dtype = self._port.dtype if self._data is None else self._data.dtype
+        dtype = self._port.dtype if (data := self._array()) is None else data.dtype
         if dtype is None:
             return DataType.FLOAT32
         if dtype.name.upper() not in DataType.__members__:
@@ -76,9 +76,13 @@ class Tensor:
 
     def lod(self) -> _LoD:
         """Return the sequence offsets of each level."""
-        if self._lod_is_lost:
-            raise NotImplementedError(f"{self._label} may have a LoD, which TensorRT does not compute.")
-        return [list(level) for level in self._lod]
+        return [list(level) for level in self._levels()]
+
+    def _array(self, *, is_taken: bool = False) -> Array | None:
+        raise NotImplementedError
+
+    def _levels(self) -> _LoD:
+        raise NotImplementedError
 
     @property
     def _label(self) -> str:
@@ -91,39 +95,78 @@ class Tensor:
 class Output(Tensor):
     _role = "Output"
 
-    def _clear(self) -> None:
-        self._data, self._lod, self._lod_is_lost = None, [], False
-
-    def _collect(self, results: Sequence[Any], inputs: Sequence[range]) -> None:
+    def _collect(self, results: Sequence[Any], inputs: Sequence[range], into: dict[Any, Any]) -> None:
         """Take this output from a run's results. `inputs` has the addresses that each input covers."""
         data = results[self._port.index]
         if isinstance(data, list):
             raise NotImplementedError(f"{self._label} is a tensor array. A handle holds one tensor.")
         # A view of an input would change when the input is next set.
         address = address_of(data := np.asarray(data))
-        self._data = np.array(data) if True in [address in span for span in inputs] else data
+        into[self._data_key] = np.array(data) if True in [address in span for span in inputs] else data
         if self._port.lod_index is not None:
-            self._lod_is_lost = (levels := results[self._port.lod_index]) is None
-            self._lod = [level.tolist() for level in levels or ()]
+            levels = results[self._port.lod_index]
+            into[self._lod_key] = None if levels is None else [level.tolist() for level in levels]
+
+    def _read(self, key: Any, default: Any, is_taken: bool) -> Any:
+        run = self._callers.run_seen(key, self._port.name)
+        if run is None or key not in (results := run.results):
+            return default
+        if is_taken:
+            run.taken.add(key)
+        return results[key]
+
+    def _array(self, *, is_taken: bool = False) -> Array | None:
+        return self._read(self._data_key, None, is_taken)
+
+    def _levels(self) -> _LoD:
+        if (levels := [] if self._port.lod_index is None else self._read(self._lod_key, [], True)) is None:
+            raise NotImplementedError(f"{self._label} may have a LoD, which TensorRT does not compute.")
+        return levels
+
+
+class _Feed:
+    """What an input was set to."""
+
+    __slots__ = ("buffer", "data", "on_gpu", "shape")
+
+    def __init__(self, data: Array | None, shape: list[int], buffer: Array, on_gpu: Any = None) -> None:
+        self.data = data
+        self.shape = shape  # what `reshape` last said; there is no data if that did not fit
+        self.buffer = buffer  # for the next copy by the thread that set it
+        self.on_gpu = on_gpu  # shared data, which each run fetches anew
+
+
+_UNSET = _Feed(None, [0], _NO_BUFFER)
 
 
 class Input(Tensor):
     _role = "Input"
 
-    def __init__(self, port: Port) -> None:
-        super().__init__(port)
-        self._buffer: Array = np.empty(0, np.uint8)
-        self._on_gpu: Any = None  # shared data, which each run fetches anew
-        self._shape = [0]  # what `reshape` last said; it may not fit the data
-
     def copy_from_cpu(self, data: Array) -> None:
-        dtype = self._element_type(data, "copy_from_cpu")
-        if data.nbytes > self._buffer.nbytes:
+        caller = self._callers.arriving()
+        with self._callers.lock:
+            self._copy(caller, data, "copy_from_cpu")
+
+    def _copy(self, caller: Caller, data: Array, method: str) -> None:
+        dtype, buffer = self._element_type(data, method), self._buffer_of(caller)
+        if data.nbytes > buffer.nbytes:
             # An input that has grown, such as a decoder's cache, is likely to grow again.
-            self._buffer = np.empty(data.nbytes + min(self._buffer.nbytes // 2, _MOST_SPARE), np.uint8)
-        self._data, self._shape = np.ndarray(data.shape, dtype, self._buffer), list(data.shape)
-        self._on_gpu = None
-        np.copyto(self._data, data)
+            buffer = np.empty(data.nbytes + min(buffer.nbytes // 2, _MOST_SPARE), np.uint8)
+        copy = np.ndarray(data.shape, dtype, buffer)
+        np.copyto(copy, data)
+        self._callers.set(caller, self._data_key, _Feed(copy, list(data.shape), buffer))
+
+    def _buffer_of(self, caller: Caller) -> Array:
+        return own[0].buffer if (own := caller.settings.get(self._data_key)) else _NO_BUFFER
+
+    def _feed(self) -> _Feed:
+        return self._callers.get(self._callers.current(), self._data_key) or _UNSET
+
+    def _array(self, *, is_taken: bool = False) -> Array | None:
+        return self._feed().data
+
+    def _levels(self) -> _LoD:
+        return self._callers.get(self._callers.current(), self._lod_key) or []
 
     def share_external_data(self, data: Any) -> None:
         shared = data._value.settle() if is_tensor(data) else data
@@ -134,22 +177,26 @@ class Input(Tensor):
                 f"{self._label}: share_external_data needs an aligned, C-contiguous array in native byte "
                 "order. copy_from_cpu takes any layout."
             )
-        self._data, self._shape = data.view(np.ndarray), list(data.shape)
-        self._on_gpu = None if isinstance(shared, np.ndarray) else shared
+        caller, on_gpu = self._callers.arriving(), None if isinstance(shared, np.ndarray) else shared
+        with self._callers.lock:
+            feed = _Feed(data.view(np.ndarray), list(data.shape), self._buffer_of(caller), on_gpu)
+            self._callers.set(caller, self._data_key, feed)
 
     def reshape(self, shape: Sequence[int]) -> None:
         try:
-            self._shape = [operator.index(size) for size in shape]
+            sizes = [operator.index(size) for size in shape]
         except TypeError:
             raise TypeError(f"{self._label}: reshape takes a list of integers, not {shape!r}.") from None
-        count = math.prod(self._shape)
-        if self._data is not None and min(self._shape, default=0) >= 0 and count <= self._data.size:
-            self._data = self._data.reshape(-1)[:count].reshape(self._shape)
-        else:
-            self._data = None
+        caller = self._callers.arriving()
+        with self._callers.lock:
+            feed, count, data = self._feed(), math.prod(sizes), None
+            if feed.data is not None and min(sizes, default=0) >= 0 and count <= feed.data.size:
+                data = feed.data.reshape(-1)[:count].reshape(sizes)
+            feed = _Feed(data, sizes, self._buffer_of(caller), feed.on_gpu)
+            self._callers.amend(caller, self._data_key, feed)
 
     def shape(self) -> list[int]:
-        return list(self._shape)
+        return list(self._feed().shape)
 
     def set_lod(self, lod: Sequence[Sequence[int]]) -> None:
         try:
@@ -170,7 +217,9 @@ class Input(Tensor):
                     f"{self._label}: a LoD level ends at {outer[-1]}, but the level below it has "
                     f"{len(inner) - 1} sequences."
                 )
-        self._lod = levels
+        caller = self._callers.arriving()
+        with self._callers.lock:
+            self._callers.set(caller, self._lod_key, levels)
 
     def _element_type(self, data: Array, method: str) -> dtypes.DType:
         if not isinstance(data, np.ndarray):
@@ -180,75 +229,84 @@ class Input(Tensor):
             raise TypeError(f"{self._label}: {method} takes an array of numbers, not of {data.dtype}.")
         return dtype
 
-    def _supply(self, args: dict[int, Any]) -> None:
+    def _use(self, caller: Caller) -> _Given:
+        feed = self._callers.use(caller, self._data_key) or _UNSET
+        return _Given(self, feed, self._callers.use(caller, self._lod_key) or [])
+
+    def _shrink(self) -> int:
+        """Give back the buffer if it is far larger than the data, and return how many bytes that frees."""
+        feed = self._feed()
+        data = feed.data if feed.data is not None and feed.data.base is feed.buffer else None
+        slack = feed.buffer.nbytes - (0 if data is None else data.nbytes)
+        if slack < _SLACK_WORTH_FREEING:
+            return 0
+        feed.buffer = _NO_BUFFER
+        if data is not None:
+            feed.buffer = np.empty(data.nbytes, np.uint8)
+            feed.data = np.ndarray(data.shape, data.dtype, feed.buffer)
+            np.copyto(feed.data, data)
+        return slack
+
+
+class _Given(NamedTuple):
+    """An input, as one run finds it."""
+
+    handle: Input
+    feed: _Feed
+    lod: _LoD
+
+    def supply(self, args: dict[int, Any]) -> None:
         """Check the data against the model's declaration, and enter it among a run's arguments."""
-        data, port = self._data, self._port
+        handle, feed, lod = self
+        data, port = feed.data, handle._port
         if data is None:
-            reshaped = "" if self._shape == [0] else f" since it was reshaped to {self._shape}"
-            raise ValueError(f"{self._label} has not been set{reshaped}. Call copy_from_cpu on its handle.")
+            reshaped = "" if feed.shape == [0] else f" since it was reshaped to {feed.shape}"
+            raise ValueError(f"{handle._label} has not been set{reshaped}. Call copy_from_cpu on its handle.")
         if port.dtype is not None and data.dtype != port.dtype:
             raise ValueError(
-                f"{self._label} has dtype {data.dtype.name}, but the model takes {port.dtype.name}. "
+                f"{handle._label} has dtype {data.dtype.name}, but the model takes {port.dtype.name}. "
                 f"Convert it with .astype({port.dtype.name!r})."
             )
         if port.shape is not None and data.ndim != len(port.shape):
             raise ValueError(
-                f"{self._label} has rank {data.ndim} (shape {list(data.shape)}), but the model takes rank "
+                f"{handle._label} has rank {data.ndim} (shape {list(data.shape)}), but the model takes rank "
                 f"{len(port.shape)} (shape {list(port.shape)})."
             )
-        if self._on_gpu is not None:
-            data = self._data = np.asarray(self._on_gpu).reshape(-1)[: data.size].reshape(data.shape)
+        if feed.on_gpu is not None:
+            data = feed.data = np.asarray(feed.on_gpu).reshape(-1)[: data.size].reshape(data.shape)
         args[port.index] = data
         if port.lod_index is not None:
             rows = len(data) if data.ndim else 0
-            if self._lod and self._lod[-1][-1] != rows:
-                raise ValueError(f"{self._label} has {rows} rows, but its LoD ends at {self._lod[-1][-1]}.")
-            args[port.lod_index] = [np.array(level, np.int64) for level in self._lod]
+            if lod and lod[-1][-1] != rows:
+                raise ValueError(f"{handle._label} has {rows} rows, but its LoD ends at {lod[-1][-1]}.")
+            args[port.lod_index] = [np.array(level, np.int64) for level in lod]
 
-    def _addresses(self) -> range:
-        assert self._data is not None
-        return range(start := address_of(self._data), start + self._data.nbytes)
-
-    def _departs_from_declaration(self) -> bool:
-        declared = self._port.shape or ()
-        return any(wanted not in (-1, size) for size, wanted in zip(self._shape, declared, strict=False))
-
-    def _describe(self) -> str:
+    def describe(self) -> str:
         """Say what this input holds, for an error raised by the graph."""
-        text = f"input {self._port.name!r} has shape {self._shape}"
-        if self._lod and len(self._lod[0]) > 2:
-            text += f" in {len(self._lod[0]) - 1} sequences"
-        if self._port.shape is not None:
-            link = "but" if self._departs_from_declaration() else "and"
-            text += f", {link} the model declares {list(self._port.shape)}"
+        port, shape = self.handle._port, self.feed.shape
+        text = f"input {port.name!r} has shape {shape}"
+        if self.lod and len(self.lod[0]) > 2:
+            text += f" in {len(self.lod[0]) - 1} sequences"
+        if port.shape is not None:
+            departs = any(wanted not in (-1, size) for size, wanted in zip(shape, port.shape, strict=False))
+            text += f", {'but' if departs else 'and'} the model declares {list(port.shape)}"
         return text
-
-    def _shrink(self) -> int:
-        """Give back the buffer if it is far larger than the data, and return how many bytes that frees."""
-        data = self._data if self._data is not None and self._data.base is self._buffer else None
-        slack = self._buffer.nbytes - (0 if data is None else data.nbytes)
-        if slack < _SLACK_WORTH_FREEING:
-            return 0
-        self._buffer = np.empty(0, np.uint8)
-        if data is not None:
-            self.copy_from_cpu(data)
-        return slack
 
 
 def is_tensor(data: Any) -> bool:
     """Tell whether `data` is a `paddle.Tensor`, without loading the eager API for a program that has none."""
-    module = sys.modules.get("yuloh.tensor._tensor")
-    return module is not None and isinstance(data, module.Tensor)
+    return isinstance(data, getattr(sys.modules.get("yuloh.tensor._tensor"), "Tensor", ()))
 
 
 def run_on(inputs: Collection[Input], run: Callable[[list[Any]], _Result]) -> _Result:
     """Check the inputs and call `run` with the graph's arguments. An op's error gains their shapes."""
     args: dict[int, Any] = {}
-    for handle in inputs:
-        handle._supply(args)
+    given = [handle._use(handle._callers.current()) for handle in inputs]
+    for item in given:
+        item.supply(args)
     try:
         return run([args[index] for index in range(len(args))])
     except (ValueError, IndexError) as error:
-        given = "; ".join(handle._describe() for handle in inputs)
+        held = "; ".join(item.describe() for item in given)
         kind = ValueError if isinstance(error, ValueError) else IndexError
-        raise kind(f"The model cannot run on this data: {given}. {error}") from error
+        raise kind(f"The model cannot run on this data: {held}. {error}") from error

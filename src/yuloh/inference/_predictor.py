@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
-from .._engine.base.forking import fork_safe_lock
+from .._engine.base.addresses import address_of
+from ._callers import Caller, Callers
 from ._config import Config
 from ._handles import Input, Output, Tensor, is_tensor, run_on
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Predictor:
-    """Runs one model. Give each thread its own, from `clone` or a `PredictorPool`."""
+    """Runs one model. Threads that share it take turns. To run at once, each needs a `clone`."""
 
     def __init__(self, config: Config) -> None:
         from .._engine.runtime import Session
@@ -55,10 +56,9 @@ class Predictor:
 
     def _attach(self, session: Session, inputs: list[Port], outputs: list[Port]) -> None:
         self._session, self._input_ports, self._output_ports = session, inputs, outputs
-        self._inputs = {port.name: Input(port) for port in inputs}
-        self._outputs = {port.name: Output(port) for port in outputs}
-        # The session's memory serves one run at a time, so a predictor shared by mistake must not corrupt it.
-        self._lock = fork_safe_lock()
+        self._callers = Callers()
+        self._inputs = {port.name: Input(port, self._callers) for port in inputs}
+        self._outputs = {port.name: Output(port, self._callers) for port in outputs}
 
     def get_input_names(self) -> list[str]:
         """Return the names of the model's inputs, in order."""
@@ -87,19 +87,25 @@ class Predictor:
         Given Tensors or arrays, in the order of `get_input_names`, run on those and return the same kind.
         Tensors come back on the GPU that any were given on.
         """
-        with self._lock:
-            if inputs is None:
-                self._run()
-                return None
-            if not isinstance(inputs, list | tuple):
-                raise TypeError(f"run takes a list of arrays, one per input, not {type(inputs).__name__}.")
-            if len(inputs) != len(self._inputs):
-                raise ValueError(
-                    f"run got {len(inputs)} arrays, but the model's inputs are {list(self._inputs)}."
-                )
-            for handle, data in zip(self._inputs.values(), inputs, strict=True):
-                handle.copy_from_cpu(np.asarray(data._value.data) if is_tensor(data) else data)
-            self._run()
+        if inputs is None:
+            caller = self._callers.arriving()
+            with self._callers.lock:
+                self._run(caller)
+            return None
+        if not isinstance(inputs, list | tuple):
+            raise TypeError(f"run takes a list of arrays, one per input, not {type(inputs).__name__}.")
+        if len(inputs) != len(self._inputs):
+            raise ValueError(
+                f"run got {len(inputs)} arrays, but the model's inputs are {list(self._inputs)}."
+            )
+        arrays = [np.asarray(data._value.data) if is_tensor(data) else data for data in inputs]
+        for handle, data in zip(self._inputs.values(), arrays, strict=True):
+            handle._element_type(data, "run")  # so that no request is left half made
+        with self._callers.lock:
+            caller = self._callers.current()
+            for handle, data in zip(self._inputs.values(), arrays, strict=True):
+                handle._copy(caller, data, "run")
+            self._run(caller)
             outputs = [self._outputs[port.name].copy_to_cpu() for port in self._output_ports]
         if inputs and not any(map(is_tensor, inputs)):
             return outputs
@@ -109,19 +115,24 @@ class Predictor:
         device = placement.device_among(data._value.data for data in inputs if is_tensor(data))
         return [from_numpy(placement.placed(data, device)) for data in outputs]
 
-    def _run(self) -> None:
-        # Clearing first frees memory for this run, and leaves no stale results if it fails.
-        for output in self._outputs.values():
-            output._clear()
-        results = run_on(self._inputs.values(), self._session.run)
-        addresses = [handle._addresses() for handle in self._inputs.values()]
-        for output in self._outputs.values():
-            output._collect(results, addresses)
+    def _run(self, caller: Caller) -> None:
+        # Dropping the last results first frees memory for this run, and leaves none stale if it fails.
+        run, collected = self._callers.start_run(caller), dict[Any, Any]()
+        try:
+            self._callers.running = caller.party
+            args, results = run_on(self._inputs.values(), lambda args: (args, self._session.run(args)))
+            arrays = [args[port.index] for port in self._input_ports]
+            addresses = [range(start := address_of(data), start + data.nbytes) for data in arrays]
+            for output in self._outputs.values():
+                output._collect(results, addresses, collected)
+            run.results = collected
+        finally:
+            self._callers.running = None
 
     def clone(self) -> Predictor:
         """Return a predictor with handles of its own that shares this one's weights and kernels."""
         clone = object.__new__(type(self))
-        with self._lock:
+        with self._callers.lock:
             clone._attach(self._session.clone(), self._input_ports, self._output_ports)
         return clone
 
@@ -130,14 +141,13 @@ class Predictor:
 
         Inputs and outputs keep their data. It is cheap enough to call after every run.
         """
-        with self._lock:
+        with self._callers.lock:
             return self._session.shrink() + sum(handle._shrink() for handle in self._inputs.values())
 
     def clear_intermediate_tensor(self) -> None:
         """Drop the results of the last run."""
-        with self._lock:
-            for output in self._outputs.values():
-                output._clear()
+        with self._callers.lock:
+            self._callers.forget_run()
 
 
 class PredictorPool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,7 +21,7 @@ from ._guard import Guard, Place
 from ._input_spec import InputSpec
 from ._open_sizes import Types, candidates, open_axes
 from ._templates import Unrepeatable
-from ._watching import Watch
+from ._watching import Watch, tracing_alone
 
 _MAX_KEYS = 64
 _MAX_PER_KEY = 8
@@ -33,8 +32,6 @@ _COST_OF_NEW_STATE = 8
 _MAX_DEBT = 64
 
 logger = logging.getLogger("yuloh.jit")
-
-_tracing = threading.RLock()  # a trace puts stand-ins into shared objects, and rolls those objects back
 
 
 @dataclass
@@ -59,7 +56,7 @@ class _Family:
 
 def _bounded(table: dict[Any, Any], key: Any, item: Any) -> Any:
     if key not in table and len(table) >= _MAX_KEYS:
-        table.pop(next(iter(table)), None)
+        table.pop([*table][0], None)  # noqa: RUF015  (another thread may change it under an iterator)
     return table.setdefault(key, item)
 
 
@@ -91,9 +88,9 @@ class Cache:
             specs = arguments.replaced(lambda tensor: InputSpec(tensor._value.shape, tensor._value.dtype))
             entry = _bounded(self._entries, key, _Entry(specs, arguments.objects))
         self.latest = entry
-        for capture in entry.captures:
+        for position, capture in enumerate(entry.captures):
             if (inputs := capture.inputs(tensors)) is not None:
-                if capture is not entry.captures[0]:
+                if position:
                     _put_first(entry.captures, capture)
                 self._debt -= 1
                 return self._run(capture, inputs, arguments, entry)
@@ -139,8 +136,7 @@ class Cache:
             what = "its arguments keep" if is_new else f"{names[0] if names else 'what it reads'} keeps"
             return self._fall_back(arguments.args, arguments.named, Undecided(f"{what} changing"))
         family.seen = [*(earlier for earlier in family.seen[-_MAX_PER_KEY:] if earlier != types), types]
-        with _tracing:
-            watch = Watch(self._function, arguments.objects)
+        with tracing_alone(self._function, arguments.objects) as watch:
             found = self._capture(arguments, types, family, watch)
         if isinstance(found, Capture):
             self._debt, self._was_unrepeatable = debt, False

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import gc
+import os
+import threading
 import types
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 from .._engine.base.generator import default_generator
 from .._engine.capture.cells import DATA, Cell
@@ -71,6 +73,37 @@ class Watch(Walk):
         set_default_dtype(self._modes[0])
         tape.set_recording(self._modes[1])
         default_generator.state = self._random_state
+
+
+class _Traces:
+    lock = threading.RLock()
+    watches: ClassVar[list[Watch]] = []  # of the traces that the lock's holder is in
+
+
+@contextmanager
+def tracing_alone(function: Any, args: Any) -> Iterator[Watch]:
+    """A trace puts stand-ins into shared objects and rolls those back, so one thread at a time makes one."""
+    with _Traces.lock:
+        _Traces.watches.append(watch := Watch(function, args))
+        try:
+            yield watch
+        finally:
+            _Traces.watches.pop()
+
+
+def _undo_parents_traces() -> None:
+    """A trace that another thread was making will never end in a forked child."""
+    if _Traces.lock.acquire(blocking=False):
+        _Traces.lock.release()
+        return
+    _Traces.lock = threading.RLock()
+    while _Traces.watches:
+        for holder in _Traces.watches.pop().holders.values():
+            holder.restore()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_undo_parents_traces)
 
 
 @contextmanager

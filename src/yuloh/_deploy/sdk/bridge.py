@@ -21,6 +21,7 @@ from ..._engine import ir
 from ..._engine.base import dtypes
 from ..._engine.base.addresses import address_of
 from ..._engine.base.dtypes import Array
+from ..._engine.base.forking import llvm_lock
 from ..._engine.runtime.gpu.discovery import GpuUnavailable
 from . import notes
 from . import structures as c
@@ -73,7 +74,7 @@ class _Output:
         self.lent: object = None
 
     def lend(self, value: c.Value) -> None:
-        data = np.asarray(self._handle._data, order="C")
+        data = np.asarray(self._handle._array(), order="C")
         if (code := _CODES.get(data.dtype)) is None:
             raise NotImplementedError(f"{self._handle._label} holds {data.dtype}, which PD_DataType lacks.")
         self._shape[: data.ndim] = [*data.shape]
@@ -87,6 +88,7 @@ class _Output:
 class _Engine:
     def __init__(self, predictor: inference.Predictor) -> None:
         self.predictor = predictor
+        predictor._callers.merge()  # C's handles hold the data, whichever thread calls
         self._inputs = [_Input(predictor.get_input_handle(name)) for name in predictor.get_input_names()]
         self._outputs = [_Output(predictor.get_output_handle(name)) for name in predictor.get_output_names()]
         inputs, outputs = _ports(predictor._input_ports), _ports(predictor._output_ports)
@@ -169,12 +171,10 @@ def _pause_compiling() -> None:
 
     The pause ends, because a destructor of the host may be waiting for a thread that needs a kernel.
     """
-    from ..._engine.kernels.cpu import compiler
-
     is_paused = threading.Event()
 
     def hold() -> None:
-        with compiler._lock:
+        with llvm_lock:
             is_paused.set()
             time.sleep(_EXIT_SECONDS)
 

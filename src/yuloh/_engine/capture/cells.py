@@ -7,7 +7,6 @@ or change real elements behind the tracer's back, and leave a graph that gives s
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..base.forking import fork_safe_lock
 from ..eager import EagerTensor
 from ..ir import Value
 from ..ir.schema import capturing
@@ -130,7 +130,7 @@ def _diverted(name: str, slot: Any) -> property:
     return property(get, put)
 
 
-_lock = threading.Lock()
+_lock = fork_safe_lock()
 _users = [0]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from .. import eager
 from ..base.dtypes import INEXACT
+from ..base.forking import fork_safe_lock
 from ..eager import EagerTensor, placement
 from ..ir import Block, Graph, Node, TensorType, Undecided, Value, ops
 from ..ir.schema import capturing, special_mode
@@ -83,7 +83,7 @@ class Loaded:
         self._blocks = {False: graph.body}
         self._programs: dict[Any, Program | bool] = {}  # True: seen once. False: it cannot be captured.
         self._frozen: _Frozen | None = None
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     def __deepcopy__(self, memo: Any) -> Loaded:
         return Loaded(self.graph)

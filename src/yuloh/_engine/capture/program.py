@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import eager
+from ..base.forking import fork_safe_lock
 from ..eager import EagerTensor, Record, placement
 from ..eager.backward import accumulate
 from ..ir import Block, Node, Undecided, Value
@@ -204,7 +204,7 @@ class Program:
     """Make it while the tracer is active. It serves any call whose arguments have the traced types."""
 
     def __init__(self, tracer: Tracer, outputs: Sequence[EagerTensor]) -> None:
-        self._tracer, self._lock = tracer, threading.Lock()
+        self._tracer, self._lock = tracer, fork_safe_lock()
         # An output is handed back from its home, or is the first of those outputs that are one tensor.
         self._made = [*dict.fromkeys(tensor for tensor in outputs if not tracer.is_outside(tensor))]
         self._outputs = [

@@ -5,22 +5,18 @@ from __future__ import annotations
 import atexit
 import functools
 import hashlib
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...base import settings
+from ...base.forking import llvm_lock
 from .. import cache, lang
 from . import codegen, loader, native
 from .target import Target
 
-_lock = threading.RLock()
 _addresses: dict[str, int] = {}
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 _exiting: list[int] = []  # the thread that is ending the process, once one is
 
@@ -32,7 +28,7 @@ def _leave_llvm() -> None:
     Such threads then do new work on reference kernels. Blocking them could hang a handler that joins one.
     """
     _exiting.append(threading.get_ident())
-    with _lock:
+    with llvm_lock:
         pass
 
 
@@ -54,7 +50,7 @@ def function_address(
 def function_addresses(requests: Iterable[Request], target: Target) -> list[int]:
     """Return each function's address. Those that must be compiled are compiled side by side."""
     named = [(_symbol(request, target), request) for request in requests]
-    with _lock:
+    with llvm_lock:
         if missing := {symbol: request for symbol, request in named if symbol not in _addresses}:
             if _exiting and threading.get_ident() not in _exiting:
                 raise native.Unavailable("Python is exiting", "Join this thread sooner.")
@@ -66,7 +62,7 @@ def function_addresses(requests: Iterable[Request], target: Target) -> list[int]
 def linkable_objects(requests: Iterable[Request], target: Target) -> list[tuple[str, bytes]]:
     """Return each function's symbol, and a position-independent object file that defines it."""
     named = [(f"linked_{_symbol(request, target)}", request) for request in requests]
-    with _lock:
+    with llvm_lock:
         objects = _objects(dict(named), target, codegen.LINKED)
     return [(symbol, objects[symbol]) for symbol, _ in named]
 

@@ -8,6 +8,7 @@ import itertools
 import sys
 from typing import NamedTuple
 
+from ...base.forking import llvm_lock
 from .. import cache
 
 _DOTS = (
@@ -63,7 +64,8 @@ _GLIBC_LEAVES = 8
 def host() -> Target:
     """Describe this processor. LLVM's answer is cached, so that cached kernels can run without loading it."""
     fingerprint = _fingerprint()
-    answer = cache.fetch("host", fingerprint, _ask_llvm) if fingerprint else _ask_llvm()
+    with llvm_lock:
+        answer = cache.fetch("host", fingerprint, _ask_llvm) if fingerprint else _ask_llvm()
     triple, cpu, features = answer.decode().split("\n")
     # LLVM leaves this Arm extension out of its list, though the processor has it.
     if _seen_by_numpy().get("ASIMDDP") and "+dotprod" not in features:
