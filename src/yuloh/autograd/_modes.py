@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import threading
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -48,14 +49,18 @@ class _Mode:
         return _decorated(func, cls._enabled) if callable(func) else super().__new__(cls)
 
     def __init__(self) -> None:
-        self._previous: list[bool] = []
+        self._previous: dict[int, list[bool]] = {}  # by thread
 
     def __enter__(self) -> None:
-        self._previous.append(is_recording())
+        self._previous.setdefault(threading.get_ident(), []).append(is_recording())
         set_recording(self._enabled)
 
     def __exit__(self, *error: object) -> None:
-        set_recording(self._previous.pop())
+        # A generator that holds the context may be resumed by another thread.
+        thread = own if (own := threading.get_ident()) in self._previous else [*self._previous][-1]
+        set_recording(self._previous[thread].pop())
+        if not self._previous[thread]:
+            del self._previous[thread]
 
     def __call__(self, func: Callable[..., Any]) -> Callable[..., Any]:
         return _decorated(func, self._enabled)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..base.forking import fork_safe_lock
 from ..ir.schema import capturing, using
 from . import placement
 from .device_array import DeviceArray
@@ -30,6 +31,7 @@ class Watcher(Protocol):
 
 # In the order in which they came, which is the same on every rank.
 backward_watchers: weakref.WeakValueDictionary[int, Watcher] = weakref.WeakValueDictionary()
+_accumulating = fork_safe_lock()  # threads may go back to the same leaf
 _is_watched = ContextVar("is_watched", default=False)
 
 
@@ -224,16 +226,17 @@ def accumulate(tensor: EagerTensor, grad: EagerTensor, *, may_keep: bool = False
     if tracer := capturing():
         tracer.accumulate(tensor, grad)
         return
-    data, old, device = grad.data, tensor.grad, None
+    data, device = grad.data, None
     if placement.opened:
         data = placement.placed(data, device := placement.device_of(tensor.data))
-    if old is None or old.data.base is (device.zeros if device else _ZERO):
-        is_kept = (may_keep or data is not grad.data) and data.flags.c_contiguous
-        tensor.grad = EagerTensor(data if is_kept else data.copy(order="C"), grad.type)
-        return
-    old.storage.announce_write()
-    if type(old.data) is DeviceArray:
-        total: Any = EagerTensor(old.data) + EagerTensor(data)
-        old.data.assign(total.data)
-    else:
-        np.add(old.data, data, out=old.data, casting="unsafe")
+    with _accumulating:
+        if (old := tensor.grad) is None or old.data.base is (device.zeros if device else _ZERO):
+            is_kept = (may_keep or data is not grad.data) and data.flags.c_contiguous
+            tensor.grad = EagerTensor(data if is_kept else data.copy(order="C"), grad.type)
+            return
+        old.storage.announce_write()
+        if type(old.data) is DeviceArray:
+            total: Any = EagerTensor(old.data) + EagerTensor(data)
+            old.data.assign(total.data)
+        else:
+            np.add(old.data, data, out=old.data, casting="unsafe")
