@@ -59,7 +59,7 @@ class StaticFunction:
             return converted(self._function)(*args, **named)
         if not _settings["is_enabled"] or self._is_rolled_back:
             return self._function(*args, **named)
-        if self._full_graph and np.ndarray in map(type, flatten([args, named])):
+        if self._full_graph and any(isinstance(item, np.ndarray) for item in flatten([args, named])):
             args, named = map_structure(_as_tensor, [args, named])
         if _settings["shows_code"] and self._cache.latest is None:
             logger.warning("to_static is about to capture:\n%s", self.code)
@@ -147,7 +147,7 @@ class StaticFunction:
 
 
 def _as_tensor(item: Any) -> Any:
-    return to_tensor(item) if type(item) is np.ndarray else item
+    return to_tensor(item) if isinstance(item, np.ndarray) else item
 
 
 def to_static(

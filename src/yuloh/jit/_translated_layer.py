@@ -78,7 +78,14 @@ class TranslatedLayer(Layer):
             names = [port.name for port in ports]
             raise ValueError(f"The model takes the inputs {names}, but was given {len(inputs)}.")
         weights = {name: tensor._value for name, tensor in self._weights(method).items()}
-        outputs = loaded.run([*map(_checked, ports, inputs)], weights, self.training)
+        values = [*map(_checked, ports, inputs)]
+        try:
+            outputs = loaded.run(values, weights, self.training)
+        except ValueError as error:
+            if type(error) is not ValueError:
+                raise
+            held = "; ".join(map(_described, ports, values))
+            raise ValueError(f"The model cannot run on this data: {held}. {error}") from error
         return wrap(outputs[0]) if len(outputs) == 1 else [*map(wrap, outputs)]
 
     def _weights(self, method: str) -> dict[str, Tensor]:
@@ -110,10 +117,18 @@ def _spec(port: Port) -> InputSpec:
     return InputSpec(port.shape or (), port.dtype, port.name)
 
 
+def _described(port: Port, value: EagerTensor) -> str:
+    declared = "" if port.shape is None else f", and the model declares {list(port.shape)}"
+    return f"input {port.name!r} has shape {list(value.shape)}{declared}"
+
+
 def _checked(port: Port, given: Any) -> EagerTensor:
     if not isinstance(given, Tensor | np.ndarray):
         raise TypeError(f"Input {port.name!r} must be a Tensor or an array, not {type(given).__name__}.")
-    value: EagerTensor = (given if isinstance(given, Tensor) else from_numpy(np.array(given)))._value
+    if isinstance(given, np.ndarray):
+        dtype = given.dtype if given.dtype.isnative else given.dtype.newbyteorder("=")
+        given = from_numpy(np.array(given, dtype, order="C"))
+    value: EagerTensor = given._value
     if port.dtype is not None and value.dtype != port.dtype:
         raise ValueError(f"Input {port.name!r} is {value.dtype.name}, but the model takes {port.dtype.name}.")
     if port.shape is not None and value.ndim != len(port.shape):

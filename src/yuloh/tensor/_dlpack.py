@@ -198,9 +198,13 @@ def _imported(source: Any) -> Array | DeviceArray:
 def from_dlpack(dlpack: Any, *, device: Any = None, copy: bool | None = None) -> Tensor:
     """Return a tensor on the memory of a capsule, or of an object with `__dlpack__`.
 
-    Memory that is read-only, or not on `device`, is copied unless `copy` is False.
+    Memory that is read-only, byte-swapped or not on `device`, is copied unless `copy` is False.
     """
     data = dlpack.view() if isinstance(dlpack, np.ndarray) else _imported(dlpack)
+    if isinstance(data, np.ndarray):
+        if not data.dtype.isnative and copy is False:
+            raise BufferError("from_dlpack: the bytes are not in native order, so they have to be copied.")
+        data = np.asarray(data, data.dtype if data.dtype.isnative else data.dtype.newbyteorder("="))
     dtypes.as_dtype(data.dtype)
     if copy is False and not data.flags.writeable:
         raise BufferError("from_dlpack: the memory is read-only, so it has to be copied.")

@@ -173,6 +173,11 @@ def _values_needed(node: Node) -> list[Value]:
     ]
 
 
+def _splits_elements(data: Any) -> bool:
+    """A complex field of a record is aligned, yet its strides need not be whole elements, as a view's are."""
+    return any(stride % data.dtype.itemsize for stride in data.strides)
+
+
 class Region:
     """A step that runs nodes by a plan. `heads` pairs fused nodes with the nodes that they are tails of."""
 
@@ -226,6 +231,8 @@ class Region:
         key = self._key(data)
         if (plan := self._plans.get(key)) is not None:
             return plan.run(data, context)
+        if any(map(_splits_elements, data)):
+            return self.run([item.copy() if _splits_elements(item) else item for item in data], context)
         try:
             plan = self._plan(data)
             results = plan.run(data, context)  # its first run may still load the thread pool's code
