@@ -15,7 +15,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: test-faults test-distributed test-memory bench-exported bench-distributed ecosystem
+.PHONY: soak test-faults test-distributed test-memory bench-exported bench-distributed ecosystem
 .PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -38,6 +38,9 @@ test-distributed: .venv/.dev ## Run jobs of several processes
 
 test-faults: .venv/.dev ## Meet damaged files, kills, full disks and awkward hosts
 	$(BIN)/pytest -q --numprocesses 2 --dist worksteal tests/faults $(ARGS)
+
+soak: .venv/.dev ## Serve mixed shapes from four threads for 20 minutes, and check the answers and memory
+	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)
