@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import pickle
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,13 +96,21 @@ def _model_weights(model: Path, params: Path | None, options: _Options) -> dict[
     """Return a model's parameters, under their state dict keys if the export recorded those."""
     from .._engine.formats.loading import load_model
 
-    info = load(f"{params}.info") if os.path.isfile(f"{params}.info") else {}
+    info = load_info(f"{params}.info")
     weights = {}
     for name, array in sorted(load_model(model, params).parameters().items()):
         value = weights[info.get(name, {}).get("structured_name", name)] = options.result(array.copy())
         if not options.return_numpy:
             value.name = name
     return weights
+
+
+def load_info(path: str) -> dict[str, dict[str, Any]]:
+    """Return what an export's .pdiparams.info says about each parameter, if there is such a file."""
+    info = load(path) if os.path.isfile(path) else {}
+    if not isinstance(info, dict) or not all(isinstance(entry, dict) for entry in info.values()):
+        raise ModelError(f"The file {path} does not describe a model's parameters. It can be left out.")
+    return info
 
 
 def _read(stream: BinaryIO, label: str, options: _Options, *, is_whole: bool) -> Any:
@@ -114,6 +123,10 @@ def _read(stream: BinaryIO, label: str, options: _Options, *, is_whole: bool) ->
     # Protocols 0 and 1 have no signature, so an unknown file is tried as a pickle.
     if not is_safetensors and content not in (Content.PICKLE, Content.TENSORS, Content.UNKNOWN):
         raise ModelError(f"{label} {_WRONG_CONTENT.get(content, content.value)}.")
+    if content is Content.PICKLE and not is_safetensors and head[1] > pickle.HIGHEST_PROTOCOL:
+        raise ModelError(
+            f"{label} has pickle protocol {head[1]}, but yuloh reads up to {pickle.HIGHEST_PROTOCOL}."
+        )
     if options.safetensors and not is_safetensors:
         raise ModelError(f"{label} is not a safetensors file. Load it without safetensors=True.")
     try:

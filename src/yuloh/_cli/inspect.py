@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .._engine.base.replacing import replacing
+from .._engine.base.text import printable
 from .._engine.ir import Graph, Port
 from .._engine.passes import optimize
 from .._engine.runtime.costs import count_flops
@@ -36,7 +37,7 @@ def main(options: Namespace) -> None:
     except (ValueError, IndexError) as error:
         if options.input or options.shape or options.lod:
             raise
-        print(f"FLOPs: not counted; give --shape or --input. {error}")
+        print(f"FLOPs: not counted; give --shape or --input. {printable(str(error))}")
 
 
 def _print_flops(graph: Graph, options: Namespace) -> None:
@@ -55,6 +56,6 @@ def _port_row(port: Port) -> tuple[str, str]:
 
 
 def _section(title: str, rows: Iterable[Sequence[str]]) -> None:
-    rows = list(rows)
+    rows = [(printable(name), text) for name, text in rows]
     width = max((len(name) for name, _ in rows), default=0)
-    print(title, *(f"  {name:<{width}}  {text}" for name, text in rows), sep="\n")
+    print(printable(title), *(f"  {name:<{width}}  {text}" for name, text in rows), sep="\n")

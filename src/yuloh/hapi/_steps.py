@@ -6,7 +6,7 @@ import contextlib
 import inspect
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .. import amp
@@ -194,7 +194,15 @@ class Steps:
             restorers[".pdscaler"] = self._scaler.load_state_dict
         if ".pdparams" not in (states := load_set(prefix, [".pdparams", *restorers])):
             raise AssertionError(f"Model.load: there is no file {prefix}.pdparams.")
-        saved, weights = states.pop(".pdparams"), {}
+        for suffix, state in states.items():
+            if not isinstance(state, Mapping):
+                raise ValueError(
+                    f"Model.load: {prefix}{suffix} holds a {type(state).__name__}, not a state dict."
+                )
+        saved, weights = (
+            {key: item for key, item in states.pop(".pdparams").items() if hasattr(item, "shape")},
+            {},
+        )
         for key, tensor in self.network.state_dict().items():
             if key in saved and list(saved[key].shape) == list(tensor.shape):
                 weights[key] = saved[key]
@@ -205,6 +213,12 @@ class Steps:
                 raise ValueError(f"{problem} Pass skip_mismatch=True to load the rest.")
             warnings.warn(f"{problem} It stays as it was.", stacklevel=2)
             weights[key] = tensor
+        # What does not fit is refused before the weights change. Master weights must then follow those.
+        for suffix, state in states.items():
+            try:
+                restorers[suffix](state)
+            except (AssertionError, LookupError, TypeError, ValueError) as error:
+                raise type(error)(f"Model.load: {prefix}{suffix} does not fit. {error}") from None
         self.network.set_state_dict(weights)
         for suffix, state in states.items():
             restorers[suffix](state)

@@ -65,9 +65,11 @@ class Config(Switches, TensorRtSwitches):
         elif not model:  # Programs pass on flags that may be empty, after naming a folder.
             paths = self._model_dir, "", _path_text(params)
         elif os.path.isdir(model) and not os.path.isfile(params):
+            from .._engine.formats.locating import with_prefix
+
             prefix = os.path.join(model, _path_text(params))
-            is_legacy = os.path.exists(f"{prefix}.pdmodel") and not os.path.exists(f"{prefix}.json")
-            paths = "", prefix + (".pdmodel" if is_legacy else ".json"), f"{prefix}.pdiparams"
+            found = with_prefix(Path(prefix))
+            paths = "", prefix + (found.suffix if found else ".json"), f"{prefix}.pdiparams"
         else:
             paths = "", model, _path_text(params)
         self._model_dir, self._prog_file, self._params_file = paths
@@ -262,6 +264,8 @@ def _path_text(path: object) -> str:
 
 def _head(buffer: _Buffer, size: int, role: str) -> bytes:
     data = buffer.encode() if isinstance(buffer, str) else buffer
+    if isinstance(buffer, str) and size == len(buffer):  # all of a text, whose characters may take more bytes
+        size = len(data)
     if not isinstance(data, bytes):
         data = memoryview(data).tobytes()
     if not 0 <= operator.index(size) <= len(data):

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from .._checkpoints import load as load_checkpoint
+from .._checkpoints.loading import load_info
 from .._engine.formats import load_model, locate
 from .._engine.formats.locating import from_one_save, starts_like_pir
 from ..nn import Layer
@@ -27,7 +27,7 @@ def load(path: Any, **configs: Any) -> TranslatedLayer:
 
 def _layer(files: dict[str, tuple[Path, Path | None]]) -> TranslatedLayer:
     info = f"{next(iter(files.values()))[0].with_suffix('')}.pdiparams.info"
-    described = load_checkpoint(info) if os.path.isfile(info) else {}
+    described = load_info(info)
     buffers = {name for name, entry in described.items() if "trainable" not in entry}
     return TranslatedLayer({method: load_model(*pair) for method, pair in files.items()}, buffers)
 
@@ -49,8 +49,9 @@ def _files(
 
 def method_files(prefix: Path) -> dict[str, Path]:
     """Find the programs that are named PREFIX.METHOD.json or PREFIX.METHOD.pdmodel."""
-    found = {}
-    for file in sorted(prefix.parent.iterdir(), reverse=True) if prefix.parent.is_dir() else ():
+    # A model's folder may lie in one that can only be passed through, such as someone's home.
+    found, can_list = {}, prefix.parent.is_dir() and os.access(prefix.parent, os.R_OK)
+    for file in sorted(prefix.parent.iterdir(), reverse=True) if can_list else ():
         stem, _, name = file.stem.rpartition(".")
         is_named = stem == prefix.name and name.isidentifier() and not hasattr(Layer, name) and file.is_file()
         if is_named and (file.suffix == ".pdmodel" or (file.suffix == ".json" and starts_like_pir(file))):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -43,10 +44,14 @@ if sys.platform == "win32":
 
 else:
 
+    def _open_plain(path: str, flags: int) -> int:
+        """The folder may have come from anywhere. A link would lead out of it, and a pipe would block."""
+        return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
+
     @contextmanager
     def locked(path: Path) -> Iterator[None]:
         while True:
-            with path.open("ab") as stream, held(stream, wait=True):
+            with open(path, "ab", opener=_open_plain) as stream, held(stream, wait=True):
                 # The holder before may have removed the file that this one waited on.
                 if still_names(path, stream):
                     try:

@@ -84,10 +84,11 @@ def _model_file(path: Path) -> Path:
         return path
     prefix = path.with_suffix("") if path.suffix == ".pdiparams" else path
     if not path.is_dir():
-        if model := _with_prefix(prefix):
+        if model := with_prefix(prefix):
             return model
         raise ModelError(f"There is no model at {path}: neither {prefix}.json nor {prefix}.pdmodel exists.")
-    files = sorted(file for file in path.iterdir() if file.is_file())
+    # macOS leaves a twin named ._NAME beside each file that it copies elsewhere.
+    files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("._"))
     models = {file.stem: file for file in files if file.suffix == ".pdmodel"}
     models.update({file.stem: file for file in files if file.suffix == ".json" and _is_program(file)})
     if len(models) > 1:
@@ -95,12 +96,13 @@ def _model_file(path: Path) -> Path:
         raise ModelError(f"The folder {path} holds several models ({names}). Give the path of one of them.")
     if model := _first_file([*models.values(), *(path / name for name in _BARE_MODELS)]):
         return model
-    if inner := _with_prefix(prefix):
+    if inner := with_prefix(prefix):
         return inner
     raise ModelError(f"The folder {path} holds no model: no .json program, .pdmodel or __model__ file.")
 
 
-def _with_prefix(prefix: Path) -> Path | None:
+def with_prefix(prefix: Path) -> Path | None:
+    """Return the model file. A .json beside a .pdmodel may be no program, but a toolkit's settings."""
     new, old = (Path(f"{prefix}{suffix}") for suffix in _SUFFIXES)
     if new.is_file() and old.is_file():
         return new if starts_like_pir(new) else old
@@ -116,7 +118,7 @@ def _is_program(file: Path) -> bool:
 
 def starts_like_pir(file: Path) -> bool:
     with file.open("rb") as stream:
-        return b'"base_code"' in stream.read(256)
+        return b'"base_code"' in stream.read(256).replace(b"\0", b"")  # which UTF-16 has between letters
 
 
 def _first_file(candidates: list[Path]) -> Path | None:

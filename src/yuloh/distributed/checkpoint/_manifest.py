@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from ..._engine.base import files
 from ..._engine.base.replacing import replacing
+from ..._engine.formats.content import refuse_placeholder
 
 FORMAT, VERSION = "yuloh distributed checkpoint", 1
 _DATA = re.compile(r"(\d+)-([0-9a-f]{12})-\d+\.data")
@@ -103,6 +104,7 @@ def read(folder: Path, number: int) -> Manifest:
             entries = {tuple(key): pieces for key, pieces in contents["entries"]}
             return Manifest(number, contents["token"], contents["ranks"], entries)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
+        refuse_placeholder(path, str(path))
         raise ValueError(f"{path} is damaged, or is no checkpoint's manifest: {error}.") from error
     raise ValueError(
         f"{path} has the format {kind!r}, version {version}, but this yuloh reads only version {VERSION}."
