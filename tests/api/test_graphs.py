@@ -30,7 +30,10 @@ def test_neighbours_are_drawn_by_weight():
     ("call", "message"),
     [
         (lambda: geometric.sample_neighbors(ROW, COLPTR, paddle.to_tensor([3])), "describes 3 nodes"),
-        (lambda: geometric.sample_neighbors(ROW[:3], COLPTR, paddle.to_tensor([0])), "colptr must rise"),
+        (
+            lambda: geometric.sample_neighbors(ROW[:3], COLPTR, paddle.to_tensor([0])),
+            "colptr 4 is out of range",
+        ),
         (lambda: geometric.weighted_sample_neighbors(ROW, COLPTR, -ROW, COLPTR[:1], 1), "negative"),
         (lambda: geometric.reindex_graph(ROW[:2], ROW, COLPTR[:2]), "add up to 4"),
         (lambda: geometric.reindex_graph(COLPTR, ROW, COLPTR), "more than once"),

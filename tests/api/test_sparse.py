@@ -217,8 +217,8 @@ def test_dense_functions_refuse_sparse_tensors(call):
     ("call", "message"),
     [
         (lambda x: sparse.sparse_coo_tensor([[-1]], [1.0], [2]), "negative"),
-        (lambda x: sparse.sparse_csr_tensor([0, 2, 1], [0], [1.0], [2, 2]), "must rise"),
-        (lambda x: sparse.sparse_csr_tensor([0, 1], [2], [1.0], [1, 2]), "3 columns"),
+        (lambda x: sparse.sparse_csr_tensor([0, 2, 1], [0], [1.0], [2, 2]), "crows 2 is out of range"),
+        (lambda x: sparse.sparse_csr_tensor([0, 1], [2], [1.0], [1, 2]), "column 2 is out of range"),
         (lambda x: sparse.add(x, x.to_dense()), "is a bias"),
         (lambda x: sparse.matmul(x, paddle.ones([3, 2])), "needs shapes"),
         (lambda x: sparse.reshape(x, [3, -1]), "cannot become"),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .._engine.ops.indices import check_range
 from ..tensor._conversions import to_tensor
 from ..tensor._tensor import Tensor
 from ._ids import ids_of
@@ -25,7 +26,8 @@ def _reindex(
     for found, count in zip(neighbors, counts, strict=True):
         named.append(ids_of(caller, "neighbors", found))
         sizes = ids_of(caller, "count", count)
-        if len(sizes) != len(centres) or sizes.sum() != len(named[-1]) or (sizes < 0).any():
+        check_range(caller, sizes, len(named[-1]) + 1, from_end=False, what="count")
+        if len(sizes) != len(centres) or sizes.sum() != len(named[-1]):
             raise ValueError(
                 f"{caller}: count must share {len(named[-1])} neighbours among {len(centres)} nodes, "
                 f"but it has {len(sizes)} elements that add up to {sizes.sum()}."

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
+from .._engine.ops.indices import check_range
 from ..tensor._arguments import converted, integers, ndim_of, shape_of
 from ..tensor._conversions import to_tensor
 from ..tensor._extracting import to_numpy
@@ -69,6 +70,9 @@ def sparse_coo_tensor(
         raise ValueError(f"{caller}: indices needs a row for at least one axis.")
     entries = _entries(caller, values, index.shape[1], dtype, place, stop_gradient)
     coordinates = index.astype(dtypes.INT64)
+    for along, size in zip(coordinates, () if shape is None else integers(shape), strict=False):
+        if (last := along.max(initial=-1)) >= size >= 0:
+            raise ValueError(f"{caller}: indices holds {last}, but must be in [0, {size}) for the shape.")
     shape = _shape(caller, shape, (coordinates.max(1, initial=-1) + 1).tolist(), shape_of(entries)[1:])
     return SparseTensor(coordinates, entries, shape, False, index.dtype)
 
@@ -94,10 +98,10 @@ def sparse_csr_tensor(
         batch = 1 + int((np.diff(bounds) < 0).sum())
         shape = [batch, len(bounds) // batch - 1, width][batch == 1 :]
     shape = integers(shape)
-    if len(shape) not in (2, 3) or ndim_of(entries) != 1 or min(shape) < 0 or shape[-1] < width:
-        raise ValueError(
-            f"{caller}: needs 1-D values, and 2 or 3 axes with {width} columns, but the shape is {shape}."
-        )
+    if len(shape) not in (2, 3) or ndim_of(entries) != 1 or min(shape) < 0:
+        raise ValueError(f"{caller}: needs 1-D values, and 2 or 3 axes, but the shape is {shape}.")
+    check_range(caller, columns, shape[-1], from_end=False, what="column")
+    check_range(caller, bounds, len(columns) + 1, from_end=False, what="crows")
     if len(bounds) != (needed := math.prod(shape[:-2]) * (shape[-2] + 1)):
         raise ValueError(f"{caller}: the shape {shape} needs {needed} crows, but there are {len(bounds)}.")
     bounds = bounds.reshape(*shape[:-2], shape[-2] + 1)

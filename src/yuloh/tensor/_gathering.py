@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from .._engine.base import dtypes
+from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import below, larger, same, same_shape, smaller
 from ._arguments import axis_of, converted, dtype_of, ndim_of, plain, shape_of, sizes, takes_out
 from ._arithmetic import broadcast_shapes, multiply
@@ -64,7 +65,9 @@ def take(x: Tensor, index: Tensor, mode: str = "raise", name: str | None = None)
     positions, count = C.flatten(index, 0, -1), x._value.size
     if not same(count, 0) and mode != "raise":
         positions = C.remainder(positions, count) if mode == "wrap" else C.clip(positions, 0, count - 1)
-    return C.reshape(C.gather(C.flatten(x, 0, -1), C.wrap_index(positions, count, "take")), shape_of(index))
+    if not capturing():  # gather's own check is enough, but for the name in its message
+        positions = C.wrap_index(positions, count, "take")
+    return C.reshape(C.gather(C.flatten(x, 0, -1), positions), shape_of(index))
 
 
 @public()

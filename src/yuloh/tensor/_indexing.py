@@ -47,6 +47,8 @@ def _normalised(item: Any) -> Any:
         item = assembled(item)
     elif isinstance(item, list | tuple | range | np.ndarray | np.integer | np.bool_):
         array = item if isinstance(item, np.ndarray) else as_array(item)
+        if array.dtype == np.uint64 and (largest := array.max(initial=0)) >= 2**63:
+            raise IndexRangeError(f"Index {largest} is out of range for any axis.")
         is_empty_list = not array.size and not isinstance(item, np.ndarray)
         item = constant(array, dtypes.INT64 if is_empty_list or array.dtype.kind in "iu" else None)
     if not isinstance(item, Tensor):
@@ -162,7 +164,8 @@ class _Index:
         if not capturing():
             self._broadcast_shape()  # for its error message
         rows, *columns = self.arrays.values()
-        rows = C.wrap_index(rows, shape[first], "indexing")
+        if columns or not capturing():  # gather's own check is enough, but for the name in its message
+            rows = C.wrap_index(rows, shape[first], "indexing")
         for column, size in zip(columns, shape[first + 1 :], strict=False):
             rows = C.add(C.multiply(rows, size), C.wrap_index(column, size, "indexing"))
         selected = shape_of(rows)

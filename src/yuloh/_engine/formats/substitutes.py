@@ -1,6 +1,7 @@
 """Ops restated in simpler ones, for every format that is written. Most are our own helper ops.
 
 Checks of values are left out, since the formats cannot raise our errors. Valid inputs give the same results.
+`CHECKING` keeps those of indices and labels, for the formats that our own predictor reads back.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import numpy as np
 from ..base.dtypes import FLOAT32, INT64, UINT8, DType
 from ..ir import Builder, Node, Value, known
 from ..ir.schema import special_mode
+from ..ir.sizes import same
 from ..ops.declare import ops
 from ..passes.lowering import Substitute
 
@@ -70,7 +72,7 @@ def _holds_positions(index: Value) -> bool:
 
 
 @_substitute
-def wrap_index(index: Value, size: Any, op_name: str, from_end: bool) -> Any:
+def wrap_index(index: Value, size: Any, from_end: bool, **_: Any) -> Any:
     if index.data is not None and index.name is None and not (index.data < 0).any():
         return current_builder().constant(index.data.astype(INT64))
     wide = as_type(index, INT64)
@@ -88,6 +90,32 @@ def check_labels(label: Value, classes: Any, ignore_index: int | None, op_name: 
     return ids * ops.cast(counted, INT64), counted
 
 
+def _looked_up(index: Value, size: Any, from_end: bool, **_: Any) -> Any:
+    """Read each index from a table of all the valid ones, with an op that checks what it reads."""
+    data = index.data if index.name is None and known(size) and not isinstance(size, Value) else None
+    if data is not None and ((data >= (-size if from_end else 0)) & (data < size)).all():
+        return current_builder().constant(np.asarray(data.astype(INT64) % size))
+    if _holds_positions(index) or same(index.size, 0):
+        return as_type(index, INT64)
+    end = as_scalar(size, INT64) if isinstance(size, Value) or known(size) else size
+    table = ops.arange(as_scalar(0, INT64), end, as_scalar(1, INT64), INT64)
+    flat = index if index.ndim == 1 else ops.flatten(index, 0, -1)
+    found = (
+        ops.gather(table, flat)
+        if from_end
+        else ops.index_sample(*(ops.unsqueeze(x, [0]) for x in (table, flat)))
+    )
+    return found if from_end and index.ndim == 1 else ops.reshape(found, index.shape)
+
+
+def _looked_up_labels(label: Value, classes: Any, ignore_index: int | None, op_name: str) -> Any:
+    ids, counted = check_labels(label, classes, ignore_index, op_name)
+    return _looked_up(ids, classes, False), counted
+
+
+CHECKING = {"wrap_index": by_arguments(_looked_up), "check_labels": by_arguments(_looked_up_labels)}
+
+
 @_substitute
 def check_bounds(x: Value, low: float, high: float, what: str) -> Any:
     return x
@@ -95,7 +123,7 @@ def check_bounds(x: Value, low: float, high: float, what: str) -> Any:
 
 @_substitute
 def mean_cross_entropy(input: Value, label: Value, ignore_index: int) -> Any:
-    ids, counted = check_labels(label, None, ignore_index, "")
+    ids, counted = ops.check_labels(label, input.shape[1], ignore_index, "cross_entropy")
     logs = ops.reshape(ops.take_along_axis(ops.log_softmax(input, 1), ops.unsqueeze(ids, [1]), 1), [-1])
     total = ops.sum(ops.where(counted, -logs, ops.full_like(logs, 0)))
     ones = ops.full_like(logs, 1) if ignore_index < 0 else ops.cast(counted, input.dtype)

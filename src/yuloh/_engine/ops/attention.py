@@ -13,6 +13,7 @@ import numpy as np
 from ..base.dtypes import BOOL, FLOAT32, FLOATS, HALVES, INT32, at_least_float32
 from ..eager import is_recording
 from .declare import Op, Scalar, Tensor, TensorType, composite, ops
+from .indices import checked_lengths
 from .rules import differ, known, require_rank, same_as
 from .sampling import Make, Sample, Samples
 
@@ -144,8 +145,12 @@ def _can_be_whole(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> bool:
 
 def _locate(count: int, bounds: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """For each of `count` packed tokens, return its sequence, and its place from the start and end."""
-    tokens, bounds = np.arange(count, dtype=INT32), ops.cast(bounds, INT32)
+    tokens, bounds = (
+        np.arange(count, dtype=np.int64),
+        checked_lengths("attention", bounds, count, "cu_seqlens"),
+    )
     starts, ends = ops.slice(bounds, [0], [0], [-1]), ops.slice(bounds, [0], [1], [bounds.shape[0]])
+    ends = starts + checked_lengths("attention", ends - starts, count, "the step in cu_seqlens")
     passed = ops.greater_equal(tokens[:, None], ends)
     sequence = ops.sum(ops.cast(passed, INT32), [1])
     within = ops.minimum(sequence, bounds.shape[0] - 2)

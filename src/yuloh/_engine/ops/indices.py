@@ -15,20 +15,20 @@ def require_index_dtype(op: Op, name: str, type: TensorType) -> None:
         raise ValueError(f"{op.name}: {name} is {type.dtype.name}, but must be int32 or int64.")
 
 
-def check_range(op_name: str, index: Array, size: int, *, from_end: bool = True) -> None:
+def check_range(op_name: str, index: Array, size: int, *, from_end: bool = True, what: str = "index") -> None:
     """Raise unless every index fits an axis of `size`. `from_end` allows negative ones."""
     low = -size if from_end else 0
     outside = index[(index < low) | (index >= size)]
     if outside.size:
         raise IndexRangeError(
-            f"{op_name}: index {outside[0]} is out of range. It must be in [{low}, {size})."
+            f"{op_name}: {what} {outside[0]} is out of range. It must be in [{low}, {size})."
         )
 
 
 @op(infer=lambda index: TensorType(index.shape, INT64), dtypes=INDICES)
-def wrap_index(index: Array, size: Scalar, op_name: str, from_end: bool = True) -> Array:
-    """Check indices for the op `op_name`, and count them from the front. Only decompositions call this."""
-    check_range(op_name, index, size, from_end=from_end)
+def wrap_index(index: Array, size: Scalar, op_name: str, from_end: bool = True, what: str = "index") -> Array:
+    """Check indices for `op_name`, and count them from the front. A graph keeps only a check that is used."""
+    check_range(op_name, index, size, from_end=from_end, what=what)
     return index.astype(INT64) + size * (index < 0)
 
 
@@ -40,6 +40,11 @@ def wrap_index_samples(make: Make) -> Samples:
     )
     yield Sample("too_big", index, 2, "take").raises(IndexError, r"take: index 2 .* \[-2, 2\)")
     yield Sample("negative", index, 3, "take", False).raises(ValueError, r"take: index -3 .* \[0, 3\)")
+
+
+def checked_lengths(op_name: str, lengths: Tensor, longest: int, what: str = "length") -> Tensor:
+    """Return lengths as int64. Each must be from 0 to `longest`."""
+    return ops.wrap_index(lengths, longest + 1, op_name, False, what)
 
 
 def selected_by_coordinates(op: Op, x: TensorType, index: TensorType) -> tuple[int, ...]:

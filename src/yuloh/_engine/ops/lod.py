@@ -69,7 +69,7 @@ def counted_offsets(op: str, name: str, counts: Array | None, rows: int) -> Arra
     """Return the offsets that the input `name` describes, by the number of rows in each image or sequence."""
     if counts is None:
         raise ValueError(f"{op}: {name} is needed, to tell which rows belong to which image.")
-    if (counts < 0).any() or counts.sum() != rows:
+    if ((counts < 0) | (counts > rows)).any() or counts.sum() != rows:
         raise ValueError(f"{op}: {name} is {_brief(counts)}, but must be counts that add up to {rows} rows.")
     return offsets_of(counts.ravel())
 

@@ -12,6 +12,7 @@ import numpy as np
 from ..base.dtypes import FLOATS, INDICES
 from ..ir.sizes import same
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
+from .indices import checked_lengths
 from .ranges import counting_to
 from .rules import differ, known, require_choice, require_rank
 from .sampling import Make, Sample, Samples
@@ -271,6 +272,8 @@ def rnn(
     directions, half = 1 + is_bidirec, len(weight_list) // 2
     if known(x.shape[0]) and x.shape[0] == 0:
         return ops.full((0, x.shape[1], hidden_size * directions), 0, x.dtype), None, pre_state, None
+    if sequence_length is not None:
+        sequence_length = checked_lengths(rnn.name, sequence_length, x.shape[0], "sequence_length")
     last: list[list[Tensor]] = [[] for _ in pre_state]
     for layer in range(num_layers):
         if layer and dropout_prob and not is_test:

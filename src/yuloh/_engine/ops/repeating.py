@@ -172,6 +172,8 @@ def repeat_interleave_with_tensor_index(x: Array, repeats: Array, axis: int, out
     op = repeat_interleave_with_tensor_index
     if (repeats < 0).any():
         raise ValueError(f"{op.name}: repeats must not be negative, but holds {repeats.min()}.")
+    if repeats.sum(dtype=np.float64) >= 2**62:  # NumPy's own total would wrap around
+        raise ValueError(f"{op.name}: repeats holds {repeats.max()}, which is more than any tensor can have.")
     _check_output_size(op, output_size, int(repeats.sum()))
     return np.repeat(x, repeats, axis)
 

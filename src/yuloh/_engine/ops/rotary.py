@@ -28,7 +28,9 @@ def _rule(op: Op, q: TensorType, k: TensorType | None, v: TensorType | None, **a
 def _spread(table: Any, position_ids: Tensor | None, time_major: bool) -> Tensor:
     """Shape sines or cosines as [batch or 1, length, 1, size], the first two swapped if `time_major`."""
     if position_ids is not None:
-        rows = ops.gather(ops.flatten(table, 0, -2), ops.flatten(position_ids, 0, -1), 0)
+        rows, name = ops.flatten(table, 0, -2), "fused_rotary_position_embedding"
+        ids = ops.wrap_index(ops.flatten(position_ids, 0, -1), rows.shape[0], name, False, "position")
+        rows = ops.gather(rows, ids, 0)
         table = ops.reshape(rows, (*position_ids.shape, 1, table.shape[-1]))
     elif table.ndim == 2:
         table = ops.unsqueeze(table, [0, 2])

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.dtypes import FLOATS
 from .declare import Array, Op, Tensor, TensorType, op, ops
+from .indices import check_range
 from .overlaps import plain_overlap
 from .pieces import logistic, require_integers, require_positive, require_shape
 from .sampling import Make, Sample, Samples
@@ -53,6 +54,7 @@ class _Matching:
         best = plain_overlap(_corners(0, gt_box[..., None, 2:]), _corners(0, anchors)).argmax(axis=-1)
         slots = best[..., None] == picked
         matched = real & slots.any(axis=-1)
+        check_range("yolo_loss", gt_label[real], classes, from_end=False, what="label")
         boxes, labels = gt_box[matched], gt_label[matched]
         if not ((boxes[:, :2] >= 0) & (boxes[:, :2] < 1)).all():
             raise ValueError("yolo_loss: the centres in gt_box must be fractions of the image, in [0, 1).")

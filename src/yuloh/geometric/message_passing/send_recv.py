@@ -23,8 +23,8 @@ def _size(out_size: Any) -> Any:
     return C.reshape(out_size, []) if isinstance(out_size, Tensor) else 0 if out_size is None else out_size
 
 
-def _rows_at(x: Tensor, index: Tensor) -> Tensor:
-    return C.gather(x, index, 0)
+def _rows_at(caller: str, x: Tensor, index: Tensor) -> Tensor:
+    return C.gather(x, C.wrap_index(index, shape_of(x)[0], caller, False, "node"), 0)
 
 
 def _combined(caller: str, left: Tensor, right: Tensor, message_op: str) -> Tensor:
@@ -67,7 +67,7 @@ def send_ue_recv(
     name: str | None = None,
 ) -> Tensor:
     """As `send_u_recv`, but each source row is first combined with the edge's own row of `y`."""
-    messages = _combined("send_ue_recv", _rows_at(x, src_index), y, message_op)
+    messages = _combined("send_ue_recv", _rows_at("send_ue_recv", x, src_index), y, message_op)
     size, nodes = _size(out_size), shape_of(x)[0]
     if isinstance(size, Tensor):
         size = C.where(size > 0, size, C.full_like(size, nodes))
@@ -86,4 +86,5 @@ def send_uv(
     name: str | None = None,
 ) -> Tensor:
     """Return, for each edge, its source's row of `x` combined with its destination's row of `y`."""
-    return _combined("send_uv", _rows_at(x, src_index), _rows_at(y, dst_index), message_op)
+    rows = _rows_at("send_uv", x, src_index), _rows_at("send_uv", y, dst_index)
+    return _combined("send_uv", *rows, message_op)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..._engine.base import dtypes
+from ..._engine.ops.indices import check_range
 from ...tensor._arguments import converted
 from ...tensor._conversions import to_tensor
 from ...tensor._extracting import to_numpy
@@ -36,7 +37,8 @@ def _sample(
             f"{caller}: input_nodes holds {outside[0]}, but colptr describes {len(bounds) - 1} nodes."
         )
     starts, ends = bounds[nodes], bounds[nodes + 1]
-    if ((starts < 0) | (ends < starts) | (ends > row._value.size)).any():
+    check_range(caller, np.append(starts, ends), row._value.size + 1, from_end=False, what="colptr")
+    if (ends < starts).any():
         raise ValueError(f"{caller}: colptr must rise from 0 to the length of row, {row._value.size}.")
     degrees = ends - starts
     owners = np.repeat(np.arange(len(nodes)), degrees)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..._engine.ops.indices import check_range
 from ...tensor._ops import from_numpy
 from ...tensor._tensor import Tensor
 from .sdpa import scaled_dot_product_attention
@@ -28,9 +29,12 @@ def sparse_attention(
     """
     offsets, columns = sparse_csr_offset.numpy(), sparse_csr_columns.numpy()
     pattern = np.zeros((*query.shape[:3], key.shape[2]), bool)
+    check_range("sparse_attention", offsets, columns.shape[-1] + 1, from_end=False, what="offset")
     for head in np.ndindex(*pattern.shape[:2]):
+        seen = columns[head][offsets[head][0] : offsets[head][-1]]
+        check_range("sparse_attention", seen, key.shape[2], from_end=False, what="column")
         rows = np.repeat(np.arange(pattern.shape[2]), np.diff(offsets[head]))
-        pattern[head][rows, columns[head][offsets[head][0] : offsets[head][-1]]] = True
+        pattern[head][rows, seen] = True
     visible = from_numpy(pattern)
     if key_padding_mask is not None:
         visible = visible & key_padding_mask.astype("bool").unsqueeze([1, 2])

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...ir import IF, WHILE, Graph, Node, TensorType, Value, ops, registry
 from ...passes.lowering import lower
-from ..substitutes import SUBSTITUTES, by_arguments, current_builder
+from ..substitutes import CHECKING, SUBSTITUTES, by_arguments, current_builder
 from .encoding import ELEMENT_TAGS
 from .limits import is_nan, limits_on
 from .signatures import LOD_INPUTS, NEED_LOD, NOT_IN_PADDLE, signature_of
@@ -90,4 +90,4 @@ def _mark_no_detections(detections: Value, counts: Value) -> Any:
     return out, ops.counts_to_lod(counts)
 
 
-_SUBSTITUTES = SUBSTITUTES | {"mark_no_detections": by_arguments(_mark_no_detections)}
+_SUBSTITUTES = SUBSTITUTES | CHECKING | {"mark_no_detections": by_arguments(_mark_no_detections)}

@@ -24,13 +24,13 @@ def _checked(planner: CpuPlanner, index: View, size: int, op_name: str, *, from_
 
 @LOWERINGS.add("wrap_index")
 def wrap_index(
-    planner: CpuPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool
+    planner: CpuPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool, what: str
 ) -> View | None:
     """A kernel looks through many indices, so that the host step has only one from each block to check."""
     if index.size < indexing.CHECK_BLOCK or size < 1:
         return None
     result, strays = wrap_by_kernel(planner, index, int(size), from_end)
-    ops.wrap_index(strays, size, op_name, from_end)
+    ops.wrap_index(strays, size, op_name, from_end, what)
     return result
 
 

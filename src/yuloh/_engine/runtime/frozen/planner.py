@@ -58,13 +58,13 @@ class Shared:
 
 
 def _wrap_index(
-    planner: FrozenPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool
+    planner: FrozenPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool, what: str
 ) -> View | None:
     if size < 1:
         return None
     result, strays = wrap_by_kernel(planner, index, int(size), from_end)
     bounds = f"[{-size if from_end else 0}, {size})"
-    planner.check(strays, Check(f"{op_name}: index ", f" is out of range. It must be in {bounds}."))
+    planner.check(strays, Check(f"{op_name}: {what} ", f" is out of range. It must be in {bounds}."))
     return result
 
 
@@ -151,7 +151,10 @@ class FrozenPlanner(CpuPlanner):
         self, op: Op, args: dict[str, Any], inputs: list[View], types: tuple[Any, ...]
     ) -> Any:
         results = op.flat_results(types)
-        if all(isinstance(type, TensorType) and known(*type.shape) and not type.size for type in results):
+        has_index = any(type(index := args.get(name)) is View and index.size for name in ("index", "indices"))
+        if not has_index and all(
+            isinstance(type, TensorType) and known(*type.shape) and not type.size for type in results
+        ):
             return op.unpack(op.map_results(lambda type: self.allocate(*type), types))
         stand_in = STAND_INS.get(op.name)
         if stand_in and (result := stand_in.function(self, op.unpack(types), **args)) is not None:

@@ -19,13 +19,23 @@ _SHARE = 16 * THREADS  # indices that one block checks
 
 
 def checked(
-    planner: GpuPlanner, op_name: str, index: View, size: int, from_end: bool, padding: int | None = None
+    planner: GpuPlanner,
+    op_name: str,
+    index: View,
+    size: int,
+    from_end: bool,
+    padding: int | None = None,
+    what: str = "index",
 ) -> View:
     """Return `index` dense, and see to it that it is checked."""
 
     def check(values: Array) -> None:
         check_range(
-            op_name, values if padding is None else values[values != padding], size, from_end=from_end
+            op_name,
+            values if padding is None else values[values != padding],
+            size,
+            from_end=from_end,
+            what=what,
         )
 
     dense = planner.dense(index)
@@ -81,9 +91,9 @@ def embedding(
 
 @LOWERINGS.add("wrap_index")
 def wrap_index(
-    planner: GpuPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool
+    planner: GpuPlanner, out: TensorType, index: View, size: int, op_name: str, from_end: bool, what: str
 ) -> View | None:
     if size >= 2**31:
         return None
-    wide = ops.cast(checked(planner, op_name, index, size, from_end), INT64)
+    wide = ops.cast(checked(planner, op_name, index, size, from_end, what=what), INT64)
     return ops.where(wide < 0, wide + size, wide)

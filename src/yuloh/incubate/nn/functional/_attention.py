@@ -125,8 +125,10 @@ def variable_length_memory_efficient_attention(
     A sequence has `pre_cache_length` more keys than `kv_seq_lens` says, and every query sees those.
     """
     queries, keys = arange(query.shape[2]).unsqueeze(-1), arange(key.shape[2]) - pre_cache_length
+    name = "variable_length_memory_efficient_attention"
     seq_lens, kv_seq_lens = (
-        lengths.astype("int64").reshape([-1, 1, 1, 1]) for lengths in (seq_lens, kv_seq_lens)
+        C.wrap_index(lengths.astype("int64"), longest + 1, name, False, "length").reshape([-1, 1, 1, 1])
+        for lengths, longest in ((seq_lens, query.shape[2]), (kv_seq_lens, key.shape[2]))
     )
     visible = (keys < kv_seq_lens) & (keys <= queries) if causal else keys < kv_seq_lens
     return attend(query, key, value, mask, visible, scale).masked_fill(queries >= seq_lens, 0.0)

@@ -103,12 +103,31 @@ def blha_get_max_len(
     return encoder, decoder
 
 
+def _sequences(qkv: Tensor, cache: Tensor, block_tables: Tensor, *lengths: Tensor) -> list[tuple[int, ...]]:
+    """Return each sequence's row, first token, count, start and prompt length. Nothing is written yet."""
+    found, tables, size = list[tuple[int, ...]](), block_tables.tolist(), cache.shape[2]
+    rows = zip(*(numbers.flatten().tolist() for numbers in lengths), strict=False)
+    for row, (count, first, prompt, before) in enumerate(rows):
+        if not count:
+            continue
+        if not 0 <= first < first + count <= qkv.shape[0]:
+            raise ValueError(f"Row {row} has {count} tokens from token {first}, but qkv has {qkv.shape[0]}.")
+        if (start := 0 if prompt else before) < 0:
+            raise ValueError(f"seq_lens_decoder holds {start}, but must not be negative.")
+        blocks = tables[row][: -(-(start + count) // size)]
+        if len(blocks) * size < start + count or not 0 <= min(blocks) <= max(blocks) < cache.shape[0]:
+            raise ValueError(
+                f"block_tables gives the blocks {blocks}, which cannot hold {start + count} tokens. "
+                f"The cache has {cache.shape[0]} blocks of {size}."
+            )
+        found.append((row, first, count, start, prompt))
+    return found
+
+
 def _appended(cache: Tensor, blocks: Tensor, new: Tensor, start: int) -> Tensor:
     """Store [tokens, heads, size] in a sequence's blocks, and return it all as [1, heads, length, size]."""
     size, stop = cache.shape[2], start + new.shape[0]
     blocks = blocks[: -(-stop // size)]
-    if len(blocks) * size < stop or int(blocks.min()) < 0:
-        raise ValueError(f"block_tables gives the blocks {blocks.tolist()}, which cannot hold {stop} tokens.")
     with no_grad():
         places = arange(start, stop)
         cache[blocks[places // size], :, places % size] = new
@@ -180,11 +199,8 @@ def block_multihead_attention(
     parts = split_heads(plus(qkv, qkv_bias), key_cache.shape[1], key_cache.shape[3])
     out = zeros([qkv.shape[0], parts[0].shape[1] * parts[0].shape[2]], qkv.dtype)
     lengths = seq_lens_this_time, cu_seqlens_q, seq_lens_encoder, seq_lens_decoder
-    rows = zip(*(numbers.flatten().tolist() for numbers in lengths), strict=False)
-    for row, (count, first, prompt, before) in enumerate(rows):
-        if not count:
-            continue
-        start, (q, k, v) = 0 if prompt else before, (part[first : first + count] for part in parts)
+    for row, first, count, start, prompt in _sequences(qkv, key_cache, block_tables, *lengths):
+        q, k, v = (part[first : first + count] for part in parts)
         if rope_emb is not None:
             cos, sin = rope_emb[:, row if rope_emb.shape[1] > 1 else 0, start : start + count].unbind()
             q, k = (rotated(part, cos, sin, use_neox_style) for part in (q, k))

@@ -143,4 +143,5 @@ def embedding_grad_add_to_(
     """Add each row of `out_grad` to the row of `main_grad_` that its token names, in place."""
     with no_grad():
         rows = out_grad.reshape([-1, main_grad_.shape[-1]]).astype(main_grad_.dtype)
-        return main_grad_.index_add_(token_indices.flatten(), 0, rows)
+        ids = C.wrap_index(token_indices.flatten(), main_grad_.shape[0], "embedding_grad_add_to_", False)
+        return main_grad_.index_add_(ids, 0, rows)

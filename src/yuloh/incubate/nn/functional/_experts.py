@@ -29,9 +29,8 @@ def batched_gemm(
 
 def moe_combine(x: Tensor, combine_weights: Tensor, scatter_index: Tensor, name: str | None = None) -> Tensor:
     """Sum the rows of `x` that each token's `scatter_index` names, with its `combine_weights`."""
-    return (
-        x[scatter_index.reshape(combine_weights.shape)] * combine_weights.unsqueeze(-1).astype(x.dtype)
-    ).sum(1)
+    rows = C.wrap_index(scatter_index.reshape(combine_weights.shape), x.shape[0], "moe_combine", False)
+    return (x[rows] * combine_weights.unsqueeze(-1).astype(x.dtype)).sum(1)
 
 
 def int_bincount(x: Tensor, low: int, high: int, dtype: Any = None, name: str | None = None) -> Tensor:

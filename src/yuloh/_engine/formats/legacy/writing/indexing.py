@@ -14,7 +14,7 @@ _NEVER_NEGATIVE = frozenset({"argmax", "argmin", "argsort", "nonzero", "topk"})
 
 
 def _counted_forwards(s: Spelling, index: Value, x: Value, axis: int, count: int = 1) -> Value:
-    """Add the sizes of `count` axes of `x` to the indices that are negative."""
+    """Add the sizes of `count` axes of `x` to the indices that are negative. One out of range stays so."""
     if index.producer and index.producer.op.name in _NEVER_NEGATIVE:
         return index
     if index.data is not None and index.name is None and not (index.data < 0).any():
@@ -30,7 +30,10 @@ def _counted_forwards(s: Spelling, index: Value, x: Value, axis: int, count: int
         )
     flags = TensorType(index.shape, dtypes.BOOL)
     is_negative = s.make(flags, "less_than", {"X": index, "Y": literal(0, index.dtype)}, axis=-1)
-    shift = s.make(index.type, "elementwise_mul", {"X": s.cast(is_negative, index.dtype), "Y": size}, axis=-1)
+    moved = s.make(index.type, "elementwise_add", {"X": index, "Y": size}, axis=-1)
+    fits = s.make(flags, "greater_equal", {"X": moved, "Y": literal(0, index.dtype)}, axis=-1)
+    moves = s.make(flags, "logical_and", {"X": is_negative, "Y": fits})
+    shift = s.make(index.type, "elementwise_mul", {"X": s.cast(moves, index.dtype), "Y": size}, axis=-1)
     return s.make(index.type, "elementwise_add", {"X": index, "Y": shift}, axis=-1)
 
 

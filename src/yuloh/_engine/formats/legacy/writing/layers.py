@@ -155,6 +155,7 @@ def rnn(
     dropout_prob: float,
     **settings: Any,
 ) -> None:
+    require(sequence_length is None or sequence_length.dtype == INT32, "with wide lengths")
     lengths = None if sequence_length is None else s.vector(sequence_length)
     inputs = {"Input": x, "PreState": pre_state, "WeightList": weight_list, "SequenceLength": lengths}
     outputs = {"Out": s.out, "State": s.node.results[2]}
@@ -177,7 +178,8 @@ def linear_quantization(
 @form("unpool")
 def unpool(s: Spelling, x: Value, indices: Value, output_size: Any, padding: Any, **settings: Any) -> None:
     require(settings["data_format"] == "NCHW", "with channels last")
-    inputs = {"X": x, "Indices": s.cast(indices, INT32)}
+    require(indices.dtype == INT32, "with wide indices")
+    inputs = {"X": x, "Indices": indices}
     attrs = _plain(settings | {"paddings": padding, "output_size": tuple(s.out.shape[2:])})
     s.emit("unpool", inputs, unpooling_type="max", **attrs)
 

@@ -14,7 +14,15 @@ from ....base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
 from ....ir import Node, TensorType, Value, known, registry
 from ....ops import ops
 from ....passes.lowering import Substitute
-from ...substitutes import SUBSTITUTES, adaptive_maximum, as_scalar, as_type, by_arguments, current_builder
+from ...substitutes import (
+    CHECKING,
+    SUBSTITUTES,
+    adaptive_maximum,
+    as_scalar,
+    as_type,
+    by_arguments,
+    current_builder,
+)
 from . import kernels
 from .forms import NoKernel, Refused, is_computed, is_empty, spell
 
@@ -39,7 +47,7 @@ def _restate(version: int, node: Node) -> Any:
     except Refused as error:
         if str(error) == "of mixed dtypes":
             return _promoted(node)
-    for table in (_OWN, SUBSTITUTES):
+    for table in (_OWN, CHECKING if version == 2 else {}, SUBSTITUTES):  # 1.x has no index_sample
         if name in table and (results := table[name](node)) is not None:
             return results
     return node.op.function(**node.args) if name in _PASSING_ON else None
@@ -222,6 +230,19 @@ def gather(x: Value, index: Value, axis: Any) -> Any:
     order = [*range(x.ndim)]
     order[0], order[axis] = axis, 0
     return ops.transpose(ops.gather(ops.transpose(x, order), index, 0), order)
+
+
+def _narrowed(name: str, end: Callable[[Node], int], node: Node) -> Any:
+    """Check an int64 input before it loses its high bits to a kernel that takes int32."""
+    if (wide := node.args[name]) is None or wide.dtype == INT32:
+        return None
+    return node.op(
+        **node.args | {name: ops.cast(ops.wrap_index(wide, end(node), node.op.name, False), INT32)}
+    )
+
+
+_OWN["unpool"] = functools.partial(_narrowed, "indices", lambda node: math.prod(node.outputs[0].shape[2:]))
+_OWN["rnn"] = functools.partial(_narrowed, "sequence_length", lambda node: node.args["x"].shape[0] + 1)
 
 
 @_substitute
