@@ -17,6 +17,7 @@ from tests.inference import models
 from tests.inference.models import WEIGHT
 from yuloh import inference
 from yuloh._engine.runtime.planning import cache
+from yuloh.jit import _capture
 
 
 @pytest.fixture(autouse=True)
@@ -298,6 +299,26 @@ def test_threads_call_one_layer_with_and_without_gradients(is_static):
                 assert_allclose(result, wanted, atol=1e-5)
 
     together(work)
+
+
+def test_a_trace_that_is_made_again_keeps_what_another_thread_changed_meanwhile(on, monkeypatch):
+    class Server:
+        def answer(self, x):
+            self.total = self.total + x  # this takes a second trace
+            return self.total
+
+    server, check = Server(), _capture._check_given
+    server.served, server.total = 0, paddle.zeros([1])
+    visits = []
+
+    def meanwhile(*args):
+        visits.append(on("a", setattr, server, "served", server.served + 1))
+        check(*args)
+
+    monkeypatch.setattr(_capture, "_check_given", meanwhile)
+    answer = paddle.jit.to_static(server.answer, full_graph=True)
+    assert [answer(paddle.ones([1])).item() for _ in range(3)] == [1, 2, 3]
+    assert server.served == len(visits) > 1
 
 
 def test_gradients_from_several_threads_all_reach_a_shared_leaf():

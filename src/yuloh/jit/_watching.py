@@ -18,7 +18,8 @@ from ..framework._dtypes import default_dtype, set_default_dtype
 from ..tensor._tensor import Tensor
 from ..utils import unique_name
 from ._chance import Generators
-from ._holders import ATOMS
+from ._holders import ATOMS, MISSING, Keyed
+from ._uses import Use
 from ._walking import Walk
 
 
@@ -65,7 +66,20 @@ class Watch(Walk):
             cache.cache_clear()
         return bool(spoilt)
 
+    def _accept_others_changes(self) -> None:
+        """An attribute that the function never names was changed by another thread, if there is one."""
+        for holder in self.holders.values() if threading.active_count() > 1 else ():
+            if isinstance(holder, Keyed):
+                for key, value in holder.changes().items():
+                    if holder.use_of(key) is not Use.NONE or any(map(is_traced, self.leaves(value))):
+                        continue
+                    if value is MISSING:
+                        holder.before.pop(key, None)
+                    else:
+                        holder.before[key] = value
+
     def restore(self) -> None:
+        self._accept_others_changes()
         for holder in (*self.holders.values(), *self._names_given):
             holder.restore()
         self.clear_caches()
