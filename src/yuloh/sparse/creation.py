@@ -9,7 +9,6 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.base.dtypes import Array
-from .._engine.ops.indices import check_range
 from ..tensor._arguments import converted, integers, ndim_of, shape_of
 from ..tensor._conversions import to_tensor
 from ..tensor._extracting import to_numpy
@@ -29,6 +28,12 @@ def _index(caller: str, name: str, given: Any, rank: int) -> Array:
     if array.min(initial=0) < 0:
         raise ValueError(f"{caller}: {name} holds {array.min()}, but must not be negative.")
     return array if array.dtype.kind == "i" else array.astype(dtypes.INT64)
+
+
+def _require_below(caller: str, what: str, index: Array, end: int) -> None:
+    """Paddle's error here is a plain ValueError."""
+    if (last := index.max(initial=-1)) >= max(end, 0):
+        raise ValueError(f"{caller}: {what} {last} is out of range. It must be in [0, {end}).")
 
 
 def _entries(caller: str, values: Any, count: int, dtype: Any, place: Any, stop_gradient: bool) -> Tensor:
@@ -71,8 +76,7 @@ def sparse_coo_tensor(
     entries = _entries(caller, values, index.shape[1], dtype, place, stop_gradient)
     coordinates = index.astype(dtypes.INT64)
     for along, size in zip(coordinates, () if shape is None else integers(shape), strict=False):
-        if (last := along.max(initial=-1)) >= size >= 0:
-            raise ValueError(f"{caller}: indices holds {last}, but must be in [0, {size}) for the shape.")
+        _require_below(caller, "index", along, size)
     shape = _shape(caller, shape, (coordinates.max(1, initial=-1) + 1).tolist(), shape_of(entries)[1:])
     return SparseTensor(coordinates, entries, shape, False, index.dtype)
 
@@ -100,8 +104,8 @@ def sparse_csr_tensor(
     shape = integers(shape)
     if len(shape) not in (2, 3) or ndim_of(entries) != 1 or min(shape) < 0:
         raise ValueError(f"{caller}: needs 1-D values, and 2 or 3 axes, but the shape is {shape}.")
-    check_range(caller, columns, shape[-1], from_end=False, what="column")
-    check_range(caller, bounds, len(columns) + 1, from_end=False, what="crows")
+    _require_below(caller, "column", columns, shape[-1])
+    _require_below(caller, "crows", bounds, len(columns) + 1)
     if len(bounds) != (needed := math.prod(shape[:-2]) * (shape[-2] + 1)):
         raise ValueError(f"{caller}: the shape {shape} needs {needed} crows, but there are {len(bounds)}.")
     bounds = bounds.reshape(*shape[:-2], shape[-2] + 1)
