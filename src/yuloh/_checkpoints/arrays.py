@@ -60,7 +60,7 @@ class PendingDtype:
         if not re.fullmatch("[<>|=][biufcmMOSUV][0-9]+", spec := state[1] + self.spec):
             raise pickle.UnpicklingError("a dtype is of no known kind")
         subarray, names, fields, size, _, flags = state[2:8]
-        metadata = state[8] if len(state) > 8 else None
+        metadata: Any = state[8] if len(state) > 8 else None
         dtype: Any
         if names is not None:
             parts = [(*fields[name], None) for name in names]
