@@ -71,8 +71,9 @@ def _members(cls, public):
             is_implied = any(base in other.__mro__[1:] for other in bases)
             for path in public.get(base, [base.__name__]):
                 yield f"<{path}", "", is_implied or path != public.get(base, [path])[0]
-    for name in {name for base in cls.__mro__ if _is_ours(base) for name in vars(base)}:
-        own = inspect.getattr_static(cls, name)
+    names = {name for base in cls.__mro__ if _is_ours(base) for name in vars(base)}
+    for name in names.union(cls.__members__ if isinstance(cls, enum.EnumMeta) else ()):
+        own = inspect.getattr_static(cls, name, None)
         is_shown = any(inspect.getattr_static(base, name, cls) is own for base in bases)
         if not name.startswith("_"):
             is_plain = isinstance(own, staticmethod | classmethod) or inspect.isclass(own)
