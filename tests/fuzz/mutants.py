@@ -16,6 +16,7 @@ from tests.fuzz import damage, file_mutations, program_mutations
 from tests.fuzz.seeds import Seed
 from yuloh import inference
 from yuloh._engine.base.errors import TooLargeError
+from yuloh._engine.formats.legacy.table import RULES
 from yuloh._engine.formats.shape_ranges import read_ranges
 from yuloh._engine.ir import registry
 
@@ -36,7 +37,7 @@ _BY_SUFFIX = {
     ".gz": file_mutations.tar_gz,
     ".zip": file_mutations.zip_,
 }
-_DELIBERATE = (ValueError, TypeError, IndexError, NotImplementedError, FileNotFoundError, TooLargeError)
+_DELIBERATE = (ValueError, TypeError, LookupError, NotImplementedError, FileNotFoundError, TooLargeError)
 _SOURCE = str(Path(paddle.__file__).parent)
 
 
@@ -56,12 +57,12 @@ class Maker:
         (kind,) = chance.choices([*SHARES], [*SHARES.values()])
         (seed,) = chance.choices(self._seeds[kind], cum_weights=self._sums[kind])
         target = chance.choice(seed.targets)
-        while (files := _mutated(chance, dict(seed.files), target)) == seed.files:
+        while (files := mutated(chance, dict(seed.files), target)) == seed.files:
             pass
         return Mutant(kind, seed, files)
 
 
-def _mutated(chance, files, target):
+def mutated(chance, files, target):
     if chance.random() < 0.1:
         files[target] = damage.raw(chance, files[target])
     elif target in _PROGRAMS:
@@ -108,7 +109,7 @@ def _predict(predictor, feeds):
         predictor.get_output_handle(name).copy_to_cpu()
 
 
-def outcome_of(mutant, folder):
+def outcome_of(mutant, folder, *, runs=True):
     """Return one of CLEAN or "stray error", and for the latter a line that says where it came from."""
     for name, data in mutant.files.items():
         (folder / name).write_bytes(data)
@@ -116,7 +117,8 @@ def outcome_of(mutant, folder):
     try:
         use = _load(mutant, folder)
         stage = "running"
-        use()
+        if runs:
+            use()
     except Exception as error:
         if is_clean(error, str(folder)):
             return f"refused on {stage}", ""
@@ -134,7 +136,9 @@ def is_clean(error, file_name):
         last = last.tb_next
     code, message = last.tb_frame.f_code, str(error)
     is_raised = code.co_filename.startswith(_SOURCE) and "RAISE" in dis.opname[code.co_code[last.tb_lasti]]
-    names_op = any(word in registry or word in ("if", "while") for word in re.findall(r"(\w+): ", message))
+    names_op = any(
+        word in registry or word in RULES or word == "if" for word in re.findall(r"(\w+): ", message)
+    )
     names_limit = "set YULOH_MAX_" in message
     return (
         is_raised

@@ -132,7 +132,7 @@ def _change_pir_attribute(chance, ops):
     tag, old = attribute["#"], attribute.get("D", 0.0)
     if tag == "0.a_array":
         kind = old[0]["#"] if old else "0.a_i32"
-        numbers = damage.items(chance, [item.get("D", 0.0) for item in old], 1, wide=kind != "0.a_i32")
+        numbers = damage.items(chance, [item.get("D", 0.0) for item in old], 1)
         attribute["D"] = [{"#": kind, "D": number} for number in numbers]
     elif tag == "1.a_dtype":
         attribute["D"] = chance.choice([*ELEMENTS.values()]).name
@@ -141,7 +141,7 @@ def _change_pir_attribute(chance, ops):
     elif isinstance(old, list):
         attribute["D"] = damage.items(chance, old, 1)
     else:
-        attribute["D"] = damage.like(chance, old, wide=tag != "0.a_i32")
+        attribute["D"] = damage.like(chance, old)
     return True
 
 

@@ -142,6 +142,8 @@ class Eager:
         if call is None:
             call = self._older_calls.get(signature) if is_reusable else None
             call = call or Call(op, op.map_inputs(lambda tensor: tensor.type, args), tuned=self._tuned)
+            if not self._tuned:  # a part of a graph's composite node
+                check_results(op, call.output_types)
             if is_reusable:
                 self._remember(signature, call)
         return call, inputs

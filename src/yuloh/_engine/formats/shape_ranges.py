@@ -41,6 +41,9 @@ def read_ranges(path: Path) -> dict[str, ShapeRange]:
         ) from error
     except (text_format.ParseError, UnicodeDecodeError) as error:
         raise ValueError(f"{path} is damaged, or is not a file of shape ranges: {error}") from None
+    for entry in entries:
+        if not len(entry.min_shape) == len(entry.max_shape) == len(entry.opt_shape):
+            raise ValueError(f"{path} is damaged: the three shapes of {entry.name!r} differ in rank.")
     return {
         entry.name: ShapeRange(tuple(entry.min_shape), tuple(entry.max_shape), tuple(entry.opt_shape))
         for entry in entries

@@ -100,7 +100,8 @@ def infer_types(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
         if parameter.kind is Kind.SCALAR and isinstance(args[name], Value):
             typed[name] = Symbol(is_data=True)
         elif parameter.kind in (Kind.INT_ARRAY, Kind.FLOAT_ARRAY) and isinstance(args[name], Value):
-            typed[name] = tuple(Symbol(is_data=True) for _ in range(args[name].size))
+            op.check_length(name, count := args[name].size)
+            typed[name] = tuple(Symbol(is_data=True) for _ in range(count))
         elif parameter.kind in (Kind.INT_ARRAY, Kind.FLOAT_ARRAY) and args[name]:
             typed[name] = tuple(
                 Symbol(is_data=True) if isinstance(item, Value) else item for item in args[name]

@@ -27,7 +27,8 @@ def check_results(op: Op, types: Sequence[Any], *, is_on_host: bool = True) -> N
         elif isinstance(type, TensorType) and type.shape and known(*type.shape):
             if min(type.shape) < 0:
                 raise ValueError(f"{op.name}: its result would have the shape {list(type.shape)}.")
-            size = math.prod(type.shape) * type.dtype.itemsize
+            # Tables are built for the other axes even if one is empty.
+            size = math.prod(filter(None, type.shape)) * type.dtype.itemsize
             if size > limits.SMALL and is_on_host:
                 limits.check_memory(size, f"{op.name}: its result, {type},")
 

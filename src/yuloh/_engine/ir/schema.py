@@ -20,6 +20,7 @@ from .types import TensorType, type_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 REQUIRED: Any = inspect.Parameter.empty
+LONGEST_ATTRIBUTE = 1 << 16
 
 
 class Kind(enum.Enum):
@@ -213,10 +214,18 @@ class Op:
         """Turn the tensors that were given for a computed attribute into plain numbers."""
         if number := {Kind.INT_ARRAY: int, Kind.FLOAT_ARRAY: float}.get(self.parameters[name].kind):
             parts = data if isinstance(data, list | tuple) else [data]
+            self.check_length(name, sum(map(np.size, parts)))
             return tuple(number(size) for part in parts for size in np.ravel(part))
         if np.size(data) != 1:
             raise ValueError(f"{self.name}: {name} must be one number, but has shape {list(np.shape(data))}.")
         return np.asarray(data).item()
+
+    def check_length(self, name: str, length: int) -> None:
+        """Refuse a tensor that is far too large to stand for a list of sizes or axes."""
+        if length > LONGEST_ATTRIBUTE:
+            raise ValueError(
+                f"{self.name}: {name} has {length} items, but may have {LONGEST_ATTRIBUTE} at most."
+            )
 
     def infer(self, args: dict[str, Any]) -> tuple[Any, ...]:
         """Check `args`, whose inputs are given as types, and return the results' types."""

@@ -266,6 +266,8 @@ def per_axis(name: str, what: str, values: Sequence[int], rank: int, least: int 
         )
     if any(known(value) and value < least for value in values):
         raise ValueError(f"{name}: {what} is {list(values)}, but each must be at least {least}.")
+    if any(known(value) and value >= 2**31 for value in values):  # Kernels multiply them in 64 bits.
+        raise ValueError(f"{name}: {what} is {list(values)}, but each must be below 2**31.")
     return tuple(values)
 
 
@@ -297,6 +299,7 @@ def _padded_window(
         before = after = tuple(paddings)
     else:
         before, after = tuple(paddings[0::2]), tuple(paddings[1::2])
+    per_axis(name, "paddings", before + after, 2 * rank, least=0)
     return Window(kernel, strides, dilations, before, after, ())
 
 

@@ -17,6 +17,7 @@ from ..ir.checking import OP_FAULTS, blame
 # Folding may make this many elements, and so many more for each in the graph's constants. Without a bound,
 # forty nodes that each join a constant to itself would fill any memory.
 _FREELY_FOLDED, _FOLDED_PER_ELEMENT = 1 << 26, 64
+_MOST_ATTEMPTS = 8  # at a loop, before nothing is assumed about any of its values
 
 
 class Rule(NamedTuple):
@@ -145,6 +146,7 @@ class Rewriter(Builder):
         """Assume that each loop value keeps its rank and dtype, and build again without those that do not."""
         # An outer loop that is built again must not have to find these again, or nesting would cost 2**depth.
         changing = self._changing.setdefault(body, set())
+        attempts = 0
         while True:
             types = [
                 None if at in changing else _with_any_sizes(value.type) for at, value in enumerate(values)
@@ -167,7 +169,8 @@ class Rewriter(Builder):
                     result.type = _with_any_sizes(type)
                 return results
             self.block.nodes.pop()
-            changing.update(broken)
+            attempts += 1
+            changing.update(broken if attempts < _MOST_ATTEMPTS else range(len(values)))
 
 
 def _with_any_sizes(type: Type | None) -> Type | None:

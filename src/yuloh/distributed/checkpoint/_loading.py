@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from ..._engine import eager
+from ..._engine.base import limits
 from ..._engine.base.dtypes import Array
+from ..._engine.base.errors import ModelError
 from ..._engine.formats.content import refuse_placeholder
 from ..._engine.ranks.arrays import bytes_of
 from ...tensor._ops import from_numpy
@@ -113,6 +115,8 @@ class _Reader:
         self._folder, self.manifest = folder, manifest
         self._rank = rank  # which of those that saved it this is, if there are as many
         self._guessed: list[Key] = []
+        stored = folder.glob(f"{manifest.number}-{manifest.token}-*.data")
+        self._allowance = limits.Allowance(sum(file.stat().st_size for file in stored))
 
     def warn(self, caller: str) -> None:
         if self._guessed:
@@ -188,9 +192,19 @@ class _Reader:
         if not places:
             first = pieces[0]
             found = f"{first['dtype']}{first['region'][0]}" if "region" in first else "no tensor"
-            raise ValueError(f"{name_of(key)} is {dtype}{[*wanted.shape]}, but the checkpoint has {found}.")
+            raise ValueError(
+                f"{name_of(key)} is {dtype}{[*wanted.shape]}, but the checkpoint has {found}. "
+                f"It is in {self._folder}."
+            )
         if wanted in places:
             return self._read(key, self._choose(key, places[wanted], must_be_sure))
+        incomplete = ValueError(
+            f"The checkpoint in {self._folder} has only a part of {name_of(key)}. Did every rank save it?"
+        )
+        if sum(region.length for region in places) < wanted.length:
+            raise incomplete
+        for copies in places.values():  # A false length must not be allocated.
+            self._file_of(key, copies[0])
         out, is_filled = np.empty(wanted.length, DTYPES[dtype]), np.zeros(wanted.length, bool)
         for region, copies in places.items():
             if overlap := _overlap(region, wanted):
@@ -198,17 +212,25 @@ class _Reader:
                 out[target] = self._read(key, self._choose(key, copies, must_be_sure))[source]
                 is_filled[target] = True
         if not is_filled.all():
-            raise ValueError(f"The checkpoint has only a part of {name_of(key)}. Did every rank save it?")
+            raise incomplete
         return out
 
-    def _read(self, key: Key, piece: Piece) -> Array:
+    def _file_of(self, key: Key, piece: Piece) -> Path:
         manifest, dtype = self.manifest, DTYPES[piece["dtype"]]
         file = _manifest.data_file(self._folder, manifest.number, manifest.token, piece["writer"])
         if not file.is_file():
             raise FileNotFoundError(f"{file} is missing. It holds {name_of(key)}.")
-        if file.stat().st_size < piece["position"] + (length := Region.of(piece).length) * dtype.itemsize:
+        if file.stat().st_size < piece["position"] + Region.of(piece).length * dtype.itemsize:
             refuse_placeholder(file, str(file))
             raise ValueError(f"{file} is damaged: it ends before {name_of(key)} does.")
+        return file
+
+    def _read(self, key: Key, piece: Piece) -> Array:
+        file, dtype, length = self._file_of(key, piece), DTYPES[piece["dtype"]], Region.of(piece).length
+        try:
+            self._allowance.spend(length * dtype.itemsize)
+        except ModelError as error:
+            raise ModelError(f"The checkpoint in {self._folder} cannot be loaded. {error}") from None
         data = np.fromfile(file, dtype, length, offset=piece["position"])
         if _manifest.digest(bytes_of(data)) != piece["sha256"]:
             refuse_placeholder(file, str(file))

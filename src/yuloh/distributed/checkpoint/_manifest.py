@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from ..._engine.base import files
 from ..._engine.base.replacing import replacing
 from ..._engine.formats.content import refuse_placeholder
+from ._checking import check_entries
 
 FORMAT, VERSION = "yuloh distributed checkpoint", 1
 _DATA = re.compile(r"(\d+)-([0-9a-f]{12})-\d+\.data")
@@ -102,6 +103,7 @@ def read(folder: Path, number: int) -> Manifest:
             if not re.fullmatch("[0-9a-f]{12}", contents["token"]):
                 raise ValueError("it names files outside its folder")
             entries = {tuple(key): pieces for key, pieces in contents["entries"]}
+            check_entries(entries, contents["ranks"])
             return Manifest(number, contents["token"], contents["ranks"], entries)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         refuse_placeholder(path, str(path))

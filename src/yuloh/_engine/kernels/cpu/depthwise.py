@@ -68,7 +68,7 @@ def depthwise(
             lowest_row = corner + (stop_tap - 1) * dilation_down * row_stride
             next_inputs = lowest_row + (max(uses) + 1) * pixel_stride
             for channel in vector_starts(channels, lanes):
-                for ahead in range(0, TILE_PIXELS * stride * lanes, LINE_FLOATS):
+                for ahead in range(0, TILE_PIXELS * min(stride, 8) * lanes, LINE_FLOATS):
                     upcoming = next_inputs + channel * (TILE_PIXELS * stride) + ahead
                     for above in range(min(stride, 2)):
                         lang.prefetch(upcoming - above * row_stride)

@@ -22,6 +22,7 @@ from .planner import LOWERINGS, CpuPlanner
 from .products import Left, Right, launch_gemm, packed
 
 _FEW_CHANNELS = 8  # below this, an image is read in the layout that it came in
+_WIDEST_DEPTHWISE = 256  # taps, which its kernel unrolls
 _WINOGRAD_CHANNELS = 16  # with fewer, its transforms cost more than it saves
 _LARGE_PATCH_CHANNELS, _LARGE_PATCHES = 32, 32
 _WINOGRAD_BYTES = 192 << 10  # of transformed input for each thread, to stay in the second-level cache
@@ -31,7 +32,7 @@ _ZEROS = np.zeros(64, np.float32)
 
 def convolve(planner: CpuPlanner, x: View, filter: View, window: Window, groups: int, ending: Ending) -> None:
     """Launch a convolution of `x`, whose last axis is its channels."""
-    if 1 < groups == x.shape[-1] == filter.shape[0] and x.ndim == 4:
+    if 1 < groups == x.shape[-1] == filter.shape[0] and x.ndim == 4 and window.size[1] <= _WIDEST_DEPTHWISE:
         _depthwise(planner, x, filter, window, ending)
         return
     if window[:3] == ((3, 3), (1, 1), (1, 1)) and groups == 1 and min(filter.shape[:2]) >= _WINOGRAD_CHANNELS:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import bisect
+import heapq
+import sys
 from collections.abc import Iterable
 
 from .views import Buffer
 
 ALIGNMENT = 256
 _WORTH_SAVING = 1 << 20  # bytes
+_MOST_OVERLAPS = 1 << 21  # for the tighter layout, whose time and memory follow their number
 
 
 def place_buffers(buffers: Iterable[Buffer]) -> int:
     """Give each buffer a start at which it meets no other while it lives, and return the arena's size."""
     ordered = sorted(buffers, key=lambda buffer: buffer.first_use)
     size = _place_in_order(ordered)
-    if size > 4 * _WORTH_SAVING:
+    if size > 4 * _WORTH_SAVING and _overlaps(ordered) < _MOST_OVERLAPS + 64 * len(ordered):
         starts, tighter = _largest_first(ordered)
         if tighter <= size - _WORTH_SAVING:
             for buffer, start in zip(ordered, starts, strict=True):
@@ -41,15 +44,35 @@ def _lowest_gap(length: int, taken: list[tuple[int, int, int]]) -> int:
 
 def _place_in_order(ordered: list[Buffer]) -> int:
     """This is quick, but a small buffer that lives long may split the room that a later, large one needs."""
-    live: list[tuple[int, int, int]] = []  # start, end, last use
+    live: list[tuple[int, int, int]] = []  # a heap of last use, start and end
+    edges = [0, sys.maxsize]  # the start and the end of each gap, in order
     size = 0
     for buffer in ordered:
-        live = [entry for entry in live if entry[2] >= buffer.first_use]
-        length = _length(buffer)
-        buffer.start = start = _lowest_gap(length, live)
-        bisect.insort(live, (start, start + length, buffer.last_use))
-        size = max(size, start + length)
+        while live and live[0][0] < buffer.first_use:
+            _free(edges, *heapq.heappop(live)[1:])
+        buffer.start = 0
+        if length := _length(buffer):
+            at = next(at for at in range(0, len(edges), 2) if edges[at + 1] - edges[at] >= length)
+            buffer.start, end = edges[at], edges[at] + length
+            edges[at : at + 2] = [end, edges[at + 1]] if end < edges[at + 1] else []
+            heapq.heappush(live, (buffer.last_use, buffer.start, end))
+            size = max(size, end)
     return size
+
+
+def _free(edges: list[int], start: int, end: int) -> None:
+    """Add a gap. An edge that it shares with a neighbour goes, which joins the two."""
+    for edge in (start, end):
+        if edges[at := bisect.bisect_left(edges, edge)] == edge:
+            del edges[at]
+        else:
+            edges.insert(at, edge)
+
+
+def _overlaps(ordered: list[Buffer]) -> int:
+    """Count the pairs of buffers that live at the same time."""
+    firsts = [buffer.first_use for buffer in ordered]
+    return sum(bisect.bisect(firsts, buffer.last_use) - index - 1 for index, buffer in enumerate(ordered))
 
 
 def _largest_first(ordered: list[Buffer]) -> tuple[list[int], int]:
