@@ -15,9 +15,7 @@ import weakref
 from collections import defaultdict, deque
 from pathlib import Path
 
-import numpy as np
-
-from tests.support.guard import guarded
+from yuloh._engine.kernels.cpu import guard
 from yuloh._engine.kernels.gpu.target import Target
 from yuloh._engine.runtime.gpu.device import Properties
 
@@ -50,7 +48,8 @@ def _scheduler():
 
 class Memory:
     def __init__(self, size):
-        self.data = guarded(np.full(-(-max(size, 1) // 16) * 16, 255, np.uint8))
+        size = -(-max(size, 1) // 16) * 16
+        self.data = guard.poison(guard.fenced(size)[-size:])
         self.ptr = self.data.ctypes.data
 
 

@@ -5,7 +5,6 @@ import os
 import numpy as np
 import pytest
 
-from tests.support.guard import guarded
 from tests.support.programs import assert_paths_agree, with_layout
 from yuloh._engine.kernels.cpu.target import host
 from yuloh._engine.ops import ops
@@ -48,16 +47,16 @@ class Draw:
         return np.asarray(self.random.standard_normal(shape), np.float32)
 
     def tensor(self, *shape):
-        """An input in some layout, which may have gaps. Reading past its end is a fault."""
+        """An input in some layout, which may have gaps."""
         layout = self.pick("plain", "last", "any", "gaps") if shape else "plain"
         if layout == "gaps":
-            return guarded(self.weights(*shape[:-1], shape[-1] + 3))[..., 3:]
+            return self.weights(*shape[:-1], shape[-1] + 3)[..., 3:]
         order = list(range(len(shape)))
         if layout == "last" and len(shape) > 2:
             order = [0, *order[2:], 1]
         elif layout == "any":
             order = list(self.random.permutation(order))
-        return guarded(with_layout(self.weights(*shape), order) if shape else self.weights())
+        return with_layout(self.weights(*shape), order) if shape else self.weights()
 
     def check(self, layer, *inputs, axis=1, **options):
         """Check a layer with one of several tails, which the kernel's epilogue does where it can."""
@@ -78,7 +77,7 @@ class Draw:
 
 
 @pytest.fixture(params=SEEDS)
-def draw(request):
+def draw(request, guard_mode):
     return Draw(request.param)
 
 
@@ -118,7 +117,7 @@ def check_convolution(draw, rank, groups, channels, filters):
     if draw.pick(True, True, False):
         draw.check(lambda x: convolve(x, filter, **options), x, axis=axis)
     else:
-        draw.check(lambda x, filter: convolve(x, filter, **options), x, guarded(filter), axis=axis)
+        draw.check(lambda x, filter: convolve(x, filter, **options), x, filter, axis=axis)
 
 
 def test_convolution(draw):
@@ -168,7 +167,7 @@ def test_transposed_convolution(draw):
     if draw.pick(True, False):
         draw.check(lambda x: convolve(x, filter, strides, **options), x, axis=axis)
     else:
-        draw.check(lambda x, filter: convolve(x, filter, strides, **options), x, guarded(filter), axis=axis)
+        draw.check(lambda x, filter: convolve(x, filter, strides, **options), x, filter, axis=axis)
 
 
 def test_matmul(draw):
@@ -232,7 +231,7 @@ def test_pooling(draw):
 
 def test_rows_by_index(draw):
     shape, axis = draw.sizes(3, 20, 40), draw.size(0, 2)
-    x, table = guarded(draw.weights(*shape)), guarded(draw.weights(shape[axis], draw.size(60, 150)))
+    x, table = draw.weights(*shape), draw.weights(shape[axis], draw.size(60, 150))
     ids = draw.random.randint(0, shape[axis], draw.size(20, 50)).astype(draw.pick("int32", "int64"))
     padding = draw.pick(-1, int(ids[0]))
 

@@ -7,7 +7,6 @@ import pytest
 
 import yuloh as paddle
 from tests.kernels.test_random_shapes import VECTORS, Draw, NativeOnly
-from tests.support.guard import guarded
 from tests.support.programs import assert_paths_agree, trace, with_layout
 from yuloh._engine.base import generator
 from yuloh._engine.kernels.cpu.target import host
@@ -21,7 +20,7 @@ SEEDS = range(int(os.environ.get("YULOH_TEST_SEEDS", 8)))
 
 
 @pytest.fixture(params=SEEDS)
-def draw(request):
+def draw(request, guard_mode):
     draw = Draw(request.param)
     draw.turn = (request.param + request.param // 4) % 4  # picks a variant; 16 seeds give each every width
     lanes, registers = VECTORS[request.param % len(VECTORS)]
@@ -43,13 +42,13 @@ def check_with_weight(draw, function, weight, *inputs):
     if draw.pick(True, False):
         assert_paths_agree(lambda *inputs: function(weight, *inputs), *inputs, backend=draw.backend)
     else:
-        assert_paths_agree(function, guarded(weight), *inputs, backend=draw.backend)
+        assert_paths_agree(function, weight, *inputs, backend=draw.backend)
 
 
 def test_rnn_scan(draw):
     mode, (steps, batch, units) = [*GATES][draw.turn], scan_sizes(draw)
     width, reverse = GATES[mode] * units, draw.pick(True, False)
-    lengths = guarded(draw.random.randint(-1, steps + 2, batch).astype(draw.pick("int32", "int64")))
+    lengths = draw.random.randint(-1, steps + 2, batch).astype(draw.pick("int32", "int64"))
     has_lengths, has_cell = draw.pick(True, False), mode == "LSTM"
 
     def scan(weight, x, hidden, cell, bias, lengths):
@@ -124,7 +123,7 @@ def awkward(draw, data):
     data = np.round(data * draw.pick(1, 4, 1000)).astype("float32")
     for number in draw.pick((), (np.nan, np.inf, -np.inf)):
         data[draw.random.rand(*data.shape) < draw.pick(0.01, 0.01, 0.6)] = number
-    return guarded(with_layout(data, draw.random.permutation(data.ndim)))
+    return with_layout(data, draw.random.permutation(data.ndim))
 
 
 def boxes(draw, *shape):
@@ -276,7 +275,7 @@ def test_box_decoding(draw):
 def test_yolo_decoding(draw):
     images, per_cell, classes, aware = draw.size(1, 2), draw.size(1, 3), draw.size(1, 25), draw.turn == 1
     x = draw.tensor(images, per_cell * (5 + classes + aware), *draw.sizes(2, 1, 9))
-    sizes = guarded(draw.random.randint(50, 400, (images, 2)).astype("int32"))
+    sizes = draw.random.randint(50, 400, (images, 2)).astype("int32")
     options = (
         draw.sizes(2 * per_cell, 5, 90),
         classes,
@@ -301,7 +300,7 @@ def test_cumsum(draw):
         lines(draw, draw.size(1, 30)),
         ("float32", "int64", "float64", "int32")[draw.turn],
     )
-    x = guarded(with_layout((draw.weights(*shape) * 99).astype(dtype), draw.random.permutation(len(shape))))
+    x = with_layout((draw.weights(*shape) * 99).astype(dtype), draw.random.permutation(len(shape)))
     flatten, exclusive, reverse = (
         draw.pick(False, False, True),
         draw.pick(True, False),
@@ -313,11 +312,9 @@ def test_cumsum(draw):
 def test_gather(draw):
     dtype, rows = ("float32", "int64", "bool", "float16")[draw.turn], draw.size(1, 50)
     shape = [*draw.pick((), (3,)), rows, *draw.pick((), (draw.size(2, 20),))]
-    x, axis = guarded((draw.weights(*shape) * 2).astype(int).astype(dtype)), int(shape[0] == 3 != rows)
+    x, axis = (draw.weights(*shape) * 2).astype(int).astype(dtype), int(shape[0] == 3 != rows)
     rows = shape[axis]
-    index = guarded(
-        draw.random.randint(-rows, rows, draw.size(1024, 9000)).astype(draw.pick("int32", "int64"))
-    )
+    index = draw.random.randint(-rows, rows, draw.size(1024, 9000)).astype(draw.pick("int32", "int64"))
     assert_identical(
         draw, lambda x, index: [ops.gather(x, index, axis), ops.gather(x, np.array([-1, 0]), axis)], x, index
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -26,3 +27,10 @@ def _from_ctypes(array: Array) -> int:
 _probe = np.empty(3)[1:]
 _is_direct = sys.implementation.name == "cpython" and _from_object(_probe) == _from_ctypes(_probe)
 address_of: Callable[[Array], int] = _from_object if _is_direct else _from_ctypes
+
+
+def span_of(array: Any) -> tuple[int, int]:
+    """Return the address of the lowest byte of an array that is not empty, and the one past its highest."""
+    steps = [(size - 1) * stride for size, stride in zip(array.shape, array.strides, strict=True)]
+    start = array.ctypes.data + sum(step for step in steps if step < 0)
+    return start, start + sum(map(abs, steps)) + array.itemsize

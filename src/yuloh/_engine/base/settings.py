@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-DEBUG_FLAGS = ("reference", "compare", "ir", "asm")
+DEBUG_FLAGS = ("reference", "compare", "guard", "ir", "asm")
 
 
 def debug_flags() -> frozenset[str]:

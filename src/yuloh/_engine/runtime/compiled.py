@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.addresses import span_of
 from ..eager import placement
 from ..eager.device_array import DeviceArray
 from ..ir import Block, Graph
@@ -62,20 +63,14 @@ class Compiled:
         return results, owners
 
 
-def _span(array: Any) -> tuple[int, int]:
-    steps = [(size - 1) * stride for size, stride in zip(array.shape, array.strides, strict=True)]
-    start = array.ctypes.data + sum(step for step in steps if step < 0)
-    return start, start + sum(map(abs, steps)) + array.itemsize
-
-
 def _owners(inputs: Sequence[Any], results: Sequence[Any]) -> list[int]:
-    spans = sorted((*_span(array), number) for number, array in enumerate(inputs) if array.size)
+    spans = sorted((*span_of(array), number) for number, array in enumerate(inputs) if array.size)
     owners = []
     for result in results:
         if not isinstance(result, np.ndarray | DeviceArray) or not result.size:
             owners.append(OWN)
             continue
-        start, end = _span(result)
+        start, end = span_of(result)
         overlapping = (
             number for _, last, number in reversed(spans[: bisect.bisect(spans, (end,))]) if last > start
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -10,10 +11,10 @@ import numpy as np
 
 from ..base import settings
 from ..base.addresses import address_of
-from ..base.dtypes import FLOAT32, FLOAT64, at_least_float32
+from ..base.dtypes import FLOAT32, FLOAT64, Array, at_least_float32
 from ..eager import EagerTensor, overwrite, placement, recording
 from ..ir import ops
-from ..kernels.cpu import native, pool, update
+from ..kernels.cpu import guard, native, pool, update
 from ..kernels.cpu.target import host
 from .cpu.plan import chunk_count
 from .rules import Group, Rule, formula_of
@@ -24,6 +25,7 @@ class _Compiled(NamedTuple):
     row_words: int  # a size, and the address of each tensor
     constants: tuple[float, ...]  # the rule's own, which follow each group's numbers
     threads: int
+    is_guarded: bool
 
 
 class Update:
@@ -87,7 +89,7 @@ class Update:
         except native.Unavailable:
             native.available()
             return None
-        return _Compiled(address, 1 + sum(is_tensor), traced.constants, threads)
+        return _Compiled(address, 1 + sum(is_tensor), traced.constants, threads, guard.is_on())
 
     def _run_by_ops(self, states: Sequence[EagerTensor], inputs: Sequence[EagerTensor | float]) -> None:
         dtype = at_least_float32(states[0].dtype)
@@ -136,7 +138,22 @@ def _launch(compiled: _Compiled, rows: list[int], numbers: list[float]) -> None:
     # Threads would race on a tensor that is in two groups.
     is_repeated = len(set(rows[1 :: compiled.row_words])) < len(sizes)
     chunks = 1 if is_repeated else chunk_count(items, sum(sizes), compiled.threads)
+    if compiled.is_guarded:
+        _launch_guarded(compiled, items, chunks, np.array(table), np.array(scalars))
+        return
     arguments = [table.buffer_info()[0], scalars.buffer_info()[0], len(sizes)]
-    call = array("q", [compiled.address, items, chunks, len(arguments), 0, *arguments])
-    start = call.buffer_info()[0]
-    pool.run_table(start, start + 8 * len(call), 0, compiled.threads)
+    pool.run_call(compiled.address, items, chunks, arguments, compiled.threads)
+
+
+def _launch_guarded(compiled: _Compiled, items: int, chunks: int, table: Array, scalars: Array) -> None:
+    rows = table.reshape(-1, compiled.row_words)
+    pointers = [guard.pointer_to(rows), guard.pointer_to(scalars, is_writable=False)]
+    for size, *starts in rows.tolist():
+        pointers += [guard.Pointer(start, start, start + size * FLOAT32.itemsize) for start in starts]
+
+    def call(addresses: list[int]) -> None:
+        moved = np.column_stack([rows[:, 0], np.reshape(addresses[2:], (len(rows), -1))])
+        ctypes.memmove(addresses[0], moved.tobytes(), rows.nbytes)
+        pool.run_call(compiled.address, items, chunks, [*addresses[:2], len(rows)], compiled.threads)
+
+    guard.run("kernel update", pointers, call)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
+from array import array
 from collections import defaultdict
 from typing import Any
 
@@ -31,6 +32,13 @@ def run_table(table: int, end: int, bases: int, threads: int) -> None:
         _entry_point("lead")(table, end, bases, team)
     finally:
         _idle_teams[threads].append(team)
+
+
+def run_call(function: int, items: int, chunks: int, words: list[int], threads: int) -> None:
+    """Run one call, whose pointers are plain addresses."""
+    call = array("q", [function, items, chunks, len(words), 0, *words])
+    start = call.buffer_info()[0]
+    run_table(start, start + 8 * len(call), 0, threads)
 
 
 def _address(name: str) -> int:

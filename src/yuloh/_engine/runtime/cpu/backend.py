@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ...ir import Block, Node, Op
-from ...kernels.cpu import native
+from ...kernels.cpu import guard, native
 from ...kernels.cpu.target import Target, host
 from ...passes.fusion import fuse_reductions
 from ...passes.int8 import use_int8_layers
@@ -47,6 +47,12 @@ class CpuBackend:
         self.threads = threads
         self._target = target
         self._packed_weights: dict[Hashable, Any] = {}
+        self._new_planner, self._new_plan = CpuPlanner, CpuPlan
+        if guard.is_on():
+            from .guarded import GuardedPlan, GuardedPlanner
+
+            self._new_planner, self._new_plan = GuardedPlanner, GuardedPlan
+            self.compile_piece = self.compile_piece and GuardedPlan
 
     def prepare(self, block: Block) -> Block:
         return use_int8_layers(block, lambda is_rectified: int8.storage(self._target or host(), is_rectified))
@@ -57,7 +63,7 @@ class CpuBackend:
     def planner(self) -> CpuPlanner:
         if self._target is None:
             native.require()
-        return CpuPlanner(self._packed_weights, self._target or host(), self.threads)
+        return self._new_planner(self._packed_weights, self._target or host(), self.threads)
 
     def workspace(self) -> Workspace:
         return Workspace()
@@ -69,4 +75,4 @@ class CpuBackend:
         return None
 
     def compile(self, planner: CpuPlanner, input_count: int, outputs: Sequence[View]) -> CpuPlan:
-        return CpuPlan(planner, input_count, [exportable(planner, view) for view in outputs])
+        return self._new_plan(planner, input_count, [exportable(planner, view) for view in outputs])

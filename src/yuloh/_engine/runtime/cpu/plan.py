@@ -170,18 +170,18 @@ class CpuPlan:
             if isinstance(step, Segment):
                 pool.run_table(table + step.start, table + step.end, bases_address, self._threads)
             else:
-                _run_on_host(step, memories)
+                run_on_host(step, memories)
         return [make(memories) for make in self._makers]
 
 
-def _run_on_host(step: HostStep, memories: Sequence[Array]) -> None:
+def run_on_host(step: HostStep, memories: Sequence[Array]) -> None:
     def read(view: View) -> Array:
-        return _array(view, memories) if view.data is None else view.data
+        return array_of(view, memories) if view.data is None else view.data
 
     with tuned_parts():
         results = step.op.run_inferred(step.op.map_inputs(read, step.args), step.types)
     for view, result in zip(step.outputs, step.op.flat_results(results), strict=True):
-        _array(view, memories)[...] = result
+        array_of(view, memories)[...] = result
 
 
 def _moved(step: HostStep, buffers: Sequence[Buffer]) -> HostStep:
@@ -208,18 +208,18 @@ def exportable(planner: CpuPlanner, view: View) -> View:
 
 
 def _maker(view: View) -> Callable[[Sequence[Array]], Array]:
-    """Return `_array` for one view, with what can be done beforehand done."""
+    """Return `array_of` for one view, with what can be done beforehand done."""
     shape, dtype, slot = view.shape, view.dtype, view.buffer.slot
     if view.data is not None:
         fixed = np.broadcast_to(view.data, shape)  # read-only
         return lambda memories: fixed
     if not (view.size and view.buffer.size):
-        return functools.partial(_array, view)
+        return functools.partial(array_of, view)
     start, strides = _in_bytes(view)
     return lambda memories: np.ndarray(shape, dtype, memories[slot], start, strides)
 
 
-def _array(view: View, memories: Sequence[Array]) -> Array:
+def array_of(view: View, memories: Sequence[Array]) -> Array:
     """Return a view as an array, given the memory behind each base address."""
     shape, dtype, buffer = view.shape, view.dtype, view.buffer
     if not view.size:

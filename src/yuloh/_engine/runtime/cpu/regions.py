@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
 from typing import Any
 
 import numpy as np
 
-from ...base.addresses import address_of
-from ...base.dtypes import FLOAT32, INT64, Array
+from ...base.dtypes import FLOAT32, Array
 from ...kernels.cpu import native
 from ...kernels.cpu.regions import bin_maxima, bin_means
 from ...kernels.cpu.target import host
 from ...ops import regions
+from .direct import call_now
 
 _FEW = 512  # bins; for fewer, NumPy is done before the kernel could be loaded
-_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 
 def _run(x: Array, bins: regions.Bins, out_grad: Array | None) -> Array | None:
@@ -29,7 +27,7 @@ def _run(x: Array, bins: regions.Bins, out_grad: Array | None) -> Array | None:
     if kernel is bin_maxima:
         variant["lanes"] = math.gcd(channels, host().lanes)
     try:
-        function = _FUNCTION(kernel.address(host(), variant))
+        kernel.address(host(), variant)
     except native.Unavailable:
         native.available()
         return None
@@ -38,8 +36,7 @@ def _run(x: Array, bins: regions.Bins, out_grad: Array | None) -> Array | None:
     pooled = result if out_grad is None else np.require(out_grad.transpose(order), FLOAT32, ["C", "A"])
     tables = [np.ascontiguousarray(table) for table in bins[:3]]
     sizes = [channels, *grid, *(x.shape[order.index(axis)] for axis in (2, 3))]
-    words = np.array([*map(address_of, (x, pooled, result)), *sizes, *map(address_of, tables)], INT64)
-    function(address_of(words), 0, boxes, 0)
+    call_now(kernel, host(), boxes, [x, pooled, result, *sizes, *tables], **variant)
     return result.transpose(np.argsort(order))
 
 

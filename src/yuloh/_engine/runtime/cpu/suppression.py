@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import ctypes
-
 import numpy as np
 
-from ...base.addresses import address_of
 from ...base.dtypes import FLOAT32, INT64, Array
 from ...kernels.cpu import native, suppression
 from ...kernels.cpu.ordering import MAX_POSITION
 from ...kernels.cpu.target import host
 from ...ops import nms, overlaps
+from .direct import call_now
 
 _FEW = 32  # boxes; for fewer, NumPy is done before the kernel could be loaded
-_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 
 def _is_worth_it(boxes: Array, scores: Array, plain: bool) -> bool:
@@ -41,13 +38,13 @@ def _suppress(
     wanted = classes * tries if wanted < 0 else min(wanted, classes * tries)
     capacity = -(-min(tries, wanted) // target.lanes) * target.lanes
     found = np.empty(1 + 2 * wanted, INT64)
-    arrays = [boxes, scores, np.array(numbers, FLOAT32), found]
-    arrays += [np.empty(scores.size, INT64), np.empty(classes * suppression.CLASS_WORDS, INT64)]
-    arrays += [np.zeros(classes * capacity * suppression.FIELDS, FLOAT32), np.empty(classes, FLOAT32)]
+    fresh = [found, np.empty(scores.size, INT64), np.empty(classes * suppression.CLASS_WORDS, INT64)]
+    kept = np.zeros(classes * capacity * suppression.FIELDS, FLOAT32)
+    by_class = np.empty(classes, FLOAT32)
+    arrays = [boxes, scores, np.array(numbers, FLOAT32), *fresh, kept, by_class]
     sizes = [classes, count, background if 0 <= background < classes else -1, tries, wanted, capacity]
     strides = [stride // FLOAT32.itemsize for stride in (*boxes.strides[:2], *scores.strides)]
-    words = np.array([*map(address_of, arrays), *sizes, *strides], INT64)
-    _FUNCTION(suppression.suppress.address(target, {"plain": plain}))(address_of(words), 0, 1, 0)
+    call_now(suppression.suppress, target, 1, [*arrays, *sizes, *strides], [*fresh, by_class], plain=plain)
     return found[1 : 1 + 2 * found[0]].reshape(-1, 2)
 
 
