@@ -15,7 +15,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: soak test-faults test-distributed test-memory bench-exported bench-distributed ecosystem
+.PHONY: soak test-faults test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
 .PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -41,6 +41,12 @@ test-faults: .venv/.dev ## Meet damaged files, kills, full disks and awkward hos
 
 soak: .venv/.dev ## Serve mixed shapes from four threads for 20 minutes, and check the answers and memory
 	$(BIN)/python -m tests.faults.soak $(ARGS)
+
+test-guard: .venv/.dev ## Run the kernel tests with every buffer against forbidden memory
+	YULOH_DEBUG=guard $(BIN)/pytest -q --numprocesses 2 --dist worksteal tests/kernels tests/runtime tests/ops/test_table.py -k "not test_table or tuned" $(ARGS)
+
+test-graphs: .venv/.dev ## Compare the tuned and reference paths on 5,000 random graphs (`make test` runs 24)
+	$(BIN)/python -m tests.graphs $(ARGS)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)
