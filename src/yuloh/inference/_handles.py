@@ -7,7 +7,7 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Tensor:
 
     def __init__(self, port: Port, callers: Callers | None = None) -> None:
         self._port, self._callers = port, callers or Callers()
-        self._data_key, self._lod_key = (port.name, "data"), (port.name, "lod")
+        self._data_key, self._lod_key = object(), object()
 
     def copy_from_cpu(self, data: Array) -> None:
         """Set an input to a copy of `data`, which also gives it its shape."""
@@ -153,7 +153,7 @@ class Input(Tensor):
             # An input that has grown, such as a decoder's cache, is likely to grow again.
             buffer = np.empty(data.nbytes + min(buffer.nbytes // 2, _MOST_SPARE), np.uint8)
         copy = np.ndarray(data.shape, dtype, buffer)
-        np.copyto(copy, data)
+        copy[...] = data
         self._callers.set(caller, self._data_key, _Feed(copy, list(data.shape), buffer))
 
     def _buffer_of(self, caller: Caller) -> Array:
@@ -229,10 +229,6 @@ class Input(Tensor):
             raise TypeError(f"{self._label}: {method} takes an array of numbers, not of {data.dtype}.")
         return dtype
 
-    def _use(self, caller: Caller) -> _Given:
-        feed = self._callers.use(caller, self._data_key) or _UNSET
-        return _Given(self, feed, self._callers.use(caller, self._lod_key) or [])
-
     def _shrink(self) -> int:
         """Give back the buffer if it is far larger than the data, and return how many bytes that frees."""
         feed = self._feed()
@@ -248,16 +244,20 @@ class Input(Tensor):
         return slack
 
 
-class _Given(NamedTuple):
+class _Given:
     """An input, as one run finds it."""
 
-    handle: Input
-    feed: _Feed
-    lod: _LoD
+    __slots__ = ("feed", "handle", "lod")
+
+    def __init__(self, handle: Input) -> None:
+        caller = (callers := handle._callers).current()
+        self.handle = handle
+        self.feed: _Feed = callers.use(caller, handle._data_key) or _UNSET
+        self.lod: _LoD = (handle._port.lod_index is not None and callers.use(caller, handle._lod_key)) or []
 
     def supply(self, args: dict[int, Any]) -> None:
         """Check the data against the model's declaration, and enter it among a run's arguments."""
-        handle, feed, lod = self
+        handle, feed, lod = self.handle, self.feed, self.lod
         data, port = feed.data, handle._port
         if data is None:
             reshaped = "" if feed.shape == [0] else f" since it was reshaped to {feed.shape}"
@@ -301,7 +301,7 @@ def is_tensor(data: Any) -> bool:
 def run_on(inputs: Collection[Input], run: Callable[[list[Any]], _Result]) -> _Result:
     """Check the inputs and call `run` with the graph's arguments. An op's error gains their shapes."""
     args: dict[int, Any] = {}
-    given = [handle._use(handle._callers.current()) for handle in inputs]
+    given = [*map(_Given, inputs)]
     for item in given:
         item.supply(args)
     try:

@@ -117,12 +117,15 @@ class Predictor:
 
     def _run(self, caller: Caller) -> None:
         # Dropping the last results first frees memory for this run, and leaves none stale if it fails.
-        run, collected = self._callers.start_run(caller), dict[Any, Any]()
+        run = self._callers.start_run(caller)
+        collected: dict[Any, Any] = {}
         try:
             self._callers.running = caller.party
             args, results = run_on(self._inputs.values(), lambda args: (args, self._session.run(args)))
-            arrays = [args[port.index] for port in self._input_ports]
-            addresses = [range(start := address_of(data), start + data.nbytes) for data in arrays]
+            addresses = [
+                range(start := address_of(data := args[port.index]), start + data.nbytes)
+                for port in self._input_ports
+            ]
             for output in self._outputs.values():
                 output._collect(results, addresses, collected)
             run.results = collected
