@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import functools
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..base.addresses import span_of
+from ..base.forking import cached_property
 from ..eager import placement
 from ..eager.device_array import DeviceArray
 from ..ir import Block, Graph
@@ -36,7 +36,7 @@ class Compiled:
         # By the inputs' shapes and strides, which decide the plan and so which results are views.
         self._shortcuts: dict[Any, Any] = {}
 
-    @functools.cached_property
+    @cached_property
     def _session(self) -> Session:
         return Session(self._graph)
 
