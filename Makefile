@@ -84,8 +84,9 @@ lint: .venv/.dev ## Check formatting, lint rules, types and import layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-api: .venv/.dev ## Write the stubs, the table of missing names and docs/api-coverage.md again
+api: .venv/.dev ## Write the stubs, the table of missing names and docs/api-coverage.md again, and record new names
 	$(BIN)/python -m tests.api.generated
+	$(BIN)/python -m tests.promises.snapshot
 
 record: $(PADDLE3)/.ready $(PADDLE2)/.ready ## Record real Paddle's results for the tests
 	$(ORACLE) -m tests.ops.record
