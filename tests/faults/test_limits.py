@@ -114,7 +114,7 @@ def test_folding_stops_before_a_constant_has_doubled_forty_times(monkeypatch):
     monkeypatch.setattr("yuloh._engine.passes.rewriter._FREELY_FOLDED", 1000)
     monkeypatch.setenv("YULOH_MAX_MEMORY", "8M")
     assert len(optimize(load_model_from_memory(*encoded(doubling)).body).nodes) > 20
-    with pytest.raises(MemoryError, match="concat: .*YULOH_MAX_MEMORY"):
+    with pytest.raises(MemoryError, match=r"concat: .*YULOH_MAX_MEMORY"):
         run(*encoded(doubling))
 
 
@@ -192,7 +192,7 @@ def test_an_archive_may_expand_only_so_far(kind, tmp_path, monkeypatch):
             archive.addfile(member, io.BytesIO(zeros))
     assert archives.unpack(path, tmp_path / "within what any file may give") == ["zeros"]
     monkeypatch.setattr(limits, "ANY_FILE_MAY_GIVE", 0)
-    with pytest.raises(ValueError, match="archive cannot be unpacked.*YULOH_MAX_EXPANSION"):
+    with pytest.raises(ValueError, match=r"archive cannot be unpacked.*YULOH_MAX_EXPANSION"):
         archives.unpack(path, tmp_path / "refused")
     assert not (tmp_path / "refused").exists()
 

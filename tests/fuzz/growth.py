@@ -1,4 +1,4 @@
-"""Files of any size, each large in its own way. To compare N with ten times N: python -m tests.fuzz.growth N"""
+"""Files that are each large in one way. To compare N with ten times N: python -m tests.fuzz.growth N"""
 
 import functools
 import gc
