@@ -15,7 +15,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: soak test-faults test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
+.PHONY: fuzz fuzz-campaign soak test-faults test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
 .PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -47,6 +47,13 @@ test-guard: .venv/.dev ## Run the kernel tests with every buffer against forbidd
 
 test-graphs: .venv/.dev ## Compare the tuned and reference paths on 5,000 random graphs (`make test` runs 24)
 	$(BIN)/python -m tests.graphs $(ARGS)
+
+fuzz: .venv/.dev ## Fuzz the file readers with atheris for five minutes (ARGS go to libFuzzer)
+	$(BIN)/python $(PIP) atheris
+	$(BIN)/python -m tests.fuzz.parsers -max_total_time=300 $(ARGS)
+
+fuzz-campaign: .venv/.dev ## Load and run 100,000 mutated files, each capped at 2 GB and 10 seconds
+	$(BIN)/python -m tests.fuzz.campaign 100000 $(ARGS)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)

@@ -120,7 +120,7 @@ def outcome_of(mutant, folder, *, runs=True):
         if runs:
             use()
     except Exception as error:
-        if is_clean(error, str(folder)):
+        if is_clean(error, str(folder.parent)):  # which also has the cache that archives are unpacked in
             return f"refused on {stage}", ""
         return "stray error", f"{type(error).__name__} at {origin_of(error)}: {str(error)[-300:]}"
     finally:
