@@ -11,7 +11,20 @@ import yuloh as paddle
 from yuloh.nn import functional as F
 
 SEEDS = int(os.environ.get("YULOH_TEST_SEEDS", 25))
-DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128".split()
+DTYPES = [
+    "bool",
+    "uint8",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+]
 PLAIN = [None, True, 0, -(2**70), 1.5, float("inf"), "", "权重", b"\0\xff", 1j, (), {}, {"lr": [0.1]}]
 KEYS = ["weight", "0", "", "a.b/c", "层", "w@@.0"]
 LAYOUTS = [

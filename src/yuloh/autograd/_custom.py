@@ -8,6 +8,7 @@ from typing import Any
 from .._engine import eager
 from .._engine.eager import EagerTensor, Record
 from .._engine.eager.tape import packer, source_of
+from .._engine.eager.tensor import copy_of
 from ..framework._modes import static_recorder
 from ..tensor._gradients import as_gradient
 from ..tensor._ops import C
@@ -51,6 +52,8 @@ class Inputs:
 class _Kept:
     """A tensor that forward saved. `position` is its place among the outputs, if it has one."""
 
+    survives_writes = _is_copy = False
+
     def __init__(self, tensor: Tensor, position: int | None) -> None:
         self._position, self._storage = position, tensor._value.storage
         self._version, self._source = self._storage.version, source_of(tensor._value)
@@ -59,20 +62,34 @@ class _Kept:
             self._unpack = pack(tensor._value)
         else:
             self._tensor = tensor
+            self._storage.add_reader(self)
+
+    def take_copy(self, copies: dict[int, Any]) -> None:
+        if (value := self._tensor._value).storage is self._storage and self._storage.lender is None:
+            copy = EagerTensor(copy_of(value.data, copies), value.type)
+            self._unpack, self._storage, self._version = lambda: copy, copy.storage, 0
+            self._is_copy = True
+
+    def _changed(self, record: Record) -> RuntimeError:
+        return RuntimeError(
+            f"{record.name}: a tensor that forward saved was changed in place afterwards. Change a copy of "
+            "it, or change it after backward."
+        )
 
     def restore(self, record: Record) -> Tensor:
         has_moved = self._unpack is None and self._tensor._value.storage is not self._storage
         if has_moved or self._storage.version != self._version:
-            raise RuntimeError(
-                f"{record.name}: a tensor that forward saved was changed in place afterwards. Change a copy "
-                "of it, or change it after backward."
-            )
+            raise self._changed(record)
         if self._unpack is None and self._position is None:
             return self._tensor
         value = (self._tensor._value if self._unpack is None else self._unpack()).alias()
         source = self._source if self._position is None else (record, self._position)
-        if isinstance(source, EagerTensor):
-            return wrap(source)
+        if isinstance(source, EagerTensor):  # a second derivative must reach the leaf itself
+            if not self._is_copy:
+                return wrap(source)
+            if eager.is_recording():
+                raise self._changed(record)
+            return wrap(value)
         value.needs_grad, value.origin = source is not None, source
         return wrap(value)
 

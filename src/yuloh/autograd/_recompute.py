@@ -44,6 +44,8 @@ def _version_of(value: EagerTensor) -> tuple[Any, int]:
 
 
 class _Recomputed(Record):
+    survives_writes = _is_stale = False
+
     def __init__(self, call: Callable[[], Any], run: _Run, versions: dict[EagerTensor, Any]) -> None:
         super().__init__("recompute", [], run.outputs)
         # An enclosing recompute swaps `sources` for stand-ins while it goes through this record.
@@ -51,6 +53,12 @@ class _Recomputed(Record):
         self._call: Callable[[], Any] | None = call
         leaves = (source for source in self.sources if isinstance(source, EagerTensor))
         self._versions = {leaf: _version_of(leaf) for leaf in leaves} | versions
+        for storage, _ in self._versions.values():
+            storage.add_reader(self)
+
+    def take_copy(self, copies: dict[int, Any]) -> None:
+        """The function would not read a copy."""
+        self._is_stale = True
 
     def backward(self, grads: list[Any], wanted: tuple[bool, ...]) -> Sequence[Any]:
         if self._call is None:
@@ -58,7 +66,7 @@ class _Recomputed(Record):
                 "recompute: an earlier backward pass freed the function's arguments. To go through a graph "
                 "twice, pass retain_graph=True the first time."
             )
-        if any(_version_of(value) != version for value, version in self._versions.items()):
+        if self._is_stale or any(_version_of(value) != version for value, version in self._versions.items()):
             raise RuntimeError(
                 "recompute: an argument or parameter was changed in place, so a rerun differs."
             )

@@ -289,6 +289,8 @@ class Optimizer:
             if state in advanced:  # As in Paddle, a parameter that is listed twice takes two steps.
                 _carry_out(work, advanced)
                 shared.clear()
+            if grad._storage is not None and grad._storage is param._value._storage:
+                grad = C.assign(wrap(grad))._value  # the kernel would read elements that it has written
             attributes = vars(param)
             factor = attributes["optimize_attr"]["learning_rate"] if "optimize_attr" in attributes else 1.0
             penalty = attributes.get("regularizer") or self.regularization

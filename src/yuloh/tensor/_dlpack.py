@@ -211,6 +211,8 @@ def from_dlpack(dlpack: Any, *, device: Any = None, copy: bool | None = None) ->
     if copy or not data.flags.writeable:
         data = own_copy(data) if isinstance(data, DeviceArray) else data.copy()
     tensor = sharing(data)
+    if isinstance(dlpack, Tensor) and np.may_share_memory(data, dlpack._value.data):
+        tensor._value._storage = dlpack._value.storage  # so that backward and capture know of its writes
     if device is None or (value := moved_to(device, tensor._value, "from_dlpack")) is tensor._value:
         return tensor
     if copy is False:

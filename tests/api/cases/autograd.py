@@ -88,7 +88,6 @@ def case_overwritten(paddle, make):
         lambda y: y.__setitem__(0, 1.0),
         lambda y: y[0].zero_(),
         lambda y: y.detach().fill_(1),
-        lambda y: y.set_value(paddle.ones([2, 2])),
     ):
         x = leaf(paddle, make([2, 2]))
         y = x * 1

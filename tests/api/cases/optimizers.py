@@ -282,15 +282,3 @@ def case_bad_arguments(paddle, make):
         outcome(kinds.SGD(0.1, params).set_lr, "0.1"),
         outcome(kinds.SGD(0.1, params).set_lr_scheduler, 0.1),
     ]
-
-
-def case_a_step_between_forward_and_backward(paddle, make):
-    weight = paddle.create_parameter([3, 2], "float32")
-    weight.set_value(make([3, 2]))
-    optimizer = paddle.optimizer.SGD(0.5, parameters=[weight])
-    x = paddle.to_tensor(make([4, 3]), stop_gradient=False)
-    later = paddle.matmul(x, weight).sum()
-    (weight * weight).sum().backward()
-    optimizer.step()
-    later.backward()
-    return x.grad.numpy()

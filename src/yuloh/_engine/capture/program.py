@@ -389,6 +389,7 @@ class _Ran(Record):
     """One run of a program, on the real tape."""
 
     gives_leaves_own_memory = True
+    survives_writes = False
 
     def __init__(
         self,
@@ -403,6 +404,21 @@ class _Ran(Record):
         self._reached = self._freed = 0  # a bit for each result
         self._scope: dict[Value, Any] | None = scope
         self._versions = [(tensor.storage, tensor.storage.version) for tensor in viewed]
+        self._viewed = [tensor.data for tensor in viewed]
+        for storage, _ in self._versions:
+            storage.add_reader(self)
+
+    def take_copy(self, copies: dict[int, Any]) -> None:
+        """Copy all that looks into real tensors, since a step goes on to write the others."""
+        if self._scope is None or self._is_stale():
+            return
+        for value, data in self._scope.items():
+            if any(np.may_share_memory(data, real) for real in self._viewed):
+                self._scope[value] = _copy(data)
+        self._versions, self._viewed = [], []
+
+    def _is_stale(self) -> bool:
+        return any(storage.version != version for storage, version in self._versions)
 
     def backward(self, grads: list[Any], wanted: tuple[bool, ...]) -> Sequence[Any]:
         self._reached = 0
@@ -438,7 +454,7 @@ class _Ran(Record):
                 "to_static: a gradient that is taken from outside the function cannot be differentiated "
                 "again. Call grad(..., create_graph=True) inside the function, or leave to_static off."
             )
-        if any(storage.version != version for storage, version in self._versions):
+        if self._is_stale():
             raise RuntimeError(
                 "to_static: backward needs an argument or parameter that was changed in place after the "
                 "function ran. Change a copy of it, or change it after backward."
@@ -449,4 +465,4 @@ class _Ran(Record):
         """Results that share no step with those that backward went through can still have their turn."""
         self._freed |= self._reached
         if self._freed == (1 << len(self.output_types)) - 1:
-            self._scope = None
+            self._scope, self._viewed = None, []

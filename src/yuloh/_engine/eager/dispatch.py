@@ -213,13 +213,12 @@ def evaluate(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
 def overwrite(target: EagerTensor, values: Any, *, noticed: bool = True) -> None:
     """Write `values`, broadcast and cast, into a tensor's memory. Its aliases see them.
 
-    A backward pass that saved the tensor then fails or, if not `noticed`, goes ahead with the new values.
+    A backward pass that saved the tensor then fails or, if not `noticed`, goes ahead with the old values.
     """
     if tracer := capturing():
         tracer.overwrite(target, values)
         return
     if not target.data.flags.writeable or 0 in target.data.strides:
         target.settle()
-    if noticed:
-        target.storage.announce_write()
+    target.storage.announce_write(noticed=noticed)
     np.copyto(target.data, values, casting="unsafe")

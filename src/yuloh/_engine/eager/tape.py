@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,7 +16,7 @@ from . import placement, programs
 from .calls import Call, owned
 from .device_array import Accelerator
 from .replay import Tiered
-from .tensor import EagerTensor, Hooks, Storage
+from .tensor import EagerTensor, Hooks, Storage, copy_of
 
 _recording = ContextVar("recording", default=True)
 _clock = itertools.count()
@@ -91,7 +90,7 @@ class Record:
 class Saved:
     """A tensor kept for backward, which notices if it is overwritten meanwhile."""
 
-    __slots__ = ("__weakref__", "data", "position", "storage", "tensor", "version")
+    __slots__ = ("__weakref__", "data", "position", "storage", "survives_writes", "tensor", "version")
 
     def __init__(self, tensor: EagerTensor, position: int | None = None) -> None:
         """Give `position` for a record's own output. Holding that tensor itself would make a cycle."""
@@ -99,15 +98,13 @@ class Saved:
         is_lent = (lender := self.storage.lender) is not None and lender.value is tensor
         self.data: Any = None if is_lent else tensor.data
         self.tensor: Any = tensor if position is None else None
+        self.survives_writes = False
+        self.storage.add_reader(self)
 
-    def survive_writes(self) -> None:
-        if self.storage.watchers is None:
-            self.storage.watchers = weakref.WeakSet()
-        self.storage.watchers.add(self)
-
-    def take_copy(self) -> None:
-        data = self.tensor.data if self.data is None else self.data
-        self.data, self.storage, self.version = data.copy(order="K"), Storage(), 0
+    def take_copy(self, copies: dict[int, Any]) -> None:
+        if self.data is not None or self.survives_writes:  # a lender's own writes only bring the data back
+            data = self.tensor.data if self.data is None else self.data
+            self.data, self.storage, self.version = copy_of(data, copies), Storage(), 0
 
     def restore(self, record: Record) -> EagerTensor:
         # The tensor's memory is another after `take_copy`, or after `x.data = y`.
@@ -290,7 +287,7 @@ class _OpRecord(Record):
         self._is_released = False
         if keep is Saved and self.name in _SURVIVE_WRITES:
             for saved in (*self._inputs.values(), *self._outputs.values()):
-                saved.survive_writes()
+                saved.survives_writes = True
 
     def _backward_for(self, wanted: tuple[bool, ...]) -> _Backward:
         if wanted not in self._call.backwards:

@@ -19,23 +19,48 @@ class Lender(Protocol):
         """Give `value` its data. Backward names the record that needs it."""
 
 
+class Reader(Protocol):
+    """Has saved a storage's elements for backward."""
+
+    @property
+    def survives_writes(self) -> bool:
+        """Whether it wants a copy even before a write that `Storage.version` counts."""
+
+    def take_copy(self, copies: dict[int, Any]) -> None:
+        """The elements are about to change. `copy_of` lets readers of one array share a copy."""
+
+
+def copy_of(data: Any, copies: dict[int, Any]) -> Any:
+    if id(data) not in copies:
+        copies[id(data)] = data.copy(order="K"), data  # the original keeps its id in use
+    return copies[id(data)][0]
+
+
 class Storage:
     """The memory that a tensor shares with its views. `version` counts the writes to it."""
 
-    __slots__ = ("device", "lender", "version", "watchers")
+    __slots__ = ("device", "lender", "readers", "version")
 
     def __init__(self, device: str = "cpu") -> None:
         self.device = device
         self.version = 0
         self.lender: Lender | None = None
-        self.watchers: weakref.WeakSet[Any] | None = None  # each wants `take_copy` called before a write
+        self.readers: list[weakref.ref[Reader]] = []
 
-    def announce_write(self) -> None:
-        """Call this before changing the memory in a way that backward should notice."""
-        watchers, self.watchers = self.watchers, None
-        for watcher in watchers or ():
-            watcher.take_copy()
-        self.version += 1
+    def add_reader(self, reader: Reader) -> None:
+        readers = self.readers
+        readers.append(weakref.ref(reader))
+        if (count := len(readers)) >= 64 and not count & (count - 1):
+            readers[:] = [other for other in readers if other() is not None]
+
+    def announce_write(self, *, noticed: bool = True) -> None:
+        """Call this before changing the memory. Backward then fails or, if not `noticed`, uses a copy."""
+        if readers := self.readers:
+            self.readers, copies = [], dict[int, Any]()
+            for reference in readers:
+                if (reader := reference()) is not None and (not noticed or reader.survives_writes):
+                    reader.take_copy(copies)
+        self.version += noticed
 
 
 class Hooks:

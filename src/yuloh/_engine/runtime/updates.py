@@ -43,8 +43,12 @@ class Update:
     def run(self, groups: Sequence[Group]) -> None:
         """Apply the rule to each (states, inputs) pair, and write the results into the states.
 
-        As in Paddle, a backward pass that saved one of them goes ahead with its new values.
+        A backward pass that saved one of them goes ahead with its old values.
         """
+        for states, _ in groups:
+            for state in states:
+                if (storage := state._storage) is not None and storage.readers:
+                    storage.announce_write(noticed=False)
         if placement.opened:
             from .gpu.updates import run_updates
 

@@ -128,6 +128,12 @@ class Stateful(Tree):
                 problem = f"the given shape is {list(values.shape)}, and the layer's is {list(target.shape)}"
             missing.append(key)
             warnings.warn(f"set_state_dict leaves {path} as it was: {problem}.", stacklevel=3)
+        targets = {tensor._value.storage for _, tensor, _ in loads}
+        for position, (key, tensor, values) in enumerate(loads):
+            # A value may be another of this layer's tensors, and must be read before that is written.
+            source = given._value if isinstance(given := state_dict[key], Tensor) else tensor._value
+            if source is not tensor._value and source.storage in targets:
+                loads[position] = key, tensor, values.copy()
         for _, tensor, values in loads:
             eager.overwrite(tensor._value, values)
             vars(tensor).pop("_init_func", None)  # a parameter from LazyGuard has its values now
