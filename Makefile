@@ -15,7 +15,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: fuzz fuzz-campaign soak test-faults test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
+.PHONY: fuzz fuzz-campaign soak test-faults test-kills test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
 .PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -54,6 +54,9 @@ fuzz: .venv/.dev ## Fuzz the file readers with atheris for five minutes (ARGS go
 
 fuzz-campaign: .venv/.dev ## Load and run 100,000 mutated files, each capped at 2 GB and 10 seconds
 	$(BIN)/python -m tests.fuzz.campaign 100000 $(ARGS)
+
+test-kills: .venv/.dev ## Kill 200 saves at random moments (`make test-faults` kills 48)
+	YULOH_TEST_KILLS=200 $(BIN)/pytest -q -s tests/faults/test_saving_kills.py -k random_moments $(ARGS)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)

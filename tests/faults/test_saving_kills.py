@@ -20,7 +20,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
 ]
 
-KILLS = int(os.environ.get("YULOH_TEST_KILLS", "200"))
+KILLS = int(os.environ.get("YULOH_TEST_KILLS", "48"))
 NUMBERS = [1, 2, 3, 4]
 SAVED, SAVING, DRAFTS = range(3)  # the bytes that a child shares with its parent
 
