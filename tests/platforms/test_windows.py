@@ -65,7 +65,7 @@ def test_names_outside_the_code_page(installed, tmp_path):
 
 
 def test_the_cache_is_in_the_users_local_data(installed):
-    code = "import yuloh._engine.base.settings as settings; print(settings.cache_dir())"
+    code = "import yuloh._engine.base.folders as folders; print(folders.cache_dir())"
     folder = installed("python", "-c", code, YULOH_CACHE_DIR=None).stdout.strip()
     assert folder.endswith(r"AppData\Local\yuloh\Cache")
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from .. import version
 from .._compat import alias
 from .._deploy.compiler import find_compiler
-from .._engine.base import settings
+from .._engine.base import folders
 from .._engine.kernels import cache
 from .findings import REPORT_IT, Finding
 
@@ -99,7 +99,11 @@ def paddle_alias() -> Iterator[Finding]:
 
 
 def disk_cache() -> Iterator[Finding]:
-    folder, sizes = settings.cache_dir(), {name: cache.usage(name) for name in cache.LIMITS}
+    folder, sizes = folders.cache_dir(), {name: cache.usage(name) for name in cache.LIMITS}
+    if folder is None:
+        summary = "There is no home folder, so each process compiles its kernels again."
+        yield Finding("cache", "unusable", summary, "Set YULOH_CACHE_DIR to a folder that can be written to.")
+        return
     details = {"folder": str(folder)} | {
         name: {"entries": len(each), "bytes": sum(each)} for name, each in sizes.items()
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import tarfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -34,7 +35,7 @@ class PublishedDataset(Dataset[tuple[Any, ...]]):
 
     def _locate(self, folder: str, download: bool, *others: str, **files: tuple[Any, Published]) -> list[str]:
         """Return each argument's path: the one given, a file in the cache or `others`, or else a download."""
-        folders = [Path.home() / ".cache/paddle/dataset" / folder, *map(Path, others)]
+        folders = [Path(os.path.expanduser("~/.cache/paddle/dataset"), folder), *map(Path, others)]
         found = {}
         for argument, (given, file) in files.items():
             candidates = [place / file.name for place in folders] if given is None else [Path(given)]

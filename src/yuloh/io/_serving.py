@@ -94,6 +94,8 @@ def _take_over_signals() -> None:
 def _become_worker(number: int, job: Job) -> None:
     worker._current = worker.WorkerInfo(number, job.num_workers, job.source.dataset, job.seed)
     os.environ["YULOH_NUM_THREADS"] = "1"  # the workers are the parallelism
+    if limit_torch := getattr(sys.modules.get("torch"), "set_num_threads", None):
+        limit_torch(1)  # or its OpenMP would wait for ever for threads that a fork left behind
     random.seed(job.seed + number)
     generator.default_generator.state = generator.State(job.seed + number)
     np.random.seed(np.random.SeedSequence([number, job.seed % 2**32, job.seed >> 32, 0]).generate_state(4))

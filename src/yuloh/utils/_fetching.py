@@ -43,6 +43,10 @@ def fetch(url: str, path: Path, checksum: str | None = None, algorithm: str = "m
     """Download `url` to `path`. If that fails, whatever was there stays."""
     if not url.startswith(("http://", "https://")):
         raise ValueError(f"{url!r} is not an http or https address.")
+    if os.path.expanduser(path).startswith(f"~{os.sep}"):
+        failure = DownloadError(f"Cannot download {url}: there is no home folder to keep it in. Set HOME.")
+        failure.reason = str(failure)
+        raise failure
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:

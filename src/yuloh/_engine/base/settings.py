@@ -21,17 +21,6 @@ def debug_flags() -> frozenset[str]:
     return flags
 
 
-def cache_dir() -> Path:
-    """Return the folder that holds compiled kernels and optimised graphs. It may not exist yet."""
-    if folder := os.environ.get("YULOH_CACHE_DIR"):
-        return Path(folder).expanduser()
-    if sys.platform == "linux" and "XDG_CACHE_HOME" not in os.environ and "ANDROID_DATA" not in os.environ:
-        return Path(os.path.expanduser("~/.cache/yuloh"))  # the usual answer, 10 ms sooner
-    import platformdirs
-
-    return platformdirs.user_cache_path("yuloh", appauthor=False)
-
-
 def cpu_amp() -> bool:
     """Return whether mixed precision is switched on for the CPU."""
     return _switch("YULOH_CPU_AMP", False)

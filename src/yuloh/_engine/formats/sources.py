@@ -6,9 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from ..base import settings
 from ..base.errors import ModelError
-from .content import refuse_placeholder
 
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 # A Path has only one of the two slashes.
@@ -21,7 +19,11 @@ def local_path(path: str | os.PathLike[str]) -> Path:
     text = os.fspath(path)
     if text.startswith(("hf:/", "hf:\\")):
         return _from_hub(text)
-    return _unpacked(Path(text)) if text.lower().endswith(_ARCHIVES) and os.path.isfile(text) else Path(text)
+    if text.lower().endswith(_ARCHIVES) and os.path.isfile(text):
+        from .unpacking import unpacked
+
+        return unpacked(Path(text))
+    return Path(text)
 
 
 def _from_hub(address: str) -> Path:
@@ -37,38 +39,3 @@ def _from_hub(address: str) -> Path:
     except Exception as error:  # its errors derive from those of whichever HTTP library it uses
         raise ModelError(f"Cannot fetch {address}: {error}") from error
     return Path(folder, inner or "")
-
-
-def _unpacked(archive: Path) -> Path:
-    """Unpack into the cache, under a hash of the contents. Return the folder that has the files."""
-    import hashlib
-    import tempfile
-
-    from ..base import archives
-
-    digest = hashlib.sha256()
-    with archive.open("rb") as file:
-        while piece := file.read(1 << 20):
-            digest.update(piece)
-    # With the archive's name in it, an error about a file inside says where that came from.
-    folder = settings.cache_dir() / "models" / f"{digest.hexdigest()[:32]}-{archive.name[-50:]}"
-    if not folder.is_dir():
-        try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-                archives.unpack(archive, Path(draft, "whole"))
-                os.rename(Path(draft, "whole"), folder)
-        except ValueError as error:
-            refuse_placeholder(archive, f"The archive {archive}")
-            raise ModelError(str(error)) from None
-        except OSError as error:
-            if not folder.is_dir():  # or else another process was quicker
-                raise ModelError(f"Cannot unpack {archive} into {folder.parent}: {error}.") from None
-    while len(items := [*filter(_is_visible, folder.iterdir())]) == 1 and items[0].is_dir():
-        folder = items[0]
-    return folder
-
-
-def _is_visible(item: Path) -> bool:
-    """Archives made on macOS hold a twin of each file, hidden beside it or in a folder of their own."""
-    return item.name[0] != "." and item.name != "__MACOSX"

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from ..base.declarations import Declarations
+
 if TYPE_CHECKING:
     from .schema import Op
 
@@ -16,14 +18,14 @@ class Registry(Mapping[str, "Op"]):
 
     def __init__(self) -> None:
         self.import_for: Callable[[str | None], None] = lambda name: None
-        self._declared: dict[str, Op] = {}
+        self._declared: Declarations[Op] = Declarations()
         # An op's gradient is declared after the op, so another thread must not see it until the import ends.
         self._complete: dict[str, Op] = {}
         self.has_custom_ops = False
 
     def add(self, op: Op) -> None:
-        if self._declared.setdefault(op.name, op) is not op:
-            raise TypeError(f"{op.name}: declared twice.")
+        self._declared.declare(op.name, op)
+        self._complete.pop(op.name, None)
         self.has_custom_ops |= op.name.startswith(CUSTOM_PREFIX)
 
     def __getitem__(self, name: str) -> Op:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -316,6 +316,7 @@ ops = _Namespace()
 
 _mode: ContextVar[Mode | None] = ContextVar("mode")
 _tracer: ContextVar[Any] = ContextVar("tracer", default=None)
+_open_blocks: ContextVar[tuple[object, ...]] = ContextVar("open blocks", default=())
 _default_calls: list[Callable[[Op, tuple[Any, ...], dict[str, Any]], Any]] = []
 
 
@@ -331,14 +332,9 @@ def set_default_call(call: Callable[[Op, tuple[Any, ...], dict[str, Any]], Any])
     _default_calls[:] = [call]
 
 
-@contextmanager
-def using(mode: Mode | None) -> Iterator[None]:
+def using(mode: Mode | None) -> AbstractContextManager[None]:
     """Send the op calls made in this block to `mode`, or with None to the tracer or the default mode."""
-    token = _mode.set(_tracer.get() if mode is None else mode)
-    try:
-        yield
-    finally:
-        _mode.reset(token)
+    return _switched(_tracer.get() if mode is None else mode, _tracer.get())
 
 
 def stand_in(tracer: Any) -> None:
@@ -347,12 +343,23 @@ def stand_in(tracer: Any) -> None:
     _mode.set(tracer)
 
 
-@contextmanager
-def tracing(tracer: Any) -> Iterator[None]:
+def tracing(tracer: Any) -> AbstractContextManager[None]:
     """Let a tracer stand in for eager mode in this block. With None, ops really run, even during capture."""
-    tokens = _tracer.set(tracer), _mode.set(tracer)
+    return _switched(tracer, tracer)
+
+
+@contextmanager
+def _switched(mode: Mode | None, tracer: Any) -> Iterator[None]:
+    outer, old_mode, old_tracer, block = _open_blocks.get(), _mode.get(None), _tracer.get(), object()
     try:
+        _open_blocks.set((*outer, block))
+        _mode.set(mode)
+        _tracer.set(tracer)
         yield
     finally:
-        _mode.reset(tokens[1])
-        _tracer.reset(tokens[0])
+        # Ctrl-C at a block's edge leaves it for the collector to end, after those around it. It must not then
+        # bring their modes back.
+        if block in _open_blocks.get():
+            _mode.set(old_mode)
+            _tracer.set(old_tracer)
+            _open_blocks.set(outer)

@@ -12,11 +12,11 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..base import settings
+from ..base import folders
 
 LIMITS = {"kernels": 256 << 20, "graphs": 2 << 30}  # bytes in each folder
 
@@ -62,13 +62,14 @@ class Entry:
 
     def __init__(self, folder: str, name: str, key: bytes, packages: Iterable[str]) -> None:
         digests = [*map(_source_digest, packages)]
-        self._is_usable = all(digests)
+        root = folders.cache_dir()
+        self._is_usable = root is not None and all(digests)
         self._identity = hashlib.sha256(b"".join(filter(None, digests)) + key).digest()
-        self._folder, self._limit = os.path.join(settings.cache_dir(), folder), LIMITS[folder]
+        self._folder, self._limit = os.path.join(root or "", folder), LIMITS[folder]
         self._path = os.path.join(self._folder, f"{name}-{self._identity.hex()[:24]}.bin")
 
     def read(self) -> bytes | None:
-        with contextlib.suppress(OSError), open(self._path, "rb", 0) as stream:
+        with contextlib.suppress(OSError), self._open() as stream:
             stored = stream.read()
             if self._accepts(zlib.crc32(stored[:-_SEAL_BYTES]), stored[-_SEAL_BYTES:], stream):
                 return stored[:-_SEAL_BYTES]
@@ -76,7 +77,7 @@ class Entry:
 
     def map(self) -> mmap.mmap | None:
         """Return the file as read-only memory, none of it resident. It starts with the payload."""
-        with contextlib.suppress(OSError, ValueError), open(self._path, "rb") as stream:
+        with contextlib.suppress(OSError, ValueError), self._open() as stream:
             checksum = 0
             for left in range(os.fstat(stream.fileno()).st_size - _SEAL_BYTES, 0, -_CHUNK):
                 checksum = zlib.crc32(stream.read(min(left, _CHUNK)), checksum)
@@ -84,11 +85,17 @@ class Entry:
                 return _MappedEntry(stream.fileno(), 0, access=mmap.ACCESS_READ)
         return None
 
+    def _open(self) -> BinaryIO:
+        # A pipe or a device in the entry's place could be read for ever.
+        if not (self._is_usable and os.path.isfile(self._path)):
+            raise FileNotFoundError(self._path)
+        return open(self._path, "rb")
+
     def _seal(self, checksum: int) -> bytes:
         return self._identity + checksum.to_bytes(4, "little")
 
     def _accepts(self, checksum: int, seal: bytes, stream: Any) -> bool:
-        if not self._is_usable or seal != self._seal(checksum):
+        if seal != self._seal(checksum):
             return False
         with contextlib.suppress(OSError):  # The time of an entry says roughly when it was last used.
             if os.fstat(stream.fileno()).st_mtime < time.time() - _STALE_SECONDS:
@@ -110,6 +117,8 @@ class Entry:
                         stream.write(part)
                     stream.write(self._seal(checksum))
                     size = stream.tell()
+                if os.path.isdir(self._path):
+                    os.rmdir(self._path)
                 os.replace(draft, self._path)
                 self._note_growth(size)
             finally:
@@ -144,8 +153,9 @@ def _listing(folder: str) -> Iterator[tuple[float, int, str]]:
 
 def usage(folder: str) -> list[int]:
     """Return the size of each entry in one of the folders of LIMITS."""
+    root = folders.cache_dir()
     try:
-        return [size for _, size, _ in _listing(os.path.join(settings.cache_dir(), folder))]
+        return [size for _, size, _ in _listing(os.path.join(root, folder))] if root else []
     except OSError:
         return []
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from ...base.declarations import Declarations
 from ...ir import Value
 from ...ops import ops
 from .call import REQUIRED, Call
@@ -33,7 +34,7 @@ class Renaming(NamedTuple):
     lods: tuple[str, ...] = ()  # the slots whose LoDs are the op's last parameters
 
 
-RULES: dict[str, Rule] = {}
+RULES: Declarations[Rule] = Declarations()
 RENAMINGS: dict[str, Renaming] = {}
 
 
@@ -57,8 +58,7 @@ def rule(
 
     def declare(translate: Translate) -> Translate:
         for name in names:
-            assert name not in RULES, f"{name} has two rules"
-            RULES[name] = Rule(translate, tuple(outputs.split()), lod, rows_may_change, uses_lod)
+            RULES.declare(name, Rule(translate, tuple(outputs.split()), lod, rows_may_change, uses_lod))
         return translate
 
     return declare

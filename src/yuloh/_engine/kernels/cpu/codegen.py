@@ -12,14 +12,17 @@ LINKED = "linked"
 
 
 def object_code(source: str, processor: Processor) -> bytes:
-    return _machine(processor).emit_object(_optimised(source, processor))
+    with _optimised(source, processor) as module:
+        return _machine(processor).emit_object(module)
 
 
 def assembly(source: str, processor: Processor) -> str:
-    return _machine(processor).emit_assembly(_optimised(source, processor))
+    with _optimised(source, processor) as module:
+        return _machine(processor).emit_assembly(module)
 
 
 def _optimised(source: str, processor: Processor) -> Any:
+    """Return a module for the caller to close. Ctrl-C would be lost while a finaliser freed it."""
     import llvmlite.binding as llvm
 
     machine = _machine(processor)
@@ -28,8 +31,12 @@ def _optimised(source: str, processor: Processor) -> Any:
     # Kernels are already unrolled and vectorised as they should be.
     options = llvm.PipelineTuningOptions(speed_level=1)
     options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    with (
+        options,
+        llvm.create_pass_builder(machine, options) as builder,
+        builder.getModulePassManager() as passes,
+    ):
+        passes.run(module, builder)
     return module
 
 

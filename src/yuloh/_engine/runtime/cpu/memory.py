@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import weakref
 from collections import OrderedDict
 
 import numpy as np
@@ -52,19 +53,16 @@ class Workspace:
 class _Lease:
     """Lends a block to the arrays made from it. When the last of them goes, the block can be lent again."""
 
-    __slots__ = ("__array_interface__", "_block", "_returned")
+    __slots__ = ("__array_interface__", "__weakref__", "_block")
 
-    def __init__(self, block: Array, address: int, returned: list[tuple[Array, int]]) -> None:
-        self._block, self._returned = (block, address), returned
+    def __init__(self, block: Array, address: int) -> None:
+        self._block = block
         self.__array_interface__ = {
             "data": (address, False),
             "shape": block.shape,
             "typestr": "|u1",
             "version": 3,
         }
-
-    def __del__(self) -> None:
-        self._returned.append(self._block)
 
 
 class _Recycler:
@@ -75,7 +73,9 @@ class _Recycler:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._returned: list[tuple[Array, int]] = []  # filled without the lock, by finalisers
+        self._lent: dict[weakref.ref[_Lease], tuple[Array, int]] = {}
+        # Filled without the lock as leases die, and by no Python code: Ctrl-C is lost in a finaliser.
+        self._returned: list[weakref.ref[_Lease]] = []
         self._idle: OrderedDict[int, list[tuple[Array, int]]] = OrderedDict()
         self._idle_bytes = self._lent_bytes = self._most_lent = 0
 
@@ -89,7 +89,9 @@ class _Recycler:
             block, address = self._take(-(-size // step) * step)
         finally:
             self._lock.release()
-        return np.asarray(_Lease(block, address, self._returned)), address
+        lease = _Lease(block, address)
+        self._lent[weakref.ref(lease, self._returned.append)] = block, address
+        return np.asarray(lease), address
 
     def _take(self, size: int) -> tuple[Array, int]:
         self._collect()
@@ -105,7 +107,7 @@ class _Recycler:
     def _collect(self) -> None:
         self._most_lent = max(self._most_lent, self._lent_bytes)
         while self._returned:
-            size = (entry := self._returned.pop())[0].size
+            size = (entry := self._lent.pop(self._returned.pop()))[0].size
             self._idle.setdefault(size, []).append(entry)
             self._idle.move_to_end(size)
             self._idle_bytes += size

@@ -17,12 +17,14 @@ from ...kernels.cpu.kernel import load_together
 from ...kernels.cpu.repeating import repeat
 from ..planning.planner import HostStep, Nested, Repeated
 from ..planning.views import Buffer, Sizes, View
+from .long_calls import run_in_parts
 from .memory import Workspace, recycler
 from .planner import CpuPlanner, Launch
 
 _CHUNK_CYCLES = 12_000  # less work than this costs more to hand to another core than to do
 _CHUNKS_PER_THREAD = 16
 _SEGMENT_CYCLES = 3e8  # Python gets control about every tenth of a second, to see Ctrl-C
+_PART_CYCLES = 1e9  # a call that takes each thread longer is cut, at the cost of some idle threads
 _OBJECT_BYTES = 600  # that Python takes to describe an output or a step
 
 
@@ -167,11 +169,16 @@ class CpuPlan:
         bases += self._constant_bases
         table, bases_address = self._table_address, bases.buffer_info()[0]
         for step in self._steps:
-            if isinstance(step, Segment):
-                pool.run_table(table + step.start, table + step.end, bases_address, self._threads)
-            else:
+            if not isinstance(step, Segment):
                 run_on_host(step, memories)
+            elif step.cycles < _PART_CYCLES or not self._ran_in_parts(step, bases_address):
+                pool.run_table(table + step.start, table + step.end, bases_address, self._threads)
         return [make(memories) for make in self._makers]
+
+    def _ran_in_parts(self, segment: Segment, bases: int) -> bool:
+        """A segment that is this long is a single call."""
+        call = self._table[segment.start // 8 : segment.end // 8]
+        return run_in_parts(call, _PART_CYCLES * self._threads / segment.cycles, bases, self._threads)
 
 
 def run_on_host(step: HostStep, memories: Sequence[Array]) -> None:

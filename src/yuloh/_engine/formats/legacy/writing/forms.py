@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ....base.declarations import Declarations
 from ....base.dtypes import FLOAT32, INT32, DType
 from ....ir import IF, WHILE, Node, TensorType, Undecided, Value, known, type_of, unknown
 from ...type_codes import code_of
@@ -176,7 +177,7 @@ def _spare(slot: str, inputs: Mapping[str, Any]) -> Value:
     return Value(None)
 
 
-FORMS: dict[str, Callable[[Spelling], None]] = {}
+FORMS: Declarations[Callable[[Spelling], None]] = Declarations()
 
 
 def form(*op_names: str) -> Callable[[Function], Function]:
@@ -197,8 +198,7 @@ def form(*op_names: str) -> Callable[[Function], Function]:
             function(spelling, **args)
 
         for name in op_names:
-            assert name not in FORMS, f"{name} has two forms"
-            FORMS[name] = spell_node
+            FORMS.declare(name, spell_node)
         return function
 
     return declare

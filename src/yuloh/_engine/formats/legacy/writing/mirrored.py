@@ -66,8 +66,7 @@ def mirror(
             if node.op.output_names[-1] == "out_lod":
                 give_lod(spelling)
 
-        assert renaming.target not in FORMS, f"{renaming.target} has two forms"
-        FORMS[renaming.target] = spell
+        FORMS.declare(renaming.target, spell)
 
     for name in names:
         declare(name, RENAMINGS[name])
