@@ -7,6 +7,7 @@ PADDLE3 := .envs/paddle3
 PADDLE2 := .envs/paddle2
 TOOLKITS := .envs/toolkits
 OVERLAYS := .envs/overlays
+NEIGHBOURS := .envs/neighbours
 PIP := -m pip install --quiet --disable-pip-version-check
 ORACLE := PYTHONPATH=src $(PADDLE3)/bin/python
 
@@ -15,7 +16,7 @@ RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
 .PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: fuzz fuzz-campaign soak test-faults test-kills test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
+.PHONY: fuzz fuzz-campaign soak test-faults test-neighbours test-kills test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
 .PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
 
 help:
@@ -57,6 +58,9 @@ fuzz-campaign: .venv/.dev ## Load and run 100,000 mutated files, each capped at 
 
 test-kills: .venv/.dev ## Kill 200 saves at random moments (`make test-faults` kills 48)
 	YULOH_TEST_KILLS=200 $(BIN)/pytest -q -s tests/faults/test_saving_kills.py -k random_moments $(ARGS)
+
+test-neighbours: $(NEIGHBOURS)/.ready ## Compute beside PyTorch, OpenCV and Numba, imported in either order
+	$(NEIGHBOURS)/bin/pytest -q tests/faults/test_host_neighbours.py $(ARGS)
 
 test-install: .venv/.dev ## Install a wheel and the last commit in new environments, and run them
 	$(BIN)/pytest tests/install $(ARGS)
@@ -148,7 +152,7 @@ bench-distributed: .venv/.dev $(PADDLE3)/.torch ## Time two ranks against two jo
 bench-gpu: ## Time the GPU back end beside PyTorch, in the current interpreter
 	@PYTHONPATH=src $(PYTHON) bench/gpu.py $(ARGS)
 
-.venv/pyvenv.cfg $(PADDLE3)/pyvenv.cfg $(PADDLE2)/pyvenv.cfg $(TOOLKITS)/pyvenv.cfg $(TOOLKITS)-paddle/pyvenv.cfg:
+.venv/pyvenv.cfg $(PADDLE3)/pyvenv.cfg $(PADDLE2)/pyvenv.cfg $(TOOLKITS)/pyvenv.cfg $(TOOLKITS)-paddle/pyvenv.cfg $(NEIGHBOURS)/pyvenv.cfg:
 	$(PYTHON) -m venv $(@D)
 
 .venv/.runtime: pyproject.toml | .venv/pyvenv.cfg
@@ -172,6 +176,10 @@ $(PADDLE3)/.torch: $(PADDLE3)/.ready
 
 $(PADDLE3)/.transformers: $(PADDLE3)/.torch
 	$(@D)/bin/python $(PIP) transformers
+	@touch $@
+
+$(NEIGHBOURS)/.ready: pyproject.toml | $(NEIGHBOURS)/pyvenv.cfg
+	$(@D)/bin/python $(PIP) --editable . numba opencv-python-headless pytest torch==2.13.0
 	@touch $@
 
 $(PADDLE2)/.ready: requirements/paddle2.txt | $(PADDLE2)/pyvenv.cfg
