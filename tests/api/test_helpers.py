@@ -86,7 +86,7 @@ def test_building_an_operator_points_to_the_guide():
         extension_utils.load_op_meta_info_and_register_op,
         lambda _: load("op", []),
     ):
-        with pytest.raises(NotImplementedError, match=r"docs/extend\.md"):
+        with pytest.raises(NotImplementedError, match=r"docs/guides/extend\.md"):
             refused("op.cc")
 
 

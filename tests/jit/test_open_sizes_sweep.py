@@ -25,7 +25,7 @@ REFUSALS = {
     "the number of results is a size": "unbind unstack flash_attn_qkvpacked histogramdd",
     "the rank, or an axis, follows from a size": "squeeze squeeze_ cov corrcoef cross inner",
     "a size says how an argument is to be read": "gather_nd scatter_nd scatter_nd_add prelu embedding "
-    "CrossEntropyLoss cross_entropy reduce_as",
+    "CrossEntropyLoss cross_entropy reduce_as solve",
     "the length of a tensor of sizes is a rank": "zeros ones reshape broadcast_to pad",
     "NumPy prepares a table from sizes": "combinations interpolate fractional_max_pool2d "
     "fractional_max_pool3d FractionalMaxPool2D FractionalMaxPool3D",

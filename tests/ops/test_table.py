@@ -154,7 +154,11 @@ def has_float_input(case):
 
 @pytest.mark.parametrize(
     "case",
-    [case for case in DIFFERENTIABLE if has_float_input(case) and case.sample.expected is None],
+    [
+        case
+        for case in DIFFERENTIABLE
+        if has_float_input(case) and case.sample.expected is None and case.sample.trusts_paddles_gradient
+    ],
     ids=str,
 )
 def test_gradients_match_paddle(case):

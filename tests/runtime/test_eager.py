@@ -37,7 +37,7 @@ def written_through_a_view(x, filter):
     return features.reshape([4, -1]) * x.mean()
 
 
-IDS, LABELS = Make("ids").integers([9, 40], 0, 50), Make("labels").integers([210], 0, 96)
+IDS, LABELS = Make("ids").integers([30, 40], 0, 50), Make("labels").integers([210], 0, 96)
 PROGRAMS = {
     "conv": (lambda x, w, b: F.conv2d(x, w, b, padding=1), IMAGE, (24, 16, 3, 3), (24,)),
     "strided_conv": (lambda x, w: F.conv2d(x, w, stride=2, padding=2, groups=2), IMAGE, (24, 8, 5, 3)),

@@ -80,7 +80,8 @@ def solve(x: Tensor, y: Tensor, left: bool = True, name: str | None = None) -> T
         return matrix_transpose(solve(*map(matrix_transpose, alike(x, y))))
     x, y = alike(x, y)
     rows, sizes = x._value.shape[:-1], y._value.shape
-    if len(sizes) == len(rows) > 1 and not known(*rows, *sizes):  # open sizes are taken to agree
+    if len(sizes) == len(rows) > 1 and known(rows[-1]) and not known(*rows, *sizes):
+        # Open batch sizes are taken to agree.
         if all(known(a) == known(b) and not differ(a, b) for a, b in zip(rows, sizes, strict=True)):
             return C.squeeze(C.solve(x, C.unsqueeze(y, [-1])), [-1])
         y = C.unsqueeze(y, [0])

@@ -161,8 +161,6 @@ class TwoStages(Trained):
         return {"gt_bbox": [CORNERS[0] * self.size[0]], "gt_class": [LABELS[0]]}
 
     def export(self, net, prefix):
-        # The toolkit's route for one image. Its other one has a branch whose results differ in rank.
-        net.bbox_post_process.export_onnx = True
         super().export(net, prefix, batch=1)
 
 
@@ -201,6 +199,8 @@ class RTDETR(Model):
         return net(self.inputs)
 
     def loss(self, net):
+        # RT-DETR's own recipe freezes these norms. Over two images they would amplify rounding a hundredfold.
+        net.model.backbone.eval()
         logits, boxes = (output.transpose([1, 0, 2, 3]) for output in self.forward(net).values())
         criterion = DETRLoss(CLASSES, HungarianMatcher(use_focal_loss=True), use_focal_loss=True)
         losses = criterion(boxes, logits, *tensors([list(CENTRES_AND_SIZES), list(LABELS)]))

@@ -134,7 +134,9 @@ def triangular_solve(
 @triangular_solve.samples
 def triangular_solve_samples(make: Make) -> Samples:
     yield Sample("upper", positive_definite(make, 2), make([3, 2]))
-    yield Sample("lower_unit_transposed", make([3, 3]), make([3, 2]), False, True, True)
+    yield Sample(
+        "lower_unit_transposed", make([3, 3]), make([3, 2]), False, True, True
+    ).without_paddles_gradient("it is not zero where x is not read")
     yield Sample("as_many_matrices_as_rows", positive_definite(make, 3), make([3, 3]))
     yield Sample("not_square", make([3, 2]), make([3, 2])).raises(ValueError, "square")
 

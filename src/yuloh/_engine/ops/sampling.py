@@ -24,6 +24,7 @@ class Sample:
         self.expected: Any = None
         self.checks_gradient = True
         self.checks_values = True
+        self.trusts_paddles_gradient = True
 
     def raises(self, error: type[Exception], match: str) -> Sample:
         """The call is invalid, and fails with a message that matches the pattern."""
@@ -36,6 +37,11 @@ class Sample:
 
     def without_gradient(self, reason: str) -> Sample:
         self.checks_gradient, self.reason = False, reason
+        return self
+
+    def without_paddles_gradient(self, reason: str) -> Sample:
+        """Only finite differences can judge the gradient."""
+        self.trusts_paddles_gradient, self.reason = False, reason
         return self
 
     def without_values(self, reason: str) -> Sample:
