@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
 from time import perf_counter_ns
 from typing import Any
 
+from ..base.forking import fork_safe_lock
 from ..runtime import Session
 from . import plans
 from .events import Event, Recording
@@ -22,7 +22,7 @@ class _Log:
         self._runs = Total()
         self._kernels: dict[str, Total] = defaultdict(Total)
         self._preparing = 0
-        self._lock, self._process = threading.Lock(), os.getpid()
+        self._lock, self._process = fork_safe_lock(), os.getpid()
 
     def add(self, run: Event, events: Sequence[Event]) -> None:
         with self._lock:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...base.addresses import address_of
 from ...base.dtypes import Array
+from ...base.forking import cached_property
 from ...eager.parts import tuned_parts
 from ...kernels.cpu import pool, runner
 from ...kernels.cpu.kernel import load_together
@@ -146,7 +147,7 @@ class CpuPlan:
             count = min(at_once, slices - first)
             self._encode(planner, Launch(repeat, {}, count, count * cycles, words), chunks=count)
 
-    @functools.cached_property
+    @cached_property
     def _slots_by_word(self) -> tuple[Array, Array]:
         """The table, and the slot of each word: -1 if it is no place, and the first one for all constants."""
         words, places = np.array(self._table), np.array(self._places)
@@ -154,7 +155,7 @@ class CpuPlan:
         slots[places] = np.minimum(words[places] >> runner.OFFSET_BITS, self._first_constant)
         return words, slots
 
-    @functools.cached_property
+    @cached_property
     def _makers(self) -> list[Callable[[Sequence[Array]], Array]]:
         return [_maker(view) for view in self._outputs]
 
