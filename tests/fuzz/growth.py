@@ -87,6 +87,22 @@ def tensors_alive_at_once(program, x, count):
 
 
 @_json
+def sizes_made_of_sizes(program, x, count):
+    for _ in range(count // 4):
+        both = program.op("0.combine", x, x, types=[tensors(2)])[0]
+        x = program.op("concat", both, program.number(0, "int32"))
+        x = program.op("split_with_num", x, program.number(0, "int32"), num=2, types=[tensors(2)])[0]
+        x = program.op("0.slice", x, index=0)
+    return [x]
+
+
+@_json
+def foldable_scales(program, x, count):
+    x = program.op("matmul", x, program.parameter("w", X))
+    return [functools.reduce(lambda x, _: program.op("scale", x, scale=-1.0, bias=0.5), range(count), x)]
+
+
+@_json
 def branches(program, x, count):
     cond = is_positive(program, x)
     for _ in range(count):
