@@ -97,9 +97,10 @@ def test_the_deepest_nesting_runs_and_a_deeper_one_is_refused(monkeypatch):
         (lambda p, x: p.op("exp", full(p, 2**25, 2**25)), "full: its result.*YULOH_MAX_MEMORY"),
         (lambda p, x: p.op("tile", x, p.integers(2**25, 2**25)), "tile: its result.*YULOH_MAX_MEMORY"),
         (lambda p, x: p.op("split_with_num", x, p.number(0, "int32"), num=2**30), "YULOH_MAX_OPS"),
+        (lambda p, x: p.op("unstack", x, num=2**30), "YULOH_MAX_OPS"),
         (lambda p, x: p.op("reshape", x, full(p, 2**30)), "shape has 1073741824 items"),
     ],
-    ids=["full", "tile", "parts", "sizes"],
+    ids=["full", "tile", "parts", "rows", "sizes"],
 )
 def test_one_number_cannot_ask_for_everything(build, cause, debug, monkeypatch):
     monkeypatch.setenv("YULOH_DEBUG", debug)

@@ -23,7 +23,7 @@ from tests.fuzz import mutants, seeds
 
 MEMORY, SECONDS = 2 << 30, 10
 # What a service that had so little would set. The defaults allow a sound model to work for hours.
-LIMITS = {"YULOH_MAX_MEMORY": "32M", "YULOH_MAX_OPS": "10000", "YULOH_MAX_LOOP_STEPS": "200"}
+LIMITS = {"YULOH_MAX_MEMORY": "32M", "YULOH_MAX_OPS": "2000", "YULOH_MAX_LOOP_STEPS": "200"}
 _LIFETIME = 10_000  # mutants for each worker
 
 

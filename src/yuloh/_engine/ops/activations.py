@@ -10,7 +10,7 @@ from ..base.dtypes import FLOATS, INEXACT, NUMBERS, REALS
 from ..kernels import lang
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import EDGES, as_float, as_inexact, conjugate, in_float32, inexact_result, unary_samples
-from .rules import differ, known, normalize_axis, require_choice, require_rank, same_as
+from .rules import differ, known, normalize_axis, repeats, require_choice, require_rank, same_as
 from .sampling import Make, Sample, Samples
 
 
@@ -427,7 +427,9 @@ def _maxout_rule(op: Op, x: TensorType, groups: int, axis: int) -> TensorType:
 def maxout(x: Tensor, groups: int, axis: int = 1) -> Tensor:
     """The largest of each run of `groups` channels. In a tie, the first takes the gradient."""
     end = np.iinfo(np.int32).max
-    best, *others = (ops.strided_slice(x, [axis % 4], [first], [end], [groups]) for first in range(groups))
+    best, *others = (
+        ops.strided_slice(x, [axis % 4], [first], [end], [groups]) for first in repeats(maxout, groups)
+    )
     for other in others:
         best = ops.where(other > best, other, best)
     return best

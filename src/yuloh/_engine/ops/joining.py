@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base import limits
 from .declare import Array, IntArray, Op, Scalar, Tensor, TensorType, composite, op, ops
-from .rules import differ, known, normalize_axis, unknown
+from .rules import differ, known, normalize_axis, repeats, unknown
 from .sampling import Make, Sample, Samples
 
 
@@ -88,13 +87,6 @@ def _split_axis(op: Op, x: TensorType, axis: int) -> int:
     return normalize_axis(op, int(axis), x.ndim)
 
 
-def _part_count(op: Op, count: int) -> int:
-    """Each part costs as much as an op, yet one number in a file may ask for billions."""
-    if known(count) and count > 1000 and count > limits.OPS.value():
-        raise ValueError(f"{op.name}: it would give {count:,} tensors. {limits.OPS.advice()}")
-    return count
-
-
 def _section_sizes(size: int, sections: tuple[int, ...]) -> list[int]:
     """One section may be -1, and takes what is left."""
     given = [section for section in sections if not known(section) or section != -1]
@@ -140,7 +132,7 @@ def split_with_num(x: Tensor, num: int, axis: Scalar = 0) -> list[Tensor]:
     size = x.shape[_split_axis(split_with_num, x.tensor_type, axis)] if known(axis) else unknown()
     if num < 1 or differ(size % num, 0):
         raise ValueError(f"split_with_num: axis {axis} of shape {list(x.shape)} has no {num} equal parts.")
-    return ops.split(x, [size // num] * _part_count(split_with_num, num), axis)
+    return ops.split(x, [size // num] * len(repeats(split_with_num, num)), axis)
 
 
 @split_with_num.samples
@@ -153,10 +145,7 @@ def split_with_num_samples(make: Make) -> Samples:
 @composite(outputs=["out*"])
 def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
     axis = _split_axis(unbind, input.tensor_type, axis)
-    return [
-        ops.index_select_strided(input, index, axis)
-        for index in range(_part_count(unbind, input.shape[axis]))
-    ]
+    return [ops.index_select_strided(input, index, axis) for index in repeats(unbind, input.shape[axis])]
 
 
 @unbind.samples
@@ -173,7 +162,8 @@ def unstack(x: Tensor, axis: int = 0, num: int = 0) -> list[Tensor]:
     axis = _split_axis(unstack, x.tensor_type, axis)
     if num and differ(num, x.shape[axis]):
         raise ValueError(f"unstack: num is {num}, but axis {axis} has size {x.shape[axis]}.")
-    return [ops.squeeze(part, axis) for part in ops.split(x, [1 for _ in range(num or x.shape[axis])], axis)]
+    sections = [1 for _ in repeats(unstack, num or x.shape[axis])]
+    return [ops.squeeze(part, axis) for part in ops.split(x, sections, axis)]
 
 
 @unstack.samples

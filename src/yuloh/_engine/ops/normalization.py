@@ -11,7 +11,7 @@ from ..base.dtypes import FLOATS, at_least_float32
 from ..eager import is_recording
 from ..ir.sizes import larger
 from .declare import Array, DType, Op, Tensor, TensorType, composite, op, ops
-from .rules import differ, known, normalize_axis, require_rank
+from .rules import differ, known, normalize_axis, repeats, require_rank
 from .sampling import Make, Sample, Samples
 from .windows import channels_first, in_layout, is_channels_last
 
@@ -421,7 +421,7 @@ def spectral_norm(
         return vector / (ops.sqrt(ops.sum(vector * vector)) + eps)
 
     u, v = ops.reshape(u, [-1]), ops.reshape(v, [-1])
-    for _ in range(power_iters):
+    for _ in repeats(spectral_norm, power_iters):
         v = unit(u @ matrix)
         u = unit(matrix @ v)
     # Training treats the two vectors as constants.

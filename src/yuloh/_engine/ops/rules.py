@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..base import dtypes
+from ..base import dtypes, limits
 from ..ir import Op, TensorType
 from ..ir.sizes import broadcast_size, differ, known, unknown
 
@@ -18,6 +18,7 @@ __all__ = [
     "known",
     "normalize_axes",
     "normalize_axis",
+    "repeats",
     "require_choice",
     "require_one_element",
     "require_rank",
@@ -63,6 +64,13 @@ def broadcast_shapes(op: Op, *shapes: tuple[int, ...]) -> tuple[int, ...]:
             )
         result.append(fixed.pop() if fixed else broadcast_size(*symbols) if symbols else 1)
     return tuple(reversed(result))
+
+
+def repeats(op: Op, count: int) -> range:
+    """Return `range(count)` for a decomposition that has so many parts. A file may ask for billions."""
+    if (steps := range(count)).stop > 1000 and count > limits.OPS.value():
+        raise ValueError(f"{op.name}: it would take {count:,} ops. {limits.OPS.advice()}")
+    return steps
 
 
 def normalize_axis(op: Op, axis: int, ndim: int) -> int:

@@ -13,6 +13,7 @@ from ...base.addresses import address_of
 from ...base.dtypes import Array
 from ...base.forking import cached_property
 from ...eager.parts import tuned_parts
+from ...ir.checking import OP_FAULTS, blame
 from ...kernels.cpu import pool, runner
 from ...kernels.cpu.kernel import load_together
 from ...kernels.cpu.repeating import repeat
@@ -186,8 +187,11 @@ def run_on_host(step: HostStep, memories: Sequence[Array]) -> None:
     def read(view: View) -> Array:
         return array_of(view, memories) if view.data is None else view.data
 
-    with tuned_parts():
-        results = step.op.run_inferred(step.op.map_inputs(read, step.args), step.types)
+    try:
+        with tuned_parts():
+            results = step.op.run_inferred(step.op.map_inputs(read, step.args), step.types)
+    except OP_FAULTS as error:
+        blame(step.op, step.args, error)
     for view, result in zip(step.outputs, step.op.flat_results(results), strict=True):
         array_of(view, memories)[...] = result
 
