@@ -85,3 +85,15 @@ def test_a_loaded_layer_gives_its_program(tmp_path):
     assert_same(got, layer(INPUTS[0]).numpy(), 1e-5)
     with pytest.raises(ValueError, match="no method 'other'"):
         layer.program("other")
+
+
+@every_format
+def test_a_number_on_one_path_joins_a_vector_of_one_on_another(format, tmp_path):
+    def count(x):
+        found = paddle.ones([1]) if x.sum() > 0 else x.max()
+        return paddle.concat([found, found])
+
+    with pytest.warns(UserWarning, match=r"shape \[1\] on both"):
+        run = exported(count, format, tmp_path)
+    for x in (np.abs(INPUTS[0]), -np.abs(INPUTS[0])):
+        assert_same(run(x)[0], outputs_of(count, x)[0], 0)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import operator
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -170,10 +171,25 @@ def _number_or_tensor(first: Form, second: Form, one: Varying | None, two: Varyi
         raise _mismatch(first, second)
     narrow, wide = (two, one) if _KINDS.index(two.kind) <= _KINDS.index(one.kind) else (one, two)
     if narrow.kind is Tensor and covering(one.type, two.type) is None:
+        if vector := _vector_for_number(one, two):
+            return vector
         raise _mismatch(first, second)
     if wide.kind is Tensor and wide.type.dtype.kind in {int: "b", float: "iub"}.get(narrow.kind, ""):
         raise _mismatch(first, second)
     return wide
+
+
+def _vector_for_number(one: Varying, two: Varying) -> Varying | None:
+    """Older programs mix 0-D tensors with vectors of one, and an export has no eager mode to turn to."""
+    number, vector = sorted((one, two), key=lambda form: form.type.ndim)
+    if capturing().taping or number.type.ndim or vector.type != TensorType((1,), number.type.dtype):
+        return None
+    warnings.warn(
+        "A tensor has no axes on one path through a branch or loop, and shape [1] on another. "
+        "The exported model gives it shape [1] on both.",
+        stacklevel=1,
+    )
+    return vector
 
 
 def _absent(form: Form) -> Any:
@@ -284,7 +300,7 @@ def _tensor(form: Varying, value: Any) -> Any:
     if value is ANY:
         return tracer.tensor_of(filler(tracer, form.type))
     if kind_of(value) is Tensor:
-        return value._value
+        return value._value if value._value.ndim == form.type.ndim else ops.reshape(value._value, [1])
     dtype = form.type.dtype
     tensor = value._value if isinstance(value, Tensor) else tracer.size_as_tensor(value, dtype)
     tensor = tensor if tensor.dtype == dtype else ops.cast(tensor, dtype)
