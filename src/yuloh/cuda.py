@@ -40,7 +40,7 @@ from .device._streams import device_guard as device
 from .device.cuda import synchronize
 
 if _TYPE_CHECKING:
-    _loaded_later: _Any
+    _loaded_later: _Any = None
     BFloat16Tensor = BoolTensor = ByteTensor = CharTensor = DoubleTensor = _loaded_later
     FloatTensor = HalfTensor = IntTensor = LongTensor = ShortTensor = _loaded_later
 

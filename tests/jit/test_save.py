@@ -230,7 +230,8 @@ def test_a_script_can_find_the_inputs_that_its_model_reads():
 
     whole, outputs = function.main_program, function.outputs
     assert inputs(whole.clone()._prune(targets=outputs)) == ["a", "b"]
-    assert inputs(first := whole._prune(outputs[0])) == ["a"]
+    first = whole._prune(outputs[0])
+    assert inputs(first) == ["a"]
     assert inputs(whole) == [*specs]
     (doubled,) = paddle.static.Executor().run(first, {"a": X}, outputs[:1])
     np.testing.assert_array_equal(doubled, X * 2)

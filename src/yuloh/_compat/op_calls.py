@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
 from typing import Any
 
@@ -53,7 +54,7 @@ def _batch_norm(x: Tensor, mean: Tensor, variance: Tensor, *args: Any) -> tuple[
 def _filling(name: str) -> Callable[..., Tensor]:
     def call(out: Tensor, *args: Any) -> Tensor:
         require_changeable(f"{name}_", out)
-        made = getattr(yuloh._C_ops, name)(*args)
+        made = getattr(importlib.import_module("yuloh._C_ops"), name)(*args)
         return write_back(out, made) if out._value.type == made._value.type else become(out, made)
 
     return call

@@ -26,7 +26,7 @@ from ._streams import Event, Stream, current_stream, device_guard, set_stream, s
 from ._streams import device_guard as device
 
 if _TYPE_CHECKING:
-    _loaded_later: _Any  # importing their types would tie this package and all others in one cycle
+    _loaded_later: _Any = None  # importing their types would tie this package and all others in one cycle
     BFloat16Tensor = BoolTensor = ByteTensor = CharTensor = DoubleTensor = _loaded_later
     FloatTensor = HalfTensor = IntTensor = LongTensor = ShortTensor = _loaded_later
     get_default_device = get_device_module = set_default_device = _loaded_later

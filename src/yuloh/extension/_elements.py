@@ -124,7 +124,7 @@ class Element:
     __xor__, __rxor__ = _pair(operator.xor)
     __lt__, __gt__ = _pair(_on_numbers(operator.lt))
     __le__, __ge__ = _pair(_on_numbers(operator.le))
-    __eq__, __ne__ = lifted(operator.eq), lifted(operator.ne)  # type: ignore[assignment]
+    __eq__, __ne__ = lifted(operator.eq), lifted(operator.ne)
     __neg__, __pos__ = lifted(_on_numbers(operator.neg)), lifted(lambda x: x)
     __abs__, __invert__ = lifted(magnitude), lifted(operator.invert)
 

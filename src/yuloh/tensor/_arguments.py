@@ -14,7 +14,7 @@ from .._engine.base.dtypes import BOOL, DType
 from .._engine.ir.schema import capturing, using
 from .._engine.ir.sizes import Symbol, known
 from ..framework._dtypes import engine_dtype
-from ._declare import aliases
+from ._declare import Function, aliases
 from ._ops import C, store
 from ._tensor import Tensor
 

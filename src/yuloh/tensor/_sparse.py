@@ -169,8 +169,8 @@ class SparseTensor(Tensor):
     def __len__(self) -> int:
         return self._sizes[0]
 
-    @property
-    def grad(self) -> SparseTensor | None:
+    @property  # type: ignore[misc]
+    def grad(self) -> SparseTensor | None:  # type: ignore[override]
         """The gradient of the stored elements, as a sparse tensor with the same coordinates."""
         return None if (grad := self._entries.grad) is None else self._holding(grad)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -98,7 +99,8 @@ def sum_samples(make: Make) -> Samples:
 @op(infer=reduced_type, dtypes=NUMBERS | {BOOL})
 def mean(x: Array, axis: IntArray = (), keepdim: bool = False) -> Array:
     axes = reduced_axes(mean, axis, x.ndim)
-    total = np.add.reduce(x, axes, _accumulator(_sum_dtype(x.dtype, None)), keepdims=keepdim)
+    add: Any = np.add  # its stubs want `keepdims` to be a literal
+    total = add.reduce(x, axes, _accumulator(_sum_dtype(x.dtype, None)), keepdims=keepdim)
     count = math.prod(x.shape[index] for index in axes)
     return np.sign(total) * (np.abs(total) // count) if x.dtype in dtypes.INTEGERS else total / count
 
