@@ -1,7 +1,10 @@
 """Ctrl-C arrives in work that would take hours, is never lost, and leaves the next call working."""
 
+import contextlib
 import gc
+import itertools
 import sys
+from contextvars import ContextVar
 
 import numpy as np
 import pytest
@@ -131,6 +134,32 @@ def test_a_block_that_ctrl_c_cut_off_does_not_bring_its_mode_back():
     del cut_off
     gc.collect()
     assert (paddle.ones([2]) + 1).tolist() == [2, 2]
+
+
+def test_ctrl_c_at_every_switch_of_mode_in_a_capture():
+    layer, x = paddle.nn.Linear(2, 2), paddle.ones([1, 2])
+
+    def capture():
+        return paddle.jit.to_static(lambda x: layer(x) * 2, full_graph=True)(x)
+
+    def press(frame, event, function):
+        """Python looks for signals as a native function returns. So does this."""
+        is_switch = event == "c_return" and isinstance(getattr(function, "__self__", None), ContextVar)
+        if is_switch and function.__name__ == "set" and next(switches) == position:
+            raise KeyboardInterrupt
+
+    expected = capture().tolist()
+    for position in itertools.count():
+        switches = itertools.count()
+        with contextlib.suppress(KeyboardInterrupt):
+            sys.setprofile(press)
+            capture()
+        sys.setprofile(None)
+        assert paddle.grad(layer(x).sum(), layer.weight)[0].tolist() == [[1, 1], [1, 1]]
+        assert capture().tolist() == expected
+        if next(switches) <= position:
+            break
+    assert position > 10
 
 
 def test_freeing_a_result_runs_no_python_in_which_ctrl_c_would_be_lost():

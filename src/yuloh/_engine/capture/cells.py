@@ -140,8 +140,9 @@ def diverting() -> Iterator[None]:
     slots = {"data": DATA, "grad": GRAD, "hooks": HOOKS}
     with _lock:
         _users[0] += 1
-        for name, slot in slots.items() if _users[0] == 1 else ():
-            setattr(EagerTensor, name, _diverted(name, slot))
+        for name, slot in slots.items():
+            if vars(EagerTensor)[name] is slot:  # not told by the count, which Ctrl-C may have left too high
+                setattr(EagerTensor, name, _diverted(name, slot))
     try:
         yield
     finally:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.contexts import holding
 from ..base.dtypes import INEXACT, Array, DType
 from ..eager import EagerTensor, Record, evaluate, tape
 from ..eager.calls import Call
@@ -46,12 +47,8 @@ class Tracer(Outside):
 
     @contextmanager
     def active(self) -> Iterator[Tracer]:
-        token = tape.packer.set(self._pack)
-        try:
-            with diverting(), tracing(self):
-                yield self
-        finally:
-            tape.packer.reset(token)
+        with holding(tape.packer, self._pack), diverting(), tracing(self):
+            yield self
 
     def _pack(self, tensor: EagerTensor) -> Any:
         """Values never change, so what the tape saves cannot be overwritten."""

@@ -6,10 +6,12 @@ with the very same results, which runs unless the reference path was asked for.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Generic, ParamSpec, TypeVar
+
+from ..base.contexts import holding
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -35,10 +37,5 @@ class Part(Generic[_Arguments, _Result]):
         return self._reference(*args, **named) if result is None else result
 
 
-@contextmanager
-def tuned_parts(enabled: bool = True) -> Iterator[None]:
-    token = _is_tuned.set(enabled)
-    try:
-        yield
-    finally:
-        _is_tuned.reset(token)
+def tuned_parts(enabled: bool = True) -> AbstractContextManager[None]:
+    return holding(_is_tuned, enabled)

@@ -7,13 +7,14 @@ a range with its bounds on the host, runs on the current device.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 
+from ..base.contexts import holding
 from .device_array import Accelerator, DeviceArray
 
 opened: list[Accelerator] = []  # while it is empty, nobody need look at where data is
@@ -38,14 +39,9 @@ def current() -> Accelerator | None:
     return _chosen.get()[0]
 
 
-@contextmanager
-def on(device: Accelerator | None) -> Iterator[None]:
+def on(device: Accelerator | None) -> AbstractContextManager[None]:
     """Make a device current for this thread."""
-    token = _chosen.set([device])
-    try:
-        yield
-    finally:
-        _chosen.reset(token)
+    return holding(_chosen, [device])
 
 
 def device_of(data: Any) -> Accelerator | None:

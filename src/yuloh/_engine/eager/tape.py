@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
 from ..base import dtypes
+from ..base.contexts import holding
 from ..ir import TensorType, ops
 from ..ir.schema import capturing
 from ..ir.sizes import differ, known, larger, same
@@ -36,13 +37,8 @@ is_recording = _recording.get
 set_recording = _recording.set
 
 
-@contextmanager
-def recording(enabled: bool) -> Iterator[None]:
-    token = _recording.set(enabled)
-    try:
-        yield
-    finally:
-        _recording.reset(token)
+def recording(enabled: bool) -> AbstractContextManager[None]:
+    return holding(_recording, enabled)
 
 
 def source_of(tensor: EagerTensor) -> Any:

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+
+from ..base.contexts import holding
 
 _is_allowed = ContextVar("tf32", default=False)
 is_allowed = _is_allowed.get
 
 
-@contextmanager
-def allowing(is_wanted: bool) -> Iterator[None]:
-    token = _is_allowed.set(is_wanted)
-    try:
-        yield
-    finally:
-        _is_allowed.reset(token)
+def allowing(is_wanted: bool) -> AbstractContextManager[None]:
+    return holding(_is_allowed, is_wanted)

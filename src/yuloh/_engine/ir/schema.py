@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from ..base import dtypes
+from ..base.contexts import holding
 from ..base.dtypes import Array, DType
 from .catalogue import Registry
 from .sizes import Symbol, Undecided, is_whole, known
@@ -314,13 +315,12 @@ class _Namespace:
 
 ops = _Namespace()
 
-_mode: ContextVar[Mode | None] = ContextVar("mode")
+_mode: ContextVar[Mode | None] = ContextVar("mode", default=None)
 _tracer: ContextVar[Any] = ContextVar("tracer", default=None)
-_open_blocks: ContextVar[tuple[object, ...]] = ContextVar("open blocks", default=())
 _default_calls: list[Callable[[Op, tuple[Any, ...], dict[str, Any]], Any]] = []
 
 
-# Returns the mode that `using` has set, or its argument if the default mode is in force.
+# Returns the mode that `using` has set, or None if the default mode is in force.
 special_mode = _mode.get
 
 # Returns the tracer that stands in for eager mode here, or None.
@@ -334,7 +334,7 @@ def set_default_call(call: Callable[[Op, tuple[Any, ...], dict[str, Any]], Any])
 
 def using(mode: Mode | None) -> AbstractContextManager[None]:
     """Send the op calls made in this block to `mode`, or with None to the tracer or the default mode."""
-    return _switched(_tracer.get() if mode is None else mode, _tracer.get())
+    return holding(_mode, _tracer.get() if mode is None else mode)
 
 
 def stand_in(tracer: Any) -> None:
@@ -343,23 +343,8 @@ def stand_in(tracer: Any) -> None:
     _mode.set(tracer)
 
 
-def tracing(tracer: Any) -> AbstractContextManager[None]:
-    """Let a tracer stand in for eager mode in this block. With None, ops really run, even during capture."""
-    return _switched(tracer, tracer)
-
-
 @contextmanager
-def _switched(mode: Mode | None, tracer: Any) -> Iterator[None]:
-    outer, old_mode, old_tracer, block = _open_blocks.get(), _mode.get(None), _tracer.get(), object()
-    try:
-        _open_blocks.set((*outer, block))
-        _mode.set(mode)
-        _tracer.set(tracer)
+def tracing(tracer: Any) -> Iterator[None]:
+    """Let a tracer stand in for eager mode in this block. With None, ops really run, even during capture."""
+    with holding(_tracer, tracer), holding(_mode, tracer):
         yield
-    finally:
-        # Ctrl-C at a block's edge leaves it for the collector to end, after those around it. It must not then
-        # bring their modes back.
-        if block in _open_blocks.get():
-            _mode.set(old_mode)
-            _tracer.set(old_tracer)
-            _open_blocks.set(outer)

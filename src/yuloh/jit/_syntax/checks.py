@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from types import TracebackType
 from typing import Any
 
+from ..._engine.base.contexts import holding
 from ..._engine.ir import Undecided, ops
 from .values import UNDEFINED, Maybe, truth
 
@@ -49,13 +49,8 @@ def read(value: Any, name: str) -> Any:
     return value.value
 
 
-@contextmanager
-def catching() -> Iterator[None]:
-    token = _is_catching.set(True)
-    try:
-        yield
-    finally:
-        _is_catching.reset(token)
+def catching() -> AbstractContextManager[None]:
+    return holding(_is_catching, True)
 
 
 class Locals:
