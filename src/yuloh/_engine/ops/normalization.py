@@ -42,6 +42,18 @@ def _per_channel(values: Tensor, x: Tensor, axis: int) -> Tensor:
     return ops.reshape(values, (-1, *[1] * (x.ndim - axis - 1)))
 
 
+def _batch_statistics(x: Tensor, axis: int, *stored: Tensor) -> list[Tensor]:
+    """Return each channel's mean and variance. An empty batch has none, and gets the stored ones."""
+    others = [other for other in range(x.ndim) if other != axis]
+    mean = ops.mean(x, others)
+    # Subtracting twice costs less than storing the difference.
+    statistics = [mean, ops.mean(ops.square(x - _per_channel(mean, x, axis)), others)]
+    if known(x.size) and x.size:
+        return statistics
+    pairs = zip(statistics, stored, strict=True)
+    return [ops.where(ops.numel(x) > 0, own, _cast(other, x.dtype)) for own, other in pairs]
+
+
 @composite(
     dtypes=FLOATS,
     outputs=["out", "mean_out", "variance_out", "saved_mean", "saved_variance", "reserve_space"],
@@ -67,11 +79,8 @@ def batch_norm(
         shift = (0 if bias is None else bias) - mean * factor
         out = x * _per_channel(factor, x, axis) + _per_channel(shift, x, axis)
         return _cast(out, x.dtype), mean, variance, None, None, None
-    others = [other for other in range(x.ndim) if other != axis]
     wide = _cast(x, at_least_float32(x.dtype))
-    batch_mean = ops.mean(wide, others)
-    # Subtracting twice costs less than storing the difference.
-    batch_variance = ops.mean(ops.square(wide - _per_channel(batch_mean, x, axis)), others)
+    batch_mean, batch_variance = _batch_statistics(wide, axis, mean, variance)
     inverse = ops.rsqrt(batch_variance + epsilon)
     factor = inverse if scale is None else inverse * scale
     out = (wide - _per_channel(batch_mean, x, axis)) * _per_channel(factor, x, axis)
@@ -102,8 +111,8 @@ def batch_norm_gradient(
         mean, inverse = mean_out, ops.rsqrt(variance_out + epsilon)  # these are the stored statistics
     elif is_recording():
         # A second derivative flows through the statistics, so they must be on the tape.
-        mean = ops.mean(wide, others)
-        inverse = ops.rsqrt(ops.mean(ops.square(wide - _per_channel(mean, x, axis)), others) + epsilon)
+        mean, variance = _batch_statistics(wide, axis, mean_out, variance_out)
+        inverse = ops.rsqrt(variance + epsilon)
     else:
         mean, inverse = saved_mean, saved_variance
     bias_grad = ops.sum(grad, others)
