@@ -8,7 +8,7 @@ import numpy as np
 
 import yuloh as paddle
 from tests.graphs.drawing import draw
-from tests.graphs.program import listed, setting
+from tests.graphs.program import Step, setting
 from tests.kernels.test_random_shapes import VECTORS
 from yuloh._engine.kernels.cpu.target import host
 from yuloh._engine.runtime import Session
@@ -88,7 +88,7 @@ def _check_backward(program, findings, what):
     @paddle.jit.not_to_static
     def replay(inputs):
         operands = [tensor._value for tensor in (*inputs, *constants)]
-        return [*map(wrap, program.replay(operands, lambda step, args: listed(step.function(*args))))]
+        return [*map(wrap, program.replay(operands, Step.plainly))]
 
     def forward(*inputs):
         return replay(inputs)

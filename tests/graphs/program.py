@@ -18,6 +18,7 @@ from tests.support.programs import with_layout
 from yuloh._engine.eager import EagerTensor, gradients
 from yuloh._engine.ir import Builder, Graph, TensorType, Undecided, unknown
 from yuloh._engine.ops import ops
+from yuloh.tensor._tensor import wrap
 
 TRIALS = 3
 MARGIN = 16  # times the largest deviation among the trials
@@ -48,6 +49,9 @@ class Step(NamedTuple):
     results: list
     noise: float  # 0 if it does not round
     cancels: bool
+
+    def plainly(self, operands):
+        return listed(self.function(*operands))
 
 
 def tolerance_of(truth, *trials):
@@ -174,7 +178,7 @@ class Program:
             shares = np.asarray(noise * self._normals(x.shape))
             return x + np.asarray(shares * (np.abs(x.data) + cancels))
 
-        results = listed(step.function(*map(disturbed, operands)))
+        results = step.plainly(map(disturbed, operands))
         return [
             disturbed(ops.cast(x, "float64") if x.dtype == "float32" else x, step.cancels) for x in results
         ]
@@ -227,30 +231,46 @@ class Program:
         return [known[tensor] for tensor in self.outputs]
 
     def true_gradients(self, case, out_grads):
-        """Return the gradient of each input with its tolerance, or None. `out_grads` is by output number."""
+        """Return the gradient of each input with its tolerance, or None. `out_grads` is by output number.
 
-        def run(noise):
-            def blurred(x):  # the same values, through which a gradient comes back disturbed
-                if not (noise and x.needs_grad):
-                    return x
-                return x + (x - EagerTensor(x.data)) * np.asarray(noise * self._normals(x.shape))
+        Each step's gradients are disturbed too. A norm rounds a mean and subtracts it from every element, so
+        part of that disturbance is shared, and means inside ops get one of their own.
+        """
 
-            def run_step(step, operands):
-                return [*map(blurred, self.apply(step, map(blurred, operands), noise and step.noise))]
+        def rounded_mean(*args, mean=ops.mean, **options):
+            result = mean(*args, **options)
+            return result * np.asarray(1 + NOISE["float32"] * self._normals(result.shape))
 
-            truths = [tensor.runs[case][0] for tensor in self.feeds]
-            inputs = [EagerTensor(data, needs_grad=data.dtype == "float64") for data in truths]
-            outputs = self.replay(
-                inputs + [EagerTensor(widened(data)) for data in self.constants.values()], run_step
+        def blur(grad):
+            sizes = np.abs(grad.numpy())
+            shared = self.random.standard_normal() * sizes.sum() / max(sizes.size, 1)
+            return wrap(
+                grad._value + np.asarray(NOISE["float32"] * (sizes * self._normals(sizes.shape) + shared))
             )
-            wanted = [x for x in inputs if x.needs_grad]
+
+        def blurred(x):
+            if x.needs_grad:
+                wrap(x := ops.assign(x)).register_hook(blur)
+            return x
+
+        def disturbed(step, operands):
+            return [*map(blurred, self.apply(step, map(blurred, operands), step.noise))]
+
+        def run(run_step):
+            feeds = [widened(arrays[case]) for arrays in self.feeds.values()]
+            inputs = [EagerTensor(data, needs_grad=data.dtype.kind == "f") for data in feeds]
+            constants = [EagerTensor(widened(data)) for data in self.constants.values()]
+            outputs, wanted = self.replay(inputs + constants, run_step), [x for x in inputs if x.needs_grad]
             weights = [EagerTensor(widened(data)) for data in out_grads.values()]
             found = gradients([outputs[index] for index in out_grads], wanted, weights)
             by_input = dict(zip(map(id, wanted), found, strict=True))
             return [by_input.get(id(x)) for x in inputs]
 
         with setting(YULOH_DEBUG="reference"):
-            runs = zip(run(0), *(run(NOISE["float32"]) for _ in range(TRIALS)), strict=True)
+            truth = run(lambda step, operands: self.apply(step, operands, 0))
+            with mock.patch.object(ops, "mean", rounded_mean):
+                trials = [run(disturbed) for _ in range(TRIALS)]
+        runs = zip(truth, *trials, strict=True)
         return [
             None if grads[0] is None else (grads[0].data, tolerance_of(*(grad.data for grad in grads)))
             for grads in runs
