@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ...base.dtypes import Array
 from ...ir import Op
 from ...kernels.cpu import guard, pool
+from ...kernels.cpu.target import Target
 from ...kernels.elements import Epilogue, Formula
 from ..planning.planner import HostStep, Nested, Repeated, Tail
 from ..planning.views import Buffer, View
@@ -23,8 +24,8 @@ _STEP_BYTES = 2000  # that Python takes to keep a step and its views
 class GuardedPlanner(CpuPlanner):
     """Notes which op each step is for."""
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(self, weights: dict[Hashable, Any], target: Target, threads: int) -> None:
+        super().__init__(weights, target, threads)
         self.origins: dict[int, str] = {}
 
     def apply(self, op: Op, args: dict[str, Any], tail: Tail | None = None) -> Any:
