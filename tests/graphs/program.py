@@ -234,7 +234,8 @@ class Program:
         """Return the gradient of each input with its tolerance, or None. `out_grads` is by output number.
 
         Each step's gradients are disturbed too. A norm rounds a mean and subtracts it from every element, so
-        part of that disturbance is shared, and means inside ops get one of their own.
+        part of that disturbance is shared, and means inside ops get one of their own. A last trial is the
+        reference in float32, for what cancels inside a gradient, such as a saturated softmax's.
         """
 
         def rounded_mean(*args, mean=ops.mean, **options):
@@ -256,12 +257,12 @@ class Program:
         def disturbed(step, operands):
             return [*map(blurred, self.apply(step, map(blurred, operands), step.noise))]
 
-        def run(run_step):
-            feeds = [widened(arrays[case]) for arrays in self.feeds.values()]
+        def run(run_step, convert=widened):
+            feeds = [convert(arrays[case]) for arrays in self.feeds.values()]
             inputs = [EagerTensor(data, needs_grad=data.dtype.kind == "f") for data in feeds]
-            constants = [EagerTensor(widened(data)) for data in self.constants.values()]
+            constants = [EagerTensor(convert(data)) for data in self.constants.values()]
             outputs, wanted = self.replay(inputs + constants, run_step), [x for x in inputs if x.needs_grad]
-            weights = [EagerTensor(widened(data)) for data in out_grads.values()]
+            weights = [EagerTensor(convert(data)) for data in out_grads.values()]
             found = gradients([outputs[index] for index in out_grads], wanted, weights)
             by_input = dict(zip(map(id, wanted), found, strict=True))
             return [by_input.get(id(x)) for x in inputs]
@@ -270,6 +271,7 @@ class Program:
             truth = run(lambda step, operands: self.apply(step, operands, 0))
             with mock.patch.object(ops, "mean", rounded_mean):
                 trials = [run(disturbed) for _ in range(TRIALS)]
+            trials.append(run(Step.plainly, np.asarray))
         runs = zip(truth, *trials, strict=True)
         return [
             None if grads[0] is None else (grads[0].data, tolerance_of(*(grad.data for grad in grads)))
