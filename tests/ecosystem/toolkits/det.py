@@ -145,12 +145,12 @@ class Trained(Detector):
         self.epoch = getattr(self, "epoch", -1) + 1
         return net(tensors(self.feeds() | self.targets()) | {"epoch_id": self.epoch})["loss"]
 
-    def export(self, net, prefix, batch=None):
+    def export(self, net, prefix):
         for layer in net.sublayers():
             if hasattr(layer, "convert_to_deploy"):
                 layer.convert_to_deploy()
         specs = {
-            name: paddle.static.InputSpec([batch, *feed.shape[1:]], name=name)
+            name: paddle.static.InputSpec([None, *feed.shape[1:]], name=name)
             for name, feed in self.feeds().items()
         }
         paddle.jit.save(paddle.jit.to_static(net, input_spec=[specs]), prefix)
@@ -159,9 +159,6 @@ class Trained(Detector):
 class TwoStages(Trained):
     def targets(self):
         return {"gt_bbox": [CORNERS[0] * self.size[0]], "gt_class": [LABELS[0]]}
-
-    def export(self, net, prefix):
-        super().export(net, prefix, batch=1)
 
 
 class Transformer(Trained):
@@ -178,7 +175,8 @@ class Transformer(Trained):
 class RTDETR(Model):
     """RT-DETR-L with three decoder layers. PaddleX has no loss for it, so it takes PaddleDetection's."""
 
-    calibrated, learning_rate = True, 1e-5
+    # The gradient's norm is 2,000. Larger steps change which queries are chosen, by the luck of rounding.
+    calibrated, learning_rate = True, 1e-7
 
     def __init__(self):
         sizes, scales = np.full((2, 2), 256, np.float32), np.full((2, 2), 2, np.float32)
