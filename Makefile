@@ -15,9 +15,7 @@ ORACLE := PYTHONPATH=src $(PADDLE3)/bin/python
 RAPIDOCR := --no-deps --ignore-requires-python rapidocr-paddle==1.4.5
 
 .NOTPARALLEL:
-.PHONY: bench-inference bench-wide bench-int8 bench-training bench-kernels bench-ocr bench-scaling
-.PHONY: fuzz fuzz-campaign soak test-faults test-neighbours test-kills test-guard test-graphs test-distributed test-memory bench-exported bench-distributed ecosystem
-.PHONY: api test-editors help demo test test-install test-exits test-gpu test-shim compile-gpu platforms wheelhouse lint record conformance bench bench-gpu
+.PHONY: $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 18
