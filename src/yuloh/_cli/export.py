@@ -12,7 +12,7 @@ from pathlib import Path
 from .._engine.base.text import printable
 from .._engine.formats import load_model, locate
 from .._engine.ir import Graph, Port
-from .models import _assignments, _integers, _once_each
+from .models import assignments, integers, once_each
 
 
 def main(options: Namespace) -> None:
@@ -26,7 +26,7 @@ def main(options: Namespace) -> None:
     from .._engine.formats.onnx import save_onnx
 
     graph = load_model(model, params)
-    shapes = _once_each("--shape", options.shape, [port.name for port in graph.inputs])
+    shapes = once_each("--shape", options.shape, [port.name for port in graph.inputs])
     graph.inputs = [_reshaped(graph, port, shapes.get(port.name)) for port in graph.inputs]
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", UserWarning)
@@ -52,8 +52,8 @@ def _to_c(options: Namespace, model: Path, params: Path | None) -> None:
 def _shape_sets(graph: Graph, texts: list[str]) -> list[tuple[tuple[int, ...], ...]]:
     """The n-th shape of each input goes into the n-th set. An input with one shape has it in every set."""
     given: dict[str, list[tuple[int, ...]]] = {port.name: [] for port in graph.inputs}
-    for name, text in _assignments("--shape", texts, list(given)):
-        given[name].append(tuple(_integers("--shape", text)))
+    for name, text in assignments("--shape", texts, list(given)):
+        given[name].append(tuple(integers("--shape", text)))
     count = max([1, *map(len, given.values())])
     columns = []
     for port in graph.inputs:

@@ -1,4 +1,4 @@
-"""What `run`, `inspect` and `bench` share: the model, and the data for its inputs."""
+"""What the commands that read a model share: the model, and the data for its inputs."""
 
 from __future__ import annotations
 
@@ -32,11 +32,11 @@ def input_handles(predictor: Predictor) -> list[Tensor]:
 def feed(handles: Sequence[Tensor], options: Namespace) -> None:
     """Set every input from --input, --shape and --lod. Under --random, the rest get made-up data."""
     names = [handle._port.name for handle in handles]
-    files = _once_each("--input", options.input, names)
-    shapes = _once_each("--shape", options.shape, names)
-    lods = list(_assignments("--lod", options.lod, names))
+    files = once_each("--input", options.input, names)
+    shapes = once_each("--shape", options.shape, names)
+    lods = list(assignments("--lod", options.lod, names))
     for name, handle in zip(names, handles, strict=True):
-        lod = [_integers("--lod", text) for owner, text in lods if owner == name]
+        lod = [integers("--lod", text) for owner, text in lods if owner == name]
         if name in files and name in shapes:
             raise ValueError(f"input {name!r} has both --input and --shape. Give one of them.")
         if name in files:
@@ -56,7 +56,7 @@ def describe(dtype: dtypes.DType | None, shape: Sequence[int] | None) -> str:
     return f"{'any dtype' if dtype is None else dtype.name} {'any shape' if shape is None else list(shape)}"
 
 
-def _assignments(flag: str, texts: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, str]]:
+def assignments(flag: str, texts: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, str]]:
     for text in texts:
         name, equals, _ = text.partition("=")
         if owners := [owner for owner in names if text.startswith(f"{owner}=")]:  # A name may hold an =.
@@ -72,16 +72,16 @@ def _assignments(flag: str, texts: Sequence[str], names: Sequence[str]) -> Itera
             )
 
 
-def _once_each(flag: str, texts: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+def once_each(flag: str, texts: Sequence[str], names: Sequence[str]) -> dict[str, str]:
     values: dict[str, str] = {}
-    for name, value in _assignments(flag, texts, names):
+    for name, value in assignments(flag, texts, names):
         if name in values:
             raise ValueError(f"{flag} is given twice for input {name!r}.")
         values[name] = value
     return values
 
 
-def _integers(flag: str, text: str) -> list[int]:
+def integers(flag: str, text: str) -> list[int]:
     words = [word.strip() for word in text.split(",")] if text else []
     if not all(word.isdecimal() for word in words):
         raise ValueError(f"{flag} takes whole numbers separated by commas, not {text!r}.")
@@ -100,7 +100,7 @@ def read_array(path: str) -> Array:
 
 def _random_data(port: Port, shape_text: str | None) -> Array:
     if shape_text is not None:
-        shape = _integers("--shape", shape_text)
+        shape = integers("--shape", shape_text)
     elif port.shape is None:
         raise ValueError(
             f"the model declares no shape for input {port.name!r}. Add --shape {port.name}=SIZES."

@@ -47,18 +47,21 @@ def _build() -> argparse.ArgumentParser:
 
     run = command("run", "run a model on .npy files")
     _add_model(run)
+    _add_inputs(run)
     _add_threads(run)
     run.add_argument("--random", action="store_true", help="make up data for the inputs that have none")
     run.add_argument("-o", "--output", metavar="OUT.npz", help="store the outputs here, in order")
 
     inspect = command("inspect", "show a model's inputs, outputs, ops, parameters and FLOPs")
     _add_model(inspect)
+    _add_inputs(inspect)
     inspect.set_defaults(random=True)
     inspect.add_argument("--graph", metavar="FILE.svg", help="draw the graph here")
     inspect.add_argument("--fused", action="store_true", help="with --graph, draw it after optimisation")
 
     bench = command("bench", "time a model")
     _add_model(bench)
+    _add_inputs(bench)
     bench.set_defaults(random=True)
     _add_threads(bench)
     bench.add_argument("--runs", type=_count, default=20, metavar="N", help="timed runs (default: 20)")
@@ -66,10 +69,7 @@ def _build() -> argparse.ArgumentParser:
     bench.add_argument("--trace", metavar="FILE.json", help="write a Chrome trace of one run's kernels here")
 
     convert = command("convert", "write a model in another of Paddle's formats")
-    convert.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")
-    convert.add_argument(
-        "--params", metavar="FILE", help="the parameter file, if not the one beside the model"
-    )
+    _add_model(convert)
     convert.add_argument(
         "--to", type=_format, metavar="FORMAT", help="3 or json (the default), 2 or pdmodel, or 1"
     )
@@ -89,10 +89,7 @@ def _build() -> argparse.ArgumentParser:
     )
 
     export = command("export", "write a model for other runtimes")
-    export.add_argument("model", metavar="MODEL", help="a folder, a prefix or a model file")
-    export.add_argument(
-        "--params", metavar="FILE", help="the parameter file, if not the one beside the model"
-    )
+    _add_model(export)
     export.add_argument("--to", required=True, choices=("onnx", "c"), help="ONNX, or a compiled C library")
     export.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or for c a folder")
     export.add_argument("--opset", type=_count, metavar="N", help="the ONNX opset (default: 17)")
@@ -143,6 +140,9 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--params", metavar="FILE", help="the parameter file, if not the one beside the model"
     )
+
+
+def _add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-i",
         "--input",

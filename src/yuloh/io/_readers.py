@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+from .dataloader.batch_sampler import _grouped
 
 
 def batch(
@@ -15,8 +16,6 @@ def batch(
         raise ValueError(f"batch: batch_size must be positive, not {batch_size}.")
 
     def batches() -> Iterator[list[Any]]:
-        samples = iter(reader())
-        while (found := list(itertools.islice(samples, size))) and not (drop_last and len(found) < size):
-            yield found
+        yield from _grouped(reader(), size, drop_last)
 
     return batches

@@ -30,19 +30,14 @@ from ._translated_layer import TranslatedLayer
 from ._watching import restoring
 
 
-def graph_of(function: Any, input_spec: Sequence[Any], output_spec: Sequence[Any] | None = None) -> Graph:
-    """Trace a layer, in eval mode and with its hooks, or a function.
-
-    `input_spec` has an item per positional argument, nested as that is. Specs, tensors and arrays become the
-    graph's inputs, and anything else is passed as it is. `output_spec` picks outputs by position.
-    """
-    return export(function, input_spec, {}, output_spec)[0]
-
-
 def export(
     function: Any, args: Sequence[Any], named: dict[str, Any], output_spec: Sequence[Any] | None
 ) -> tuple[Graph, dict[str, Tensor]]:
-    """As `graph_of`, with keyword arguments too. Also return the tensor that each parameter was made from."""
+    """Trace a layer, in eval mode and with its hooks, or a function. Also return each parameter's tensor.
+
+    Among the nested arguments, specs, tensors and arrays become the graph's inputs, and anything else is
+    passed as it is. `output_spec` picks outputs by position.
+    """
     original = function._function if isinstance(function, StaticFunction) else function
     owner = original if isinstance(original, Layer) else getattr(original, "__self__", None)
     layers = owner.sublayers(include_self=True) if isinstance(owner, Layer) else []

@@ -329,6 +329,10 @@ class Optimizer:
             self._masters[param] = _state.new_master(param)
         return self._states.setdefault(param, State.fresh(param, slots, self._masters.get(param)))
 
+    def _forget(self, param: Tensor) -> None:
+        self._states.pop(param, None)
+        self._masters.pop(param, None)
+
     # State
 
     @property

@@ -11,11 +11,9 @@ import numpy as np
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ..tensor._writing import assign
-from ..utils import unique_name
 from ._defaults import default_main_program
-from ._recorder import declarations
 from ._scope import DenseTensor, global_scope
-from ._variables import create_global_var
+from ._variables import create_training_state
 
 
 def _elements(variable: Any) -> DenseTensor:
@@ -23,7 +21,7 @@ def _elements(variable: Any) -> DenseTensor:
 
 
 class ExponentialMovingAverage:
-    """Averages of the default program's parameters, in which each step's weight falls by `decay`.
+    """Averages of the default program's trainable parameters, in which each step's weight falls by `decay`.
 
     With `thres_steps`, a variable that counts steps, the decay is at most `(1 + steps) / (10 + steps)`.
     """
@@ -32,18 +30,16 @@ class ExponentialMovingAverage:
         self, decay: float = 0.999, thres_steps: Tensor | None = None, name: str | None = None
     ) -> None:
         self._decay, self._thres_steps, self._name = decay, thres_steps, name or ""
-        self._steps, self._last_decay = self._state("ema_steps", [1], "int64"), self._state("ema_decay", [1])
+        self._steps = create_training_state(f"{self._name}ema_steps", [1], "int64")
+        self._last_decay = create_training_state(f"{self._name}ema_decay", [1], "float32")
         self._averages = {
-            parameter: self._state(f"{parameter.name}_ema", parameter.shape, parameter.dtype)
+            parameter: create_training_state(
+                f"{self._name}{parameter.name}_ema", parameter.shape, parameter.dtype
+            )
             for parameter in default_main_program().all_parameters()
             if parameter.do_model_average is not False and parameter.trainable
         }
         self._kept: dict[Tensor, Any] = {}
-
-    def _state(self, name: str, shape: Any, dtype: Any = "float32") -> Tensor:
-        variable = create_global_var(shape, 0, dtype, True, name=unique_name.generate(self._name + name))
-        declarations[variable._value].is_training_state = True
-        return variable
 
     def update(self) -> None:
         """Add the averaging to the program. Call this after `minimize`."""

@@ -14,15 +14,12 @@ from ..tensor.creation import ones_like
 from ..utils import unique_name
 from ._actions import GRADIENTS, UPDATE, Differentiation, Update, action
 from ._recorder import Recorder, declarations, recording_for, require_static
-
-
-def _listed(items: Any) -> list[Any]:
-    return [] if items is None else [*items] if isinstance(items, list | tuple | set) else [items]
+from ._variables import listed
 
 
 def _variables(recorder: Recorder, caller: str, items: Any) -> list[Tensor]:
     found = []
-    for item in _listed(items):
+    for item in listed(items):
         variable = recorder.find(item) if isinstance(item, str) else item
         if not isinstance(variable, Tensor):
             error = ValueError if isinstance(item, str) else TypeError
@@ -63,7 +60,7 @@ def gradients(targets: Any, inputs: Any, target_gradients: Any = None, no_grad_s
     `target_gradients` weigh the targets' elements. No gradient passes the variables in `no_grad_set`.
     """
     targets = _variables(require_static("gradients"), "gradients", targets)
-    weights = _listed(target_gradients) or [None] * len(targets)
+    weights = listed(target_gradients) or [None] * len(targets)
     if len(weights) != len(targets):
         raise ValueError(f"gradients: there are {len(targets)} targets and {len(weights)} target_gradients.")
     with recording_for(targets) as recorder:

@@ -103,7 +103,7 @@ class Executor:
             raise TypeError(
                 f"Executor.run: feed must be a dict, or a list of one, not {type(feed).__name__}."
             )
-        run = _run_for(program, [] if fetch_list is None else flatten(fetch_list), use_prune, scope)
+        run = _run_for(program, [] if fetch_list is None else flatten(fetch_list), use_prune)
         if unknown := [name for name in feed if name not in program._recorder.feeds]:
             warnings.warn(f"The program has no input named {unknown[0]!r}, so it is not fed.", stacklevel=2)
         feeds = run.arguments(feed)
@@ -113,7 +113,7 @@ class Executor:
             return run.results(feeds, scope, return_numpy)
 
 
-def _run_for(program: Program, fetches: list[Any], prunes: bool, scope: Scope) -> _Run:
+def _run_for(program: Program, fetches: list[Any], prunes: bool) -> _Run:
     recorder = program._recorder
     items = [item for item in fetches if not isinstance(item, Update)]
     steps = tuple(item for item in fetches if isinstance(item, Update)) if prunes else None

@@ -13,6 +13,7 @@ from .._engine.ir import Op, TensorType, known, unknown
 from .._engine.ir.schema import tracing
 from ..tensor._tensor import Tensor, wrap
 from ._recorder import require_static
+from ._variables import listed
 
 
 @dataclass(eq=False)
@@ -137,10 +138,7 @@ def py_func(
     `backward_func` takes `x`, `out` and the gradients of `out`, and returns those of `x`.
     """
     require_static("py_func")
-    inputs, outputs, skipped = (
-        [] if items is None else [*items] if isinstance(items, list | tuple) else [items]
-        for items in (x, out, skip_vars_in_backward_input)
-    )
+    inputs, outputs, skipped = map(listed, (x, out, skip_vars_in_backward_input))
     if not set(skipped) <= {*inputs, *outputs}:
         raise ValueError("py_func: skip_vars_in_backward_input may hold only variables of x and out.")
     positions = frozenset(at for at, item in enumerate(inputs + outputs) if item in set(skipped))

@@ -62,9 +62,7 @@ def _inference_block(program: Program, feed_vars: Any, fetch_vars: Any) -> Block
         [*values, *(lod for value in values if value in ports and (lod := ports[value][1]) is not None)]
         for values in (feeds, results)
     )
-    nodes = needed(
-        [node for node in recorder.body.nodes if set(feeds).isdisjoint(node.outputs)], results, _never
-    )
+    nodes = needed([node for node in recorder.body.nodes if set(feeds).isdisjoint(node.outputs)], results)
     if any(node.op in ACTIONS for node in nodes):
         raise NotImplementedError("A model whose outputs need gradients cannot be saved for inference.")
     block = Block(args, [*map(in_test_mode, nodes)], results)
@@ -72,10 +70,6 @@ def _inference_block(program: Program, feed_vars: Any, fetch_vars: Any) -> Block
         if value.data is None and value not in recorder.stored:
             raise ValueError(f"fetch_vars need the input {value.name!r}, which is not among feed_vars.")
     return block
-
-
-def _never(node: Any) -> bool:
-    return False
 
 
 def _silent_node(op: Op, args: dict[str, Any], *rest: Any) -> Node:

@@ -5,15 +5,7 @@ from __future__ import annotations
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ..tensor._writing import assign
-from ..utils import unique_name
-from ._recorder import declarations
-from ._variables import create_global_var
-
-
-def _state(name: str, shape: list[int], dtype: str) -> Tensor:
-    variable = create_global_var(shape, 0, dtype, True, name=unique_name.generate(name))
-    declarations[variable._value].is_training_state = True
-    return variable
+from ._variables import create_training_state
 
 
 def _area(positives: Tensor, negatives: Tensor) -> Tensor:
@@ -41,8 +33,8 @@ def auc(
         raise NotImplementedError("auc supports only the ROC curve, a topk of 1, and no ins_tag_weight.")
     buckets = (input[:, -1].detach() * num_thresholds).astype("int64")
     is_positive, size = (label.flatten() > 0).astype("int64"), num_thresholds + 1
-    recent = [_state("auc_recent", [max(slide_steps, 1), size], "int64") for _ in range(2)]
-    totals = [_state("auc_total", [1, size], "int64") for _ in range(2)]
+    recent = [create_training_state("auc_recent", [max(slide_steps, 1), size], "int64") for _ in range(2)]
+    totals = [create_training_state("auc_total", [1, size], "int64") for _ in range(2)]
     for window, total, weights in zip(recent, totals, (is_positive, 1 - is_positive), strict=True):
         counts = C.full([size], 0, "int64").index_add(buckets, 0, weights).unsqueeze(0)
         assign(C.concat([window[1:], counts]) if slide_steps else window + counts, window)
@@ -58,7 +50,7 @@ def ctr_metric_bundle(
         raise NotImplementedError("ctr_metric_bundle does not support ins_tag_weight.")
     input, label = input.detach().astype("float32"), label.astype("float32")
     terms = (input - label).square(), (input - label).abs(), input, input.sigmoid(), label, C.ones_like(label)
-    totals = [_state("ctr_metric", [1], "float32") for _ in terms]
+    totals = [create_training_state("ctr_metric", [1], "float32") for _ in terms]
     for total, term in zip(totals, terms, strict=True):
         assign(total + term.sum(), total)
     return tuple(totals)

@@ -75,7 +75,7 @@ class Program:
         recorder, body = clone._recorder, clone._recorder.body
         results = clone._values("_prune", targets if isinstance(targets, list | tuple) else [targets])
         recorder.forget_stores([*recorder.stores()])
-        body.nodes = needed(body.nodes, results, lambda node: False)
+        body.nodes = needed(body.nodes, results)
         read = set(ir.Block([], body.nodes, results).free_values())
         recorder.pruned |= {name for name, value in recorder.feeds.items() if value not in read}
         clone.feed_target_names = [name for name in clone.feed_target_names if name not in recorder.pruned]

@@ -68,7 +68,7 @@ class Recorder(Tracer):
         self.element_types: dict[Cell, tuple[Any, bool]] = {}  # of tensor arrays, and whether one was read
         self.loads: dict[Cell, Value] = {}
         self._by_name: dict[str, EagerParamBase] = {}
-        self._declarations: list[Declaration] = []
+        self._declarations: list[Declaration] = []  # keeps them in the weak `declarations`
 
     def copy(self) -> Recorder:
         copy = Recorder()

@@ -145,8 +145,7 @@ class Scope:
         for step in declaration.steps:
             step(holder)
         for optimizer in declaration.optimizers:
-            optimizer._states.pop(holder, None)
-            optimizer._masters.pop(holder, None)
+            optimizer._forget(holder)
 
 
 _scopes = [Scope()]

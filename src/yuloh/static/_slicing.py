@@ -9,7 +9,9 @@ from ._actions import GRADIENTS, STORE, UPDATE
 from ._recorder import Recorder, declarations
 
 
-def needed(nodes: Sequence[Node], results: Sequence[Value], is_wanted: Callable[[Node], bool]) -> list[Node]:
+def needed(
+    nodes: Sequence[Node], results: Sequence[Value], is_wanted: Callable[[Node], bool] = lambda node: False
+) -> list[Node]:
     """Return the nodes that are wanted for their own sake, and those that they or the results need."""
     live, kept = set(results), []
     for node in reversed(nodes):

@@ -60,7 +60,6 @@ def restore(
             eager.overwrite(scope._holder(variable, may_create=True)._value, arrays[variable.name])
         for optimizer, parameter, keys in resumed:
             holder = scope._holder(parameter)
-            optimizer._states.pop(holder, None)
-            optimizer._masters.pop(holder, None)
+            optimizer._forget(holder)
             state = _state(optimizer, holder)
             state.restore({slot.name: arrays[key] for slot, key in zip(state.slots, keys, strict=True)})

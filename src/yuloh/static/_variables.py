@@ -20,6 +20,11 @@ from ..utils import unique_name
 from ._recorder import declarations, require_static
 
 
+def listed(items: Any) -> list[Any]:
+    """Return an argument that is None, one variable or several as a list."""
+    return [] if items is None else [*items] if isinstance(items, list | tuple | set) else [items]
+
+
 class _VariableType(type):
     def __instancecheck__(cls, item: Any) -> bool:
         return isinstance(item, Tensor) and (
@@ -79,3 +84,10 @@ def create_global_var(
     name = name or unique_name.generate("global_var")
     variable = new_parameter(zeros, name, trainable=False, persistable=persistable)
     return recorder.declare(variable, Constant(value), is_parameter=False)
+
+
+def create_training_state(name: str, shape: Sequence[int], dtype: Any) -> Tensor:
+    """Return a global variable of zeros that a clone for testing does not update."""
+    variable = create_global_var(shape, 0, dtype, True, name=unique_name.generate(name))
+    declarations[variable._value].is_training_state = True
+    return variable

@@ -24,15 +24,12 @@ _KINDS = (dtypes.BOOL, dtypes.INT64, dtypes.FLOAT32, dtypes.COMPLEX64)
 
 
 def _kind(dtype: DType) -> int:
-    return (
-        0
-        if dtype == dtypes.BOOL
-        else 1
-        if dtype in dtypes.INTEGERS
-        else 3
-        if dtype in dtypes.COMPLEXES
-        else 2
-    )
+    """Return a dtype's position in `_KINDS`."""
+    if dtype == dtypes.BOOL:
+        return 0
+    if dtype in dtypes.INTEGERS:
+        return 1
+    return 3 if dtype in dtypes.COMPLEXES else 2
 
 
 def constant(data: Any, dtype: DType | None = None) -> Tensor:

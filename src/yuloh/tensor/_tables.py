@@ -24,9 +24,9 @@ def _export(function: Any, names: str, doc: str, *, in_place: bool, out: bool) -
     return public(*other_names, in_place=in_place)(function)
 
 
-def unary(names: str, doc: str, *, op: str = "", in_place: bool = True, out: bool = True) -> TensorFunction:
-    """Export a function of one tensor under `names`. Its op has the first name, unless `op` is given."""
-    apply = getattr(C, op or names.split()[0])
+def unary(names: str, doc: str, *, in_place: bool = True, out: bool = True) -> TensorFunction:
+    """Export a function of one tensor under `names`. Its op has the first name."""
+    apply = getattr(C, names.split()[0])
 
     def function(x: Tensor, name: str | None = None) -> Tensor:
         return apply(x)
@@ -35,10 +35,10 @@ def unary(names: str, doc: str, *, op: str = "", in_place: bool = True, out: boo
 
 
 def binary(
-    names: str, doc: str, *, op: str = "", inexact: bool = False, in_place: bool = True, out: bool = True
+    names: str, doc: str, *, inexact: bool = False, in_place: bool = True, out: bool = True
 ) -> TensorFunction:
     """As `unary`, for two operands that are broadcast and brought to one dtype."""
-    apply = getattr(C, op or names.split()[0])
+    apply = getattr(C, names.split()[0])
 
     def function(x: Tensor, y: Any, name: str | None = None) -> Tensor:
         return apply(*alike(x, y, inexact=inexact))

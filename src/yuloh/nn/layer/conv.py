@@ -26,6 +26,30 @@ __all__ = [
 ]
 
 
+def _convolve(layer: Any, function: Any, x: Tensor, weight: Tensor, **output: Any) -> Tensor:
+    """Call `function` with the bias and options of a convolution, or of the quantised layer in its place."""
+    padding = layer._padding
+    if layer._padding_mode != "zeros":
+        padding, sizes = 0, layer._reversed_padding_repeated_twice
+        x = F.pad(x, sizes, layer._padding_mode, data_format=layer._data_format)
+    return function(
+        x,
+        weight,
+        layer.bias,
+        layer._stride,
+        padding,
+        dilation=layer._dilation,
+        groups=layer._groups,
+        data_format=layer._data_format,
+        **output,
+    )
+
+
+def _convolve_transposed(layer: Any, function: Any, x: Tensor, weight: Tensor, output_size: Any) -> Tensor:
+    extra = layer.output_padding if output_size is None else 0
+    return _convolve(layer, function, x, weight, output_padding=extra, output_size=output_size)
+
+
 class _ConvNd(Layer):
     def __init__(
         self,
@@ -84,27 +108,6 @@ class _ConvNd(Layer):
         )
         self.bias = self.create_parameter([out_channels], bias_attr, dtype, True, None, device)
 
-    def _convolve(self, function: Any, x: Tensor, **output: Any) -> Tensor:
-        padding = self._padding
-        if self._padding_mode != "zeros":
-            padding, sizes = 0, self._reversed_padding_repeated_twice
-            x = F.pad(x, sizes, self._padding_mode, data_format=self._data_format)
-        return function(
-            x,
-            self.weight,
-            self.bias,
-            self._stride,
-            padding,
-            dilation=self._dilation,
-            groups=self._groups,
-            data_format=self._data_format,
-            **output,
-        )
-
-    def _transpose(self, function: Any, x: Tensor, output_size: Any) -> Tensor:
-        extra = self.output_padding if output_size is None else 0
-        return self._convolve(function, x, output_padding=extra, output_size=output_size)
-
     def extra_repr(self) -> str:
         ones = [1] * len(self._stride)
         options = (
@@ -148,7 +151,7 @@ class Conv1D(_ConvNd):
 
     @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
-        return self._convolve(F.conv1d, x)
+        return _convolve(self, F.conv1d, x, self.weight)
 
 
 class Conv2D(_ConvNd):
@@ -178,7 +181,7 @@ class Conv2D(_ConvNd):
 
     @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
-        return self._convolve(F.conv2d, x)
+        return _convolve(self, F.conv2d, x, self.weight)
 
 
 class Conv3D(_ConvNd):
@@ -208,7 +211,7 @@ class Conv3D(_ConvNd):
 
     @aliases(input="x")
     def forward(self, x: Tensor) -> Tensor:
-        return self._convolve(F.conv3d, x)
+        return _convolve(self, F.conv3d, x, self.weight)
 
 
 class Conv1DTranspose(_ConvNd):
@@ -234,7 +237,7 @@ class Conv1DTranspose(_ConvNd):
         )
 
     def forward(self, x: Tensor, output_size: Any = None) -> Tensor:
-        return self._transpose(F.conv1d_transpose, x, output_size)
+        return _convolve_transposed(self, F.conv1d_transpose, x, self.weight, output_size)
 
 
 class Conv2DTranspose(_ConvNd):
@@ -260,7 +263,7 @@ class Conv2DTranspose(_ConvNd):
         )
 
     def forward(self, x: Tensor, output_size: Any = None) -> Tensor:
-        return self._transpose(F.conv2d_transpose, x, output_size)
+        return _convolve_transposed(self, F.conv2d_transpose, x, self.weight, output_size)
 
 
 class Conv3DTranspose(_ConvNd):
@@ -286,7 +289,7 @@ class Conv3DTranspose(_ConvNd):
         )
 
     def forward(self, x: Tensor, output_size: Any = None) -> Tensor:
-        return self._transpose(F.conv3d_transpose, x, output_size)
+        return _convolve_transposed(self, F.conv3d_transpose, x, self.weight, output_size)
 
 
 # PyTorch's spellings

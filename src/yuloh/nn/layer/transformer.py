@@ -39,14 +39,11 @@ def _convert_attention_mask(attn_mask: Any, dtype: Any) -> Any:
 
 def _convert_param_attr_to_list(param_attr: Any, n: int) -> list[Any]:
     """Return one ParamAttr, or False, for each of `n` sublayers. A shared name gets their numbers."""
-
-    def as_attr(attr: Any) -> Any:
-        return attr if attr is False else ParamAttr._to_attr(None if attr is True else attr)
-
     if isinstance(param_attr, list | tuple):
-        assert len(param_attr) == n, f"{n} parameter attributes are needed, but {len(param_attr)} are given."
-        return [*map(as_attr, param_attr)]
-    attrs = [copy.deepcopy(as_attr(param_attr)) for _ in range(n)]
+        if len(param_attr) != n:
+            raise AssertionError(f"{n} parameter attributes are needed, but {len(param_attr)} are given.")
+        return ParamAttr._to_attr(param_attr)
+    attrs = [copy.deepcopy(ParamAttr._to_attr(param_attr)) for _ in range(n)]
     for number, attr in enumerate(attrs):
         if attr and attr.name:
             attr.name += f"_{number}"

@@ -1,4 +1,4 @@
-"""What quantising layers share: frozen scales, and the work of the layers that they stand in for."""
+"""What quantising layers share: frozen scales, and the options of the layers that they stand in for."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from ...tensor._arguments import converted, dtype_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
 from ...utils import unique_name
-from .. import functional as F
 from .._parameters import ParamAttr
 from ..initializer import Assign
 from ..layer.layers import Layer
@@ -65,13 +64,3 @@ def adopt(layer: Any, original: Any) -> None:
     for name in (*_WINDOW, "_reversed_padding_repeated_twice", "output_padding", "name"):
         if hasattr(original, name):
             setattr(layer, name, getattr(original, name))
-
-
-def convolve(layer: Any, x: Tensor, weight: Tensor, function: Any = F.conv2d, **output: Any) -> Tensor:
-    """Do the work of the convolution that `layer` adopted, with another weight."""
-    padding = layer._padding
-    if layer._padding_mode != "zeros":
-        padding, sizes = 0, layer._reversed_padding_repeated_twice
-        x = F.pad(x, sizes, layer._padding_mode, data_format=layer._data_format)
-    options = {"dilation": layer._dilation, "groups": layer._groups, "data_format": layer._data_format}
-    return function(x, weight, layer.bias, layer._stride, padding, **options, **output)

@@ -11,8 +11,9 @@ from ...tensor._arguments import shape_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
 from .. import functional as F
+from ..layer.conv import _convolve, _convolve_transposed
 from ..layer.layers import Layer
-from ._parts import MovingScale, adopt, convolve, frozen, store
+from ._parts import MovingScale, adopt, frozen, store
 
 __all__ = [
     "FakeQuantAbsMax",
@@ -199,17 +200,14 @@ class QuantizedConv2D(_Quantized):
     _quant_axis = 0
 
     def forward(self, input: Tensor) -> Tensor:
-        return convolve(self, *self._operands(input))
+        return _convolve(self, F.conv2d, *self._operands(input))
 
 
 class QuantizedConv2DTranspose(_Quantized):
     """A `Conv2DTranspose` whose input and weight are rounded first."""
 
     def forward(self, input: Tensor, output_size: Any = None) -> Tensor:
-        extra = self.output_padding if output_size is None else 0
-        return convolve(
-            self, *self._operands(input), F.conv2d_transpose, output_padding=extra, output_size=output_size
-        )
+        return _convolve_transposed(self, F.conv2d_transpose, *self._operands(input), output_size)
 
 
 class QuantizedMatmul(Layer):

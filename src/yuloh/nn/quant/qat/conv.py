@@ -1,7 +1,8 @@
 """The quantised form of `Conv2D`."""
 
 from ....tensor._tensor import Tensor
-from .._parts import convolve
+from ... import functional as F
+from ...layer.conv import _convolve
 from ._base import QuantedLayer
 
 
@@ -12,4 +13,4 @@ class QuantedConv2D(QuantedLayer):
         return self._conv_forward(*self._operands(input))
 
     def _conv_forward(self, inputs: Tensor, weights: Tensor) -> Tensor:
-        return convolve(self, inputs, weights)
+        return _convolve(self, F.conv2d, inputs, weights)
