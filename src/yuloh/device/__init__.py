@@ -163,7 +163,7 @@ def get_available_custom_device() -> list[str]:
 
 
 def get_cudnn_version() -> int | None:
-    """Return cuDNN's version as a number, or None without it."""
+    """Return None: yuloh is built against no cuDNN. `yuloh doctor` shows the one that a GPU would use."""
     return None
 
 

@@ -209,11 +209,15 @@ class Config(Switches, TensorRtSwitches):
 
     def enable_onednn_int8(self, onednn_int8_enabled_op_types: Collection[str] = ()) -> None:
         """Not supported: a model runs in its own precision, and a quantised one needs no switch."""
-        _refuse("enable_onednn_int8", "computes quantised models in floats, not int8")
+        _refuse(
+            "enable_onednn_int8", "runs a quantised model in int8 by itself, and does not quantise others"
+        )
 
     def enable_mkldnn_int8(self, mkldnn_int8_enabled_op_types: Collection[str] = ()) -> None:
         """Not supported: a model runs in its own precision, and a quantised one needs no switch."""
-        _refuse("enable_mkldnn_int8", "computes quantised models in floats, not int8")
+        _refuse(
+            "enable_mkldnn_int8", "runs a quantised model in int8 by itself, and does not quantise others"
+        )
 
     def enable_low_precision_io(self, x: bool = True) -> None:
         """Raise an error if `x` is true: inputs and outputs keep the model's own dtypes."""
