@@ -193,3 +193,18 @@ def test_spectral_norm_has_no_gradient_along_its_input():
     (nn.SpectralNorm([3, 4])(weight) * paddle.randn([3, 4])).backward()
     along = weight.grad.numpy() * weight.numpy()
     assert abs(along.sum()) < 1e-5 < np.abs(along).max()  # scaling the input changes nothing
+
+
+def test_a_sublayers_hook_edits_the_whole_state_dict():
+    net = nn.Sequential(nn.Linear(1, 1), nn.Sequential(nn.Linear(1, 1)), nn.Linear(1, 1, bias_attr=False))
+    seen = []
+
+    def drop_bias(state):
+        seen.append([*state])
+        del state["1.0.bias"]
+        return {}
+
+    net[1][0].register_state_dict_hook(drop_bias)
+    assert [*net.state_dict()] == ["0.weight", "0.bias", "1.0.weight", "2.weight"]
+    assert "1.0.bias" in net.state_dict(use_hook=False)
+    assert seen == [["0.weight", "0.bias", "1.0.weight", "1.0.bias"]]

@@ -25,6 +25,13 @@ def test_without_a_gpu_the_cause_is_named():
     assert device.cuda.empty_cache() is None and paddle.get_cuda_rng_state() == []
 
 
+def test_the_expected_place_is_the_selected_device(gpu):
+    with device.device_guard("gpu:0"):
+        assert paddle.framework._current_expected_place() == paddle.CUDAPlace(0)
+    with device.device_guard("cpu"):
+        assert paddle.framework._current_expected_place() == paddle.CPUPlace()
+
+
 def test_events_follow_and_time_the_work(gpu):
     start, end = device.Event(enable_timing=True), device.cuda.Event(True, blocking=True)
     assert start.query()

@@ -214,3 +214,12 @@ def test_setitem_leaves_its_argument_alone(executor):
     assert isinstance(x.shape[0], int)
     old, new = executor.run(feed={"x": np.ones((1, 2), "float32")}, fetch_list=[x, y])
     assert (old.tolist(), new.tolist()) == ([[1, 1]], [[5, 1]])
+
+
+@pytest.mark.parametrize("name", ["cpu", "gpu", "gpu:0", "gpu:all"])
+def test_a_device_guard_leaves_ops_to_the_executor(executor, name):
+    with static.device_guard(name):
+        doubled = static.data("x", [None, 3]) * 2
+    assert_array_equal(executor.run(feed={"x": X}, fetch_list=[doubled])[0], X * 2)
+    with pytest.raises(ValueError, match="the device must be"), static.device_guard(f"{name}:"):
+        pass

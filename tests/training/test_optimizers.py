@@ -62,6 +62,19 @@ def test_large_float32_parameters_move_as_float64_ones_do(kind):
     np.testing.assert_allclose(*results, atol=1e-5)
 
 
+def test_lbfgs_follows_an_assigned_rate():
+    (weight,) = parameters([[1]])
+    optimizer = kinds.LBFGS(0.1, max_iter=1, parameters=[weight])
+    optimizer.learning_rate = 0.3
+
+    def closure():
+        (loss := (weight * weight).sum()).backward()
+        return loss
+
+    optimizer.step(closure)
+    assert weight.item() == pytest.approx(0.5 - 0.3)
+
+
 def test_lbfgs_resumes_with_its_history():
     def build(params):
         return kinds.LBFGS(max_iter=2, line_search_fn="strong_wolfe", parameters=params)

@@ -7,10 +7,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from .. import device
 from ..amp._casting import current_level, current_lists, get_autocast_dtype
 from ..autograd import is_grad_enabled, set_grad_enabled
-from ..device._places import find_place
+from ..device._places import CPUPlace, CUDAPlace, device_or_current
 from ..framework._dtypes import dtype, public_dtype
 from ..framework._flags import flag, get_flags, set_flags
 from ..framework._modes import in_dynamic_mode
@@ -98,7 +97,8 @@ def _dygraph_tracer() -> Tracer | None:
 
 
 def _current_expected_place() -> Any:
-    return find_place(device.get_device(), "_current_expected_place")
+    gpu = device_or_current(None, "_current_expected_place")
+    return CUDAPlace(gpu.index) if gpu else CPUPlace()
 
 
 _current_expected_place_ = _current_expected_place

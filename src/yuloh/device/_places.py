@@ -170,10 +170,9 @@ def name_of(device: Accelerator | None) -> str:
 
 
 def find_place(device: Any, caller: str) -> CPUPlace:
-    """Return the CPU's place, for a caller that works nowhere else."""
+    """Return the CPU's place, or refuse a device that has no back end. GPUs go through `find_device`."""
     if isinstance(device, CPUPlace):
         return device
-    device = f"gpu:{device.get_device_id()}" if isinstance(device, CUDAPlace) else device
     if not isinstance(device, str):
         raise TypeError(f"{caller}: the device must be a name such as 'cpu', not {type(device).__name__}.")
     if device.lower() != "cpu":

@@ -58,11 +58,20 @@ class LBFGS(Optimizer):
             )
         rate = float(learning_rate) if isinstance(learning_rate, int) else learning_rate
         super().__init__(rate, parameters, None, None, name)
-        self.learning_rate, self.max_iter = learning_rate, max_iter
+        self.max_iter = max_iter
         self.max_eval = max_iter * 5 // 4 if max_eval is None else max_eval
         self.tolerance_grad, self.tolerance_change = tolerance_grad, tolerance_change
         self.history_size, self.line_search_fn = history_size, line_search_fn
         self._search: dict[str, Any] = {}  # by _KEYS, as NumPy data
+
+    @property
+    def learning_rate(self) -> Any:
+        """The length of a step, before any line search. Like the other settings, it may be assigned."""
+        return self._learning_rate
+
+    @learning_rate.setter
+    def learning_rate(self, rate: Any) -> None:
+        self._learning_rate = rate
 
     def step(self, closure: Callable[[], Tensor]) -> Tensor:  # type: ignore[override]
         """Run up to `max_iter` iterations, and return the loss before them.

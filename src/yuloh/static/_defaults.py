@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -66,7 +67,9 @@ def name_scope(prefix: str | None = None) -> Iterator[None]:
 
 @contextmanager
 def device_guard(device: str | None = None) -> Iterator[None]:
-    """Check that the block's ops are meant for the CPU, where programs run."""
-    if device not in (None, "", "cpu"):
-        raise ValueError(f"device_guard: programs run on the CPU, not on {device!r}.")
+    """Check the name of a device. The block's ops run where the `Executor` does, like all others."""
+    if device and not re.fullmatch(r"cpu|gpu(:(\d+|all))?", str(device)):
+        raise ValueError(
+            f"device_guard: the device must be 'cpu', 'gpu', 'gpu:N' or 'gpu:all', not {device!r}."
+        )
     yield

@@ -42,7 +42,10 @@ class Stateful(Tree):
     # State dicts
 
     def register_state_dict_hook(self, hook: Hook) -> HookRemoveHelper:
-        """Pass this layer's `state_dict()` through `hook`, which may return a replacement."""
+        """Pass this layer's `state_dict()` through `hook`, which may edit it or return a replacement.
+
+        In an enclosing layer's, the hook gets the entries up to this layer's last, and only edits count.
+        """
         return HookRemoveHelper(self._state_dict_hooks, hook, False)
 
     def _collect(
@@ -61,7 +64,8 @@ class Stateful(Tree):
                 found[prefix + name] = tensor if keep_vars else wrap(tensor._value.alias())
         for name, layer in self._sub_layers.items() if recurse else ():
             if layer is not None:
-                layer._collect(found, True, f"{prefix}{name}.", False, keep_vars, everything)
+                # As in Paddle, a sublayer's hook may edit the dict so far, but not replace it.
+                layer._collect(found, True, f"{prefix}{name}.", use_hook, keep_vars, everything)
         for hook in self._state_dict_hooks.values() if use_hook else ():
             replacement = hook(found)
             found = found if replacement is None else replacement
