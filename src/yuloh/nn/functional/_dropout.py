@@ -9,20 +9,11 @@ import numpy as np
 
 from ..._engine.base import dtypes
 from ..._engine.ir.sizes import Symbol
-from ...tensor._arguments import (
-    dtype_of,
-    integers,
-    ndim_of,
-    plain,
-    shape_of,
-)
+from ...tensor._arguments import dtype_of, integers, ndim_of, plain, shape_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C, in_place
 from ...tensor._tensor import Tensor
-from ._arguments import (
-    is_channels_last,
-    require_rank,
-)
+from ._arguments import is_channels_last, require_rank
 
 
 def _check_chance(function: str, p: Any) -> None:

@@ -8,17 +8,10 @@ import numpy as np
 
 from ..._engine.base import dtypes
 from ..._engine.base.dtypes import Array
-from ...tensor._arguments import (
-    plain,
-    shape_of,
-)
+from ...tensor._arguments import plain, shape_of
 from ...tensor._ops import C, from_numpy
 from ...tensor._tensor import Tensor
-from ._arguments import (
-    per_axis,
-    pooled_size,
-    require_rank,
-)
+from ._arguments import per_axis, pooled_size, require_rank
 
 
 def _fractional_cells(length: int, count: int, size: int, u: float) -> Array:

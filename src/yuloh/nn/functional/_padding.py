@@ -6,18 +6,11 @@ from typing import Any
 
 from ..._engine.ir.sizes import known
 from ..._engine.ops.padding import padded
-from ...tensor._arguments import (
-    integers,
-    ndim_of,
-    plain,
-    shape_of,
-)
+from ...tensor._arguments import integers, ndim_of, plain, shape_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor, wrap
-from ._arguments import (
-    LAYOUTS,
-)
+from ._arguments import LAYOUTS
 
 
 @aliases(input="x")

@@ -9,22 +9,11 @@ import numpy as np
 
 from ..._engine.base.dtypes import Array
 from ..._engine.ir.sizes import Symbol, known
-from ...tensor._arguments import (
-    dtype_of,
-    ndim_of,
-    plain,
-    shape_of,
-)
+from ...tensor._arguments import dtype_of, ndim_of, plain, shape_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C, from_numpy
 from ...tensor._tensor import Tensor
-from ._arguments import (
-    LAYOUTS,
-    as_numbers,
-    is_channels_last,
-    per_axis,
-    require_rank,
-)
+from ._arguments import LAYOUTS, as_numbers, is_channels_last, per_axis, require_rank
 from .pooling import _adaptive
 
 _MODES = ("nearest", "linear", "bilinear", "bicubic", "trilinear", "area")

@@ -8,18 +8,11 @@ import numpy as np
 
 from ..._engine.eager import placement
 from ..._engine.ir.sizes import same
-from ...tensor._arguments import (
-    dtype_of,
-    ndim_of,
-    shape_of,
-)
+from ...tensor._arguments import dtype_of, ndim_of, shape_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C, from_numpy
 from ...tensor._tensor import Tensor
-from ._arguments import (
-    per_axis,
-    require_rank,
-)
+from ._arguments import per_axis, require_rank
 from ._dropout import alpha_dropout, dropout, dropout1d, dropout2d, dropout3d, feature_alpha_dropout
 from ._padding import pad, zeropad2d
 from ._resizing import interpolate, upsample

@@ -5,10 +5,7 @@ from __future__ import annotations
 import math
 
 from ..._engine.ir.sizes import same_shape
-from ...tensor._arguments import (
-    ndim_of,
-    shape_of,
-)
+from ...tensor._arguments import ndim_of, shape_of
 from ...tensor._declare import aliases
 from ...tensor._norms import row_differences
 from ...tensor._ops import C

@@ -9,11 +9,7 @@ import numpy as np
 from ..._engine import eager
 from ..._engine.eager.device_array import on_host
 from ..._engine.ir.sizes import same
-from ...tensor._arguments import (
-    dtype_of,
-    plain,
-    shape_of,
-)
+from ...tensor._arguments import dtype_of, plain, shape_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor

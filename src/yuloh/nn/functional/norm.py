@@ -8,20 +8,11 @@ from typing import Any
 from ..._engine import eager
 from ..._engine.ir.schema import capturing
 from ..._engine.ir.sizes import differ, known, same, shapes_differ
-from ...tensor._arguments import (
-    integers,
-    ndim_of,
-    shape_of,
-    sizes,
-)
+from ...tensor._arguments import integers, ndim_of, shape_of, sizes
 from ...tensor._declare import aliases
 from ...tensor._ops import C, store
 from ...tensor._tensor import Tensor
-from ._arguments import (
-    to_channels_first,
-    to_channels_last,
-    two_way_layout,
-)
+from ._arguments import to_channels_first, to_channels_last, two_way_layout
 
 __all__ = [
     "batch_norm",

@@ -10,10 +10,7 @@ import math
 from typing import Any
 
 from ..._engine.ir.sizes import known, same_shape, smaller
-from ...tensor._arguments import (
-    integers,
-    shape_of,
-)
+from ...tensor._arguments import integers, shape_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor

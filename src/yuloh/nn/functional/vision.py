@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...tensor._arguments import (
-    is_integer,
-    sizes,
-)
+from ...tensor._arguments import is_integer, sizes
 from ...tensor._declare import aliases
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
-from ._arguments import (
-    is_channels_last,
-)
+from ._arguments import is_channels_last
 
 __all__ = ["affine_grid", "channel_shuffle", "grid_sample", "pixel_shuffle", "pixel_unshuffle"]
 

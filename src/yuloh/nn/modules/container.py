@@ -2,10 +2,6 @@
 
 from ..layer.container import LayerDict as ModuleDict
 from ..layer.container import LayerList as ModuleList
-from ..layer.container import (
-    ParameterDict,
-    ParameterList,
-    Sequential,
-)
+from ..layer.container import ParameterDict, ParameterList, Sequential
 
 __all__ = ["ModuleDict", "ModuleList", "ParameterDict", "ParameterList", "Sequential"]
