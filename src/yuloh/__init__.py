@@ -40,6 +40,7 @@ else:
 _importing.share_lock(__name__, __path__[0])
 
 __version__ = version.full_version
+__git_commit__ = version.commit
 
 newaxis = None
 
@@ -101,6 +102,8 @@ def _load_name(name: str) -> _typing.Any:
             return globals().setdefault(name, getattr(_load(module), name))
     if name in ("_C_ops", "_legacy_C_ops") or name in _lazy_modules():
         return _load(name)
+    if name == "paddle":  # Paddle's package imports itself, and programs have come to spell it twice
+        return _importlib.import_module(__name__)
     if name == "__all__":
         return [
             name for name in __dir__() if not name.startswith("_") and name not in ("core", *_lazy_modules())

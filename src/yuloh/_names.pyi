@@ -112,12 +112,12 @@ def arange(start: _typing.Any = 0, end: _typing.Any = None, step: _typing.Any = 
 @_typing.overload
 def arange(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def argmax(x: _Tensor, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None) -> _Tensor:
+def argmax(x: _Tensor, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return where the largest element along `axis` first occurs, or its flat index if `axis` is None.'
 @_typing.overload
 def argmax(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def argmin(x: _Tensor, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None) -> _Tensor:
+def argmin(x: _Tensor, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return where the smallest element along `axis` first occurs, or its flat index if `axis` is None.'
 @_typing.overload
 def argmin(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -145,7 +145,7 @@ def as_tensor(data: _typing.Any, dtype: _typing.Any = None, device: _typing.Any 
 def asarray(obj: _typing.Any, *, dtype: _typing.Any = None, device: _typing.Any = None, copy: _builtins.bool | None = None, requires_grad: _builtins.bool = False) -> _Tensor:
     'As `to_tensor`. With `copy=False`, share the memory of a tensor or array instead, or fail.'
 @_typing.overload
-def asin(x: _Tensor, name: _builtins.str | None = None) -> _Tensor:
+def asin(x: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return the inverse sine, in radians.'
 @_typing.overload
 def asin(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -393,15 +393,21 @@ def cumprod(x: _Tensor, dim: _builtins.int | None = None, *, dtype: _typing.Any 
     'Return running products along `dim`, or over the flattened `x`.'
 @_typing.overload
 def cumprod(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
+@_typing.overload
 def cumprod_(x: _Tensor, dim: _builtins.int | None = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
     'As `cumprod`, but the result replaces the elements of `x`, which is returned.'
+@_typing.overload
+def cumprod_(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
 def cumsum(x: _Tensor, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return running sums along `axis`, or over the flattened `x`. Integers give int64 by default.'
 @_typing.overload
 def cumsum(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
+@_typing.overload
 def cumsum_(x: _Tensor, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
     'As `cumsum`, but the result replaces the elements of `x`, which is returned.'
+@_typing.overload
+def cumsum_(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 def cumulative_trapezoid(y: _Tensor, x: _Tensor | None = None, dx: _typing.Any = None, axis: _builtins.int = -1, name: _builtins.str | None = None) -> _Tensor:
     'As `trapezoid`, with the integral up to each sample after the first.'
 from yuloh import dataset as dataset
@@ -419,7 +425,7 @@ def diag_embed(input: _typing.Any, offset: _builtins.int = 0, dim1: _builtins.in
 def diagflat(x: _Tensor, offset: _builtins.int = 0, name: _builtins.str | None = None) -> _Tensor:
     'Return a matrix that has all the elements of `x` on a diagonal.'
 @_typing.overload
-def diagonal(x: _Tensor, offset: _builtins.int = 0, axis1: _builtins.int = 0, axis2: _builtins.int = 1, name: _builtins.str | None = None) -> _Tensor:
+def diagonal(x: _Tensor, offset: _builtins.int = 0, axis1: _builtins.int = 0, axis2: _builtins.int = 1, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Replace two axes by a last one that holds their diagonal. A positive `offset` is above the main one.'
 @_typing.overload
 def diagonal(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -524,7 +530,7 @@ def expand(x: _Tensor, shape: _typing.Any, name: _builtins.str | None = None) ->
 @_typing.overload
 def expand(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def expand_as(x: _Tensor, y: _Tensor, name: _builtins.str | None = None) -> _Tensor:
+def expand_as(x: _Tensor, y: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return a copy of `x` broadcast to the shape of `y`.'
 @_typing.overload
 def expand_as(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -833,12 +839,12 @@ def is_tensor(x: _typing.Any) -> _builtins.bool:
 @_typing.overload
 def is_tensor(*args: _typing.Any, **named: _typing.Any) -> _builtins.bool: ...
 @_typing.overload
-def isclose(x: _Tensor, y: _Tensor, rtol: _typing.Any = 1e-05, atol: _typing.Any = 1e-08, equal_nan: _builtins.bool = False, name: _builtins.str | None = None) -> _Tensor:
+def isclose(x: _Tensor, y: _Tensor, rtol: _typing.Any = 1e-05, atol: _typing.Any = 1e-08, equal_nan: _builtins.bool = False, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return whether `abs(x - y) <= atol + rtol * abs(y)`, for each pair.'
 @_typing.overload
 def isclose(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def isfinite(x: _Tensor, name: _builtins.str | None = None) -> _Tensor:
+def isfinite(x: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return whether each element is neither NaN nor infinite.'
 @_typing.overload
 def isfinite(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -848,12 +854,12 @@ def isin(x: _Tensor, test_x: _Tensor, assume_unique: _builtins.bool = False, inv
 @_typing.overload
 def isin(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def isinf(x: _Tensor, name: _builtins.str | None = None) -> _Tensor:
+def isinf(x: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return whether each element is infinite.'
 @_typing.overload
 def isinf(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def isnan(x: _Tensor, name: _builtins.str | None = None) -> _Tensor:
+def isnan(x: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return whether each element is NaN.'
 @_typing.overload
 def isnan(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -1309,7 +1315,7 @@ def reverse(x: _Tensor, axis: _typing.Any, name: _builtins.str | None = None) ->
 @_typing.overload
 def reverse(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
-def roll(x: _Tensor, shifts: _typing.Any, axis: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
+def roll(x: _Tensor, shifts: _typing.Any, axis: _typing.Any = None, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Move the elements on by `shifts` along `axis`, or in flat order. Those that drop off come in again.'
 @_typing.overload
 def roll(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...

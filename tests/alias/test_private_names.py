@@ -84,6 +84,11 @@ def test_old_names_of_dtypes_and_modes():
     assert paddle.rand([2]).tolist() == first.tolist()
 
 
+def test_the_package_knows_itself_and_its_commit():
+    assert paddle.paddle is paddle and "paddle" not in paddle.__all__
+    assert paddle.__git_commit__ == paddle.version.commit
+
+
 def test_flags(monkeypatch, tmp_path):
     monkeypatch.setattr(paddle.framework._flags, "_set", {})
     paddle.set_flags({"FLAGS_cudnn_deterministic": 1, "FLAGS_enable_pir_api": False})

@@ -144,12 +144,12 @@ class Attached:
     def apply_(self, /, func: _typing.Callable[[_Tensor], _Tensor]) -> _Tensor:
         "As `apply`, but the result replaces this tensor's elements."
     @_typing.overload
-    def argmax(self, /, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None) -> _Tensor:
+    def argmax(self, /, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return where the largest element along `axis` first occurs, or its flat index if `axis` is None.'
     @_typing.overload
     def argmax(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
-    def argmin(self, /, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None) -> _Tensor:
+    def argmin(self, /, axis: _typing.Any = None, keepdim: _builtins.bool = False, dtype: _typing.Any = 'int64', name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return where the smallest element along `axis` first occurs, or its flat index if `axis` is None.'
     @_typing.overload
     def argmin(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -173,7 +173,7 @@ class Attached:
     def as_strided(self, /, shape: _typing.Any, stride: _typing.Any, offset: _builtins.int = 0, name: _builtins.str | None = None) -> _Tensor:
         'Return a view of the memory of `x`. `stride` counts elements, and `offset` bytes.'
     @_typing.overload
-    def asin(self, /, name: _builtins.str | None = None) -> _Tensor:
+    def asin(self, /, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return the inverse sine, in radians.'
     @_typing.overload
     def asin(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -417,15 +417,21 @@ class Attached:
         'Return running products along `dim`, or over the flattened `x`.'
     @_typing.overload
     def cumprod(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
+    @_typing.overload
     def cumprod_(self, /, dim: _builtins.int | None = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
         'As `cumprod`, but the result replaces the elements of `x`, which is returned.'
+    @_typing.overload
+    def cumprod_(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
     def cumsum(self, /, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return running sums along `axis`, or over the flattened `x`. Integers give int64 by default.'
     @_typing.overload
     def cumsum(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
+    @_typing.overload
     def cumsum_(self, /, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
         'As `cumsum`, but the result replaces the elements of `x`, which is returned.'
+    @_typing.overload
+    def cumsum_(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     def cumulative_trapezoid(self, /, x: _Tensor | None = None, dx: _typing.Any = None, axis: _builtins.int = -1, name: _builtins.str | None = None) -> _Tensor:
         'As `trapezoid`, with the integral up to each sample after the first.'
     @property
@@ -456,7 +462,7 @@ class Attached:
     def diagflat(self, /, offset: _builtins.int = 0, name: _builtins.str | None = None) -> _Tensor:
         'Return a matrix that has all the elements of `x` on a diagonal.'
     @_typing.overload
-    def diagonal(self, /, offset: _builtins.int = 0, axis1: _builtins.int = 0, axis2: _builtins.int = 1, name: _builtins.str | None = None) -> _Tensor:
+    def diagonal(self, /, offset: _builtins.int = 0, axis1: _builtins.int = 0, axis2: _builtins.int = 1, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Replace two axes by a last one that holds their diagonal. A positive `offset` is above the main one.'
     @_typing.overload
     def diagonal(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -550,7 +556,7 @@ class Attached:
     @_typing.overload
     def expand(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
-    def expand_as(self, /, y: _Tensor, name: _builtins.str | None = None) -> _Tensor:
+    def expand_as(self, /, y: _Tensor, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return a copy of `x` broadcast to the shape of `y`.'
     @_typing.overload
     def expand_as(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -859,12 +865,12 @@ class Attached:
     @_typing.overload
     def is_tensor(self, *args: _typing.Any, **named: _typing.Any) -> _builtins.bool: ...
     @_typing.overload
-    def isclose(self, /, y: _Tensor, rtol: _typing.Any = 1e-05, atol: _typing.Any = 1e-08, equal_nan: _builtins.bool = False, name: _builtins.str | None = None) -> _Tensor:
+    def isclose(self, /, y: _Tensor, rtol: _typing.Any = 1e-05, atol: _typing.Any = 1e-08, equal_nan: _builtins.bool = False, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return whether `abs(x - y) <= atol + rtol * abs(y)`, for each pair.'
     @_typing.overload
     def isclose(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
-    def isfinite(self, /, name: _builtins.str | None = None) -> _Tensor:
+    def isfinite(self, /, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return whether each element is neither NaN nor infinite.'
     @_typing.overload
     def isfinite(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -874,12 +880,12 @@ class Attached:
     @_typing.overload
     def isin(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
-    def isinf(self, /, name: _builtins.str | None = None) -> _Tensor:
+    def isinf(self, /, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return whether each element is infinite.'
     @_typing.overload
     def isinf(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
-    def isnan(self, /, name: _builtins.str | None = None) -> _Tensor:
+    def isnan(self, /, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return whether each element is NaN.'
     @_typing.overload
     def isnan(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
@@ -1342,7 +1348,7 @@ class Attached:
     @_typing.overload
     def reverse(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
-    def roll(self, /, shifts: _typing.Any, axis: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
+    def roll(self, /, shifts: _typing.Any, axis: _typing.Any = None, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Move the elements on by `shifts` along `axis`, or in flat order. Those that drop off come in again.'
     @_typing.overload
     def roll(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...

@@ -45,36 +45,41 @@ def stack(x: Any, axis: int = 0, name: str | None = None) -> Tensor:
     return C.stack(alike_all("stack", x), plain(axis))
 
 
+def _parts(name: str, given: Any) -> list[Tensor]:
+    """Unlike `concat` and `stack`, NumPy's joining functions take a tensor as the list of its rows."""
+    return alike_all(name, list(given) if isinstance(given, Tensor) else given)
+
+
 @public(method=False)
 def hstack(x: Any, name: str | None = None) -> Tensor:
     """Join tensors along their second axis, or vectors and numbers end to end."""
-    parts = [*map(atleast_1d, alike_all("hstack", x))]
+    parts = [*map(atleast_1d, _parts("hstack", x))]
     return C.concat(parts, 0 if ndim_of(parts[0]) == 1 else 1)
 
 
 @public("row_stack", method=False)
 def vstack(x: Any, name: str | None = None) -> Tensor:
     """Join tensors along their first axis, taking vectors as rows."""
-    return C.concat([*map(atleast_2d, alike_all("vstack", x))], 0)
+    return C.concat([*map(atleast_2d, _parts("vstack", x))], 0)
 
 
 @public(method=False)
 def dstack(x: Any, name: str | None = None) -> Tensor:
     """Join tensors along their third axis, after `atleast_3d`."""
-    return C.concat([*map(atleast_3d, alike_all("dstack", x))], 2)
+    return C.concat([*map(atleast_3d, _parts("dstack", x))], 2)
 
 
 @public(method=False)
 def column_stack(x: Any, name: str | None = None) -> Tensor:
     """Join tensors along their second axis, taking vectors as columns."""
-    parts = map(atleast_1d, alike_all("column_stack", x))
+    parts = map(atleast_1d, _parts("column_stack", x))
     return C.concat([C.unsqueeze(part, 1) if ndim_of(part) == 1 else part for part in parts], 1)
 
 
 @public()
 def block_diag(inputs: Any, name: str | None = None) -> Tensor:
     """Lay matrices corner to corner along a diagonal, with zeros around them. Vectors count as rows."""
-    blocks = [*map(atleast_2d, alike_all("block_diag", inputs))]
+    blocks = [*map(atleast_2d, _parts("block_diag", inputs))]
     if any(ndim_of(block) > 2 for block in blocks):
         raise ValueError(f"block_diag: the shapes {[*map(shape_of, blocks)]} must have at most 2 axes.")
     ends = [0, *itertools.accumulate(shape_of(block)[1] for block in blocks)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.ir.sizes import below, differ, known, same
-from ._arguments import axis_of, dtype_of, ndim_of, plain, shape_of, sizes, usual_aliases
+from ._arguments import axis_of, dtype_of, ndim_of, plain, shape_of, sizes, takes_out, usual_aliases
 from ._declare import aliases, public, spread_sizes
 from ._ops import C
 from ._promotion import alike_all, constant
@@ -27,6 +27,7 @@ def expand(x: Tensor, shape: Any, name: str | None = None) -> Tensor:
 
 @public()
 @usual_aliases
+@takes_out
 def expand_as(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     """Return a copy of `x` broadcast to the shape of `y`."""
     return C.expand_as(x, y, [size if known(size) else -1 for size in shape_of(y)])

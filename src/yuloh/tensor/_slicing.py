@@ -6,7 +6,7 @@ from typing import Any
 
 from .._engine.base import dtypes
 from .._engine.ir.sizes import below, known, larger, shapes_differ, smaller
-from ._arguments import axis_of, dtype_of, integers, ndim_of, plain, shape_of, sizes
+from ._arguments import axis_of, dtype_of, integers, ndim_of, plain, shape_of, sizes, takes_out
 from ._declare import aliases, method, public
 from ._indexing import positions_in
 from ._ops import C, in_place
@@ -54,6 +54,7 @@ def crop(x: Tensor, shape: Any = None, offsets: Any = None, name: str | None = N
 
 @public()
 @aliases(input="x", dim1="axis1", dim2="axis2")
+@takes_out
 def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, name: str | None = None) -> Tensor:
     """Replace two axes by a last one that holds their diagonal. A positive `offset` is above the main one."""
     return C.diagonal(x, offset, axis1, axis2)

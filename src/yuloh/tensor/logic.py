@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._engine.base import dtypes
-from ._arguments import dtype_of, usual_aliases
+from ._arguments import dtype_of, takes_out, usual_aliases
 from ._declare import public
 from ._ops import C, store
 from ._promotion import alike
@@ -24,11 +24,9 @@ logical_and = binary("logical_and", "Return whether both of each pair are nonzer
 logical_or = binary("logical_or", "Return whether either of each pair is nonzero.")
 logical_xor = binary("logical_xor", "Return whether exactly one of each pair is nonzero.")
 logical_not = unary("logical_not", "Return whether each element is zero.")
-isnan = unary("isnan", "Return whether each element is NaN.", in_place=False, out=False)
-isinf = unary("isinf", "Return whether each element is infinite.", in_place=False, out=False)
-isfinite = unary(
-    "isfinite", "Return whether each element is neither NaN nor infinite.", in_place=False, out=False
-)
+isnan = unary("isnan", "Return whether each element is NaN.", in_place=False)
+isinf = unary("isinf", "Return whether each element is infinite.", in_place=False)
+isfinite = unary("isfinite", "Return whether each element is neither NaN nor infinite.", in_place=False)
 
 
 @public()
@@ -51,6 +49,7 @@ def isreal(x: Tensor, name: str | None = None) -> Tensor:
 
 @public()
 @usual_aliases
+@takes_out
 def isclose(
     x: Tensor,
     y: Tensor,

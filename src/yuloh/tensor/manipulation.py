@@ -10,7 +10,7 @@ import numpy as np
 from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import Symbol, Undecided, known
 from ..framework._dtypes import engine_dtype
-from ._arguments import axis_of, integers, ndim_of, plain, shape_of, sizes, usual_aliases
+from ._arguments import axis_of, integers, ndim_of, plain, shape_of, sizes, takes_out, usual_aliases
 from ._declare import Function, aliases, method, public, spread_sizes
 from ._ops import C, become, require_changeable
 from ._placing import sent_to_selected
@@ -237,6 +237,7 @@ def flip(x: Tensor, axis: Any, name: str | None = None) -> Tensor:
 
 @public()
 @aliases(input="x", dims="axis")
+@takes_out
 def roll(x: Tensor, shifts: Any, axis: Any = None, name: str | None = None) -> Tensor:
     """Move the elements on by `shifts` along `axis`, or in flat order. Those that drop off come in again."""
     return C.roll(x, sizes(shifts), integers(axis))

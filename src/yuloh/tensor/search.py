@@ -26,6 +26,7 @@ def _index_dtype(dtype: Any) -> Any:
 
 @public()
 @usual_aliases
+@takes_out
 def argmax(
     x: Tensor, axis: Any = None, keepdim: bool = False, dtype: Any = "int64", name: str | None = None
 ) -> Tensor:
@@ -35,6 +36,7 @@ def argmax(
 
 @public()
 @usual_aliases
+@takes_out
 def argmin(
     x: Tensor, axis: Any = None, keepdim: bool = False, dtype: Any = "int64", name: str | None = None
 ) -> Tensor:

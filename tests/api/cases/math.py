@@ -145,6 +145,31 @@ def case_out(paddle, make):
     return same, view, with_gradients(paddle, [other], x), values, indices
 
 
+def case_out_that_no_signature_shows(paddle, make):
+    x = paddle.to_tensor(make([2, 3])).clip(-0.9, 0.9)
+    calls = [(getattr(paddle, name), x) for name in ("argmax", "argmin", "asin", "diagonal")]
+    calls += [(getattr(paddle, name), 1 / x.floor()) for name in ("isfinite", "isinf", "isnan")]
+    calls += [(paddle.isclose, x, x.abs()), (paddle.expand_as, x[0], x), (paddle.roll, x, 1)]
+    results = []
+    for function, *args in [*calls, (paddle.nn.functional.gelu, x)]:
+        results.append(paddle.zeros_like(function(*args)))
+        function(*args, out=results[-1])
+    return results
+
+
+def case_scans_in_place_flatten(paddle, make):
+    (x,) = leaves(paddle, make, [2, 3])
+    sums, products, rows = x * 1, x * 1, x * 1
+    returned = sums.cumsum_(), paddle.cumprod_(products), rows.cumsum_(1)
+    return returned[0] is sums, with_gradients(paddle, [sums, products, rows], x)
+
+
+def case_a_tensor_joins_as_its_rows(paddle, make):
+    (x,) = leaves(paddle, make, [3, 2])
+    names = "hstack", "vstack", "dstack", "column_stack", "block_diag"
+    return with_gradients(paddle, [getattr(paddle, name)(x) for name in names], x)
+
+
 def case_broadcast_shapes(paddle, make):
     unknown = paddle.broadcast_shape([-1, 1, -1], [3, 2])
     return unknown, paddle.broadcast_shapes([2, 1], [3], []), outcome(paddle.broadcast_shape, [2], [3])

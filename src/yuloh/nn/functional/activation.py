@@ -121,11 +121,13 @@ def selu(
 
 
 @aliases(input="x")
-def gelu(x: Tensor, approximate: bool | str = False, name: str | None = None) -> Tensor:
+def gelu(
+    x: Tensor, approximate: bool | str = False, name: str | None = None, *, out: Tensor | None = None
+) -> Tensor:
     """Return `x` times the normal distribution function at `x`. True or 'tanh' approximates that by tanh."""
     if isinstance(approximate, str) and approximate not in ("tanh", "none"):
         raise ValueError(f"gelu: approximate is {approximate!r}, but must be a bool, 'tanh' or 'none'.")
-    return C.gelu(x, bool(approximate) and approximate != "none")
+    return store(out, C.gelu(x, bool(approximate) and approximate != "none"))
 
 
 @aliases(input="x")
