@@ -17,6 +17,7 @@ from .sampling import Make, Sample, Samples
 from .windows import Sizes, along, is_channels_last, join_shape, per_axis, split_shape
 
 _RANKS = {"nearest": (4, 5), "linear": (3,), "bilinear": (4,), "bicubic": (4,), "trilinear": (5,)}
+RESIZE_OPS = tuple(f"{method}_interp" for method in _RANKS)
 
 
 class Taps(NamedTuple):

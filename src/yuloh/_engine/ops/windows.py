@@ -66,6 +66,10 @@ def is_channels_last(data_format: str) -> bool:
     return data_format in _CHANNELS_LAST
 
 
+def channel_axis(data_format: str) -> int:
+    return -1 if is_channels_last(data_format) else 1
+
+
 def split_shape(shape: Sizes, data_format: str) -> tuple[int, int, Sizes]:
     """Return the batch size, the channel count and the spatial sizes."""
     if is_channels_last(data_format):
@@ -144,6 +148,13 @@ def sliding_window(
 
 # A window is resolved for a shape rule and again for a kernel, and many layers share one.
 _plain_window = functools.lru_cache(maxsize=256)(sliding_window)
+
+
+def filter_grad_window(
+    sizes: Sizes, kernel_size: Sizes, strides: Sizes, paddings: Sizes, dilations: Sizes, **_: Any
+) -> Window:
+    """Take the input's spatial sizes, and the arguments of `conv_filter_grad`."""
+    return sliding_window("conv_filter_grad", sizes, kernel_size, strides, paddings, dilations)
 
 
 def transposed_window(

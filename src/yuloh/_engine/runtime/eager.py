@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,7 +9,8 @@ from ..base import settings
 from ..eager import programs
 from ..eager.calls import is_own
 from ..ir import Builder, Graph, TensorType, Undecided
-from .cpu import CpuBackend, Workspace
+from .compiled import Workspaces
+from .cpu import CpuBackend
 from .session import Session
 
 _MAX_LAYOUTS = 8
@@ -30,14 +30,9 @@ def traced(
     return Graph(builder.block, [], []), [result is not None for result in results]
 
 
-class _PerThread(threading.local):
-    def __init__(self) -> None:
-        self.workspace = Workspace()
-
-
 class _Compiler:
     def __init__(self) -> None:
-        self._local = _PerThread()
+        self._workspaces = Workspaces()
 
     def has_kernel(self, op_name: str) -> bool:
         return op_name in CpuBackend.lowerings
@@ -58,7 +53,7 @@ class _Compiler:
         def program(arrays: Sequence[Any]) -> list[Any]:
             layout = tuple([array.flags.aligned and array.strides for array in arrays])
             run, container = shortcuts.get(layout, general)
-            outputs = run(arrays, self._local.workspace)
+            outputs = run(arrays, self._workspaces.workspace)
             if layout not in shortcuts and False not in layout and len(shortcuts) < _MAX_LAYOUTS:
                 others = [[*arrays, *outputs[:index], *outputs[index + 1 :]] for index in range(len(outputs))]
                 are_own = (shortcut := session.shortcut(arrays)) != session.run and all(

@@ -17,9 +17,8 @@ class _Tap(NamedTuple):
     gain_at: Expr  # where its weight is in `mask`
     down: Expr
     right: Expr
-    corners: list[
-        tuple[Expr, Expr]
-    ]  # where each of its four pixels is in `x`, and whether it is in the image
+    # Where each of its four pixels is in `x`, and whether it is in the image.
+    corners: list[tuple[Expr, Expr]]
 
     def shares(self) -> list[Expr]:
         return [a * b for a in (1 - self.down, self.down) for b in (1 - self.right, self.right)]

@@ -33,9 +33,8 @@ TOGETHER, RUNS, SCATTERED, APART = "together", "runs", "scattered", "apart"
 # How the right matrix lies: as `pack` leaves it, or with each row or each column together.
 PACKED, BY_ROW, BY_COLUMN = "packed", "by row", "by column"
 _ROWS_AHEAD = 16
-_UNROLLED = (
-    4  # terms in each turn of the inner loop, a power of two. With SSE2 or NEON, LLVM would spill sums.
-)
+# Terms in each turn of the inner loop, a power of two. SSE2 and NEON take one, or LLVM would spill sums.
+_UNROLLED = 4
 BAND_ROWS = 48  # of a left matrix that lies by column, copied together
 
 # Loops over offsets in a left row, given how many to take in each turn.
@@ -70,9 +69,13 @@ def choose_tile(target: Target, columns: int) -> Tile:
     return Tile(*min(shapes, key=lambda shape: -vectors % shape[1]), lanes)
 
 
+def even_part(count: int, most: int) -> int:
+    """Return the size that cuts `count` into the fewest equal parts of at most `most`."""
+    return -(-count // -(-count // most))
+
+
 def piece_length_for(length: int) -> int:
-    """Return the length that cuts `length` into the fewest equal pieces of at most MAX_PIECE."""
-    return -(-length // -(-length // MAX_PIECE))
+    return even_part(length, MAX_PIECE)
 
 
 def pack(matrices: Array, tile: Tile) -> Array:

@@ -179,9 +179,8 @@ def winograd(
     def transform_input(index: Expr, image: Expr, y: Expr, left: Expr) -> None:
         corner, sources = geometry.square(x, zeros, image, y, left, span)
         for channel in vector_starts(channels, lanes):
-            for i, j in itertools.product(
-                range(2, span), range(0, side, 2)
-            ):  # the rows that no earlier patch has touched
+            # Fetch the rows that no earlier patch has touched.
+            for i, j in itertools.product(range(2, span), range(0, side, 2)):
                 lang.prefetch(
                     corner + i * geometry.row_stride + (6 + j) * geometry.pixel_stride + 2 * channel
                 )

@@ -156,7 +156,7 @@ def _winograd(planner: CpuPlanner, x: View, filter: View, window: Window, ending
         weights = planner.repacked(filter, ("winograd", side, tile), transform, transform_by_kernels)
     tiles, panels = -(-patches // tile.rows), tile.panels(columns)
     most_tiles = min(max(_WINOGRAD_BYTES // (4 * point_count * channels), 24), 48) // tile.rows
-    block = -(-tiles // -(-tiles // most_tiles)) * tile.rows
+    block = gemm.even_part(tiles, most_tiles) * tile.rows
     blocks = -(-patches // block)
     block_panels = -(-panels // (1 if planner.threads == 1 else -(-3 * planner.threads // blocks)))
     piece_length = gemm.piece_length_for(channels)

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.dtypes import FLOAT32
 from ...ir import TensorType, ops
 from ...kernels.cpu import depthwise, gemm, winograd
-from ...ops.windows import Window, is_channels_last, sliding_window
+from ...ops.windows import Window, channel_axis, filter_grad_window
 from ..planning.ending import Ending
 from ..planning.movement import padded, with_unit_stride
 from ..planning.products import Batch
@@ -31,10 +31,9 @@ def filter_gradient(
 ) -> View | None:
     if not input.dtype == out_grad.dtype == FLOAT32:
         return None
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     x, grad = input.moved(axis, -1), out_grad.moved(axis, -1)
-    geometry = (args[name] for name in ("kernel_size", "strides", "paddings", "dilations"))
-    window = sliding_window("conv_filter_grad", x.shape[1:-1], *geometry)
+    window = filter_grad_window(x.shape[1:-1], **args)
     if (x.shape[0], *window.out) != grad.shape[:-1]:
         return None
     if _suits_winograd(planner, x, grad, window, groups):

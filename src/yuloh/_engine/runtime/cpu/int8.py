@@ -13,8 +13,9 @@ from ...base.dtypes import FLOAT32, INT8, INT16, INT32, UINT8, Array, DType
 from ...ir import TensorType
 from ...kernels.cpu import dot as dots
 from ...kernels.cpu import int8_gemm, int8_winograd
+from ...kernels.cpu.gemm import even_part
 from ...kernels.cpu.target import Target
-from ...ops.windows import Window, conv_window, is_channels_last
+from ...ops.windows import Window, channel_axis, conv_window
 from ..planning.ending import Ending
 from ..planning.movement import padded, with_unit_stride
 from ..planning.planner import Tail
@@ -93,7 +94,7 @@ def int8_conv2d(
 ) -> View | None:
     if not out.size:
         return None
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     x, filter, window = args["input"].moved(axis, -1), args["filter"], conv_window(**args)
     ending, dot = Ending(planner, out.shape, axis, tail), _dot_for(x, is_rectified)
     if side := _winograd_side(planner, x, filter, window):
@@ -151,14 +152,14 @@ def _launch(
     run_length = left.run_length + -left.run_length % dot.group
     depth, panels, tiles = runs * run_length, tile.panels(columns), -(-rows // tile.rows)
     most_rows = min(max(_BLOCK_BYTES // (depth * dot.left.itemsize), 48), int8_gemm.MAX_BLOCK_ROWS)
-    block_tiles = _even_part(tiles, most_rows // tile.rows)
+    block_tiles = even_part(tiles, most_rows // tile.rows)
     row_blocks = -(-tiles // block_tiles)
     # Cut the columns only if the rows alone would leave threads short of work.
     wanted = 1 if planner.threads == 1 else 8 * planner.threads
     block_panels = max(panels // -(-wanted // (left.products * row_blocks)), 1)
     column_blocks = -(-panels // block_panels)
     panel_bytes = depth * tile.width * dot.right.itemsize
-    held_panels = _even_part(block_panels, max(_HELD_BYTES // panel_bytes, 1))
+    held_panels = even_part(block_panels, max(_HELD_BYTES // panel_bytes, 1))
     pace = 0 if held_panels == panels else int8_gemm.pace_for(dot, tile, block_tiles)
     words: list[View | int] = [
         steps,
@@ -185,11 +186,6 @@ def _launch(
         window_rank=len(left.row_sizes) - 1,
         epilogue=ending.epilogue,
     )
-
-
-def _even_part(count: int, most: int) -> int:
-    """Return the size that cuts `count` into the fewest equal parts of at most `most`."""
-    return -(-count // -(-count // most))
 
 
 def _winograd_side(planner: CpuPlanner, x: View, filter: View, window: Window) -> int:
@@ -219,7 +215,7 @@ def _winograd(
         lambda data: int8_gemm.pack(int8_winograd.transform_filter(data, side), dots.PAIRS, tile),
     )
     most_patches = min(max(_BLOCK_BYTES // (2 * points * channels), 18), int8_winograd.MAX_BLOCK)
-    block_tiles = _even_part(-(-patches // tile.rows), most_patches // tile.rows)
+    block_tiles = even_part(-(-patches // tile.rows), most_patches // tile.rows)
     block, panels = block_tiles * tile.rows, tile.panels(columns)
     blocks = -(-patches // block)
     block_panels = -(-panels // (1 if planner.threads == 1 else -(-3 * planner.threads // blocks)))

@@ -214,9 +214,7 @@ def exportable(planner: CpuPlanner, view: View) -> View:
     """Return a view that is fit to outlive the run: one that does not keep a much larger buffer alive."""
     if view.data is not None or view.buffer.size <= 2 * view.size * view.dtype.itemsize:
         return view
-    out = planner.allocate(view.shape, view.dtype)
-    planner.copy(view, out)
-    return out
+    return planner.copied(view)
 
 
 def _maker(view: View) -> Callable[[Sequence[Array]], Array]:

@@ -107,10 +107,10 @@ def launch_gemm(
         -(-tiles // block_tiles),
         -(-panels // block_panels),
     )
-    group = _even_part(block_panels, _GROUP_COLUMNS // tile.width)
+    group = gemm.even_part(block_panels, _GROUP_COLUMNS // tile.width)
 
     piece_length = gemm.piece_length_for(left.run_length)
-    piece_runs = _even_part(runs, max(gemm.MAX_PIECE // left.run_length, 1))
+    piece_runs = gemm.even_part(runs, max(gemm.MAX_PIECE // left.run_length, 1))
     lines_ahead = -(-piece_runs * piece_length * tile.width // (LINE_FLOATS * block_rows // tile.rows))
     if tiles == 1 and is_packed:
         # Nothing is used twice, and the processor fetches one unbroken stream faster than we can.
@@ -143,7 +143,7 @@ def _launch_streamed(planner: CpuPlanner, left: Left, right: Right, columns: int
     block = 1
     if is_by_row:
         most = min(streamed_gemm.MAX_SUMS // (rows * lanes), -(-vectors // planner.threads))
-        words.append(block := _even_part(vectors, most))
+        words.append(block := gemm.even_part(vectors, most))
     kernel = streamed_gemm.gemm_by_rows if is_by_row else streamed_gemm.gemm_by_columns
     cycles = depth * columns / 2
     planner.launch(
@@ -183,11 +183,6 @@ def _left(x: View) -> Left:
 
 def _lies_by_column(x: View) -> bool:
     return x.strides[-2] == 1 != x.strides[-1] and x.shape[-2] >= gemm.BAND_ROWS and x.shape[-1] > 1
-
-
-def _even_part(count: int, most: int) -> int:
-    """Return the size that cuts `count` into the fewest equal parts of at most `most`."""
-    return -(-count // -(-count // most))
 
 
 @LOWERINGS.add("matmul", takes_tail=True)

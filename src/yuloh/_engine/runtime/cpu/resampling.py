@@ -10,8 +10,8 @@ import numpy as np
 from ...base.dtypes import FLOAT32, INT32
 from ...ir import TensorType
 from ...kernels.cpu import resampling
-from ...ops.resize import resize_taps
-from ...ops.windows import is_channels_last, pool_cells
+from ...ops.resize import RESIZE_OPS, resize_taps
+from ...ops.windows import channel_axis, pool_cells
 from ..planning.ending import Ending
 from ..planning.movement import with_unit_stride
 from ..planning.planner import Tail
@@ -24,7 +24,7 @@ from .reductions import reduce
 def pool(planner: CpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -> View | None:
     if out.dtype != FLOAT32 or not out.size:
         return None
-    axis, kind = -1 if is_channels_last(args["data_format"]) else 1, args["pooling_type"]
+    axis, kind = channel_axis(args["data_format"]), args["pooling_type"]
     x = args["x"].moved(axis, -1)
     is_global = (args["adaptive"] or args["global_pooling"]) and out.size == x.shape[0] * x.shape[-1]
     axes = [] if kind == "avg" and is_global else pool_cells(**args)  # a plain mean needs no tables
@@ -57,15 +57,13 @@ def pool(planner: CpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -
     return ending.result()
 
 
-@LOWERINGS.add(
-    *(f"{name}_interp" for name in ("nearest", "linear", "bilinear", "bicubic", "trilinear")), takes_tail=True
-)
+@LOWERINGS.add(*RESIZE_OPS, takes_tail=True)
 def resize(planner: CpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -> View | None:
     if out.dtype != FLOAT32:
         return None
     if out.shape == args["x"].shape:
         return planner.finish(args["x"], tail)
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     x, axes = with_unit_stride(planner, args["x"].moved(axis, -1)), resize_taps(**args)
     sizes, taps = [len(indices) for indices, _ in axes], axes[0].indices.shape[1]
     tables = [
@@ -89,7 +87,7 @@ def resize(planner: CpuPlanner, out: TensorType, tail: Tail | None, **args: Any)
 
 @LOWERINGS.add("pool_grad")
 def pool_grad(planner: CpuPlanner, out: TensorType, out_grad: View, **args: Any) -> View | None:
-    axis, kind = -1 if is_channels_last(args["data_format"]) else 1, args["pooling_type"]
+    axis, kind = channel_axis(args["data_format"]), args["pooling_type"]
     x, grad, axes = args["x"].moved(axis, -1), out_grad.moved(axis, -1), pool_cells(**args)
     images, *sizes, channels = x.shape
     out_sizes = [len(cells.start) for cells in axes]

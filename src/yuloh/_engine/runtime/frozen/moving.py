@@ -15,7 +15,7 @@ from ...kernels.elements import NATIVE_DTYPES
 from ...ops.windows import pool_cells
 from ..cpu.indexing import gather_by_kernel
 from ..planning import movement
-from ..planning.stand_ins import as_dtype, copied
+from ..planning.stand_ins import as_dtype
 from ..planning.views import View
 from .planner import STAND_INS, FrozenPlanner
 
@@ -60,7 +60,7 @@ def index_add(
     if not _can_combine(x, "add"):
         return None
     index = ops.wrap_index(index, x.shape[axis], "index_add")
-    return _put(planner, copied(planner, x), axis % x.ndim, index, add_value, "add")
+    return _put(planner, planner.copied(x), axis % x.ndim, index, add_value, "add")
 
 
 @STAND_INS.add("scatter")
@@ -69,7 +69,7 @@ def scatter(
 ) -> View | None:
     if not _can_combine(x, kind := "assign" if overwrite else "add"):
         return None
-    index, result = ops.wrap_index(index, x.shape[0], "scatter"), copied(planner, x)
+    index, result = ops.wrap_index(index, x.shape[0], "scatter"), planner.copied(x)
     if not overwrite:
         _put(planner, result, 0, index, ops.full(updates.shape, 0, x.dtype), "assign")
     return _put(planner, result, 0, index, updates, kind)
@@ -105,7 +105,7 @@ def put_along_axis(
 ) -> View | None:
     if (kind := _PUT_KINDS.get(reduce)) is None or not _can_combine(arr, kind):
         return None
-    result = copied(planner, arr)
+    result = planner.copied(arr)
     places = ops.multiply(ops.wrap_index(indices, arr.shape[axis], "put_along_axis"), result.strides[axis])
     for other, grid in enumerate(np.indices(indices.shape, INT64, sparse=True)):
         if other != axis % arr.ndim:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from ...base.dtypes import INT64, Array
-from ...ir import Op, TensorType, known, ops
+from ...ir import Op, TensorType, known
 from ...ir.schema import using
 from ...kernels.cpu import indexing
 from ...kernels.cpu.target import Target
@@ -81,7 +81,7 @@ class FrozenPlanner(CpuPlanner):
     def check(self, faults: View, check: Check) -> None:
         """Fail the run, once it is over, if any of `faults` is not 0. Later kernels must be safe even so."""
         number = self.shared.checks.setdefault(check, len(self.shared.checks) + 1)
-        faults = self.dense(faults if faults.dtype == INT64 else ops.cast(faults, INT64))
+        faults = self.dense(stand_ins.as_dtype(faults, INT64))
         self.launch(indexing.note_fault, 1, faults.size, [faults, self._status, faults.size, number])
 
     def refuse(self, name: str, reason: str) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...eager import evaluate
 from ...ir import IF, ArrayType, Block, Node, Op, Value, ops
-from ...ir.schema import Kind, using
+from ...ir.schema import using
 from ..planning.planner import CannotPlan
-from ..planning.regions import Backend, Partitioner, Region
+from ..planning.regions import Backend, Partitioner, Region, has_arrays
 from ..planning.tasks import Task
 from ..planning.views import View
 from .planner import FrozenPlanner
@@ -57,7 +57,7 @@ class _Walk:
                 step.plan_into(self._planner, self._scope)
             elif step.blocks:
                 self._scope.update(zip(step.outputs, self._control_flow(step), strict=True))
-            elif _has_arrays(step):
+            elif has_arrays(step):
                 self._scope.update(zip(step.outputs, self._array_op(step), strict=True))
             else:
                 Task(step, None).plan(self._planner, self._scope)
@@ -102,14 +102,6 @@ class _Walk:
             raise self._refuse(op, reason)
         op.infer(op.map_inputs(_type_of, args))
         return node.outputs_among(op.pack(_ARRAY_OPS[op.name](self._planner, **args)))
-
-
-def _has_arrays(node: Node) -> bool:
-    takes_one = any(
-        node.op.parameters[name].kind is Kind.TENSOR_ARRAY and node.args[name] is not None
-        for name in node.op.inputs
-    )
-    return takes_one or any(isinstance(value.type, ArrayType) for value in node.outputs)
 
 
 def _each(function: Callable[[Any], Any], item: Any) -> Any:

@@ -9,7 +9,7 @@ from ...base.dtypes import FLOAT32
 from ...ir import TensorType
 from ...kernels.gpu import image_gradients
 from ...kernels.gpu.kernel import THREADS, divisors
-from ...ops.windows import Window, is_channels_last, sliding_window
+from ...ops.windows import Window, channel_axis, filter_grad_window
 from ..planning.ending import Ending
 from ..planning.products import Batch
 from ..planning.views import View
@@ -28,10 +28,9 @@ def filter_gradient(
 ) -> View | None:
     if not input.dtype == out_grad.dtype == FLOAT32:
         return None
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     x, grad = input.moved(axis, -1), out_grad.moved(axis, -1)
-    geometry = (args[name] for name in ("kernel_size", "strides", "paddings", "dilations"))
-    window = sliding_window("conv_filter_grad", x.shape[1:-1], *geometry)
+    window = filter_grad_window(x.shape[1:-1], **args)
     if (x.shape[0], *window.out) != grad.shape[:-1]:
         return None
     grad = planner.reshape(planner.dense(grad), (grad.size // out.shape[0], out.shape[0]))

@@ -12,8 +12,8 @@ from ...base.dtypes import FLOAT32, Array
 from ...ir import TensorType
 from ...kernels.gpu import images
 from ...kernels.gpu.kernel import Kernel, divisors
-from ...ops.resize import resize_taps
-from ...ops.windows import Window, is_channels_last, pool_cells
+from ...ops.resize import RESIZE_OPS, resize_taps
+from ...ops.windows import Window, channel_axis, pool_cells
 from ..planning.convolution import add_convolutions
 from ..planning.ending import Ending
 from ..planning.planner import Tail
@@ -55,8 +55,7 @@ def convolve(planner: GpuPlanner, x: View, filter: View, window: Window, groups:
     is_depthwise = 1 < groups == x.shape[-1] == filter.shape[0]
     if is_depthwise and x.ndim == 4 and math.prod(window.size) <= _MAX_UNROLLED_TAPS:
         if filter.data is None:
-            weights = planner.allocate(filter.moved(0, -1).shape, FLOAT32)
-            planner.copy(filter.moved(0, -1), weights)
+            weights = planner.copied(filter.moved(0, -1))
         else:
             weights = planner.derived(filter, "channels last", lambda data: np.moveaxis(data, 0, -1))
         words: list[int | View] = [weights, *x.shape[1:-1], *movement]
@@ -95,7 +94,7 @@ add_convolutions(LOWERINGS, convolve)
 def pool(planner: GpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -> View | None:
     if out.dtype != FLOAT32 or not out.size:
         return None
-    axis, kind = -1 if is_channels_last(args["data_format"]) else 1, args["pooling_type"]
+    axis, kind = channel_axis(args["data_format"]), args["pooling_type"]
     x = args["x"].moved(axis, -1)
     tables = [np.stack(cells, axis=1).astype(np.int32) for cells in pool_cells(**args)]
     if kind == "avg" and all(
@@ -108,15 +107,13 @@ def pool(planner: GpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -
     return ending.result()
 
 
-@LOWERINGS.add(
-    *(f"{name}_interp" for name in ("nearest", "linear", "bilinear", "bicubic", "trilinear")), takes_tail=True
-)
+@LOWERINGS.add(*RESIZE_OPS, takes_tail=True)
 def resize(planner: GpuPlanner, out: TensorType, tail: Tail | None, **args: Any) -> View | None:
     if out.dtype != FLOAT32:
         return None
     if out.shape == args["x"].shape:
         return planner.finish(args["x"], tail)
-    axis, axes = -1 if is_channels_last(args["data_format"]) else 1, resize_taps(**args)
+    axis, axes = channel_axis(args["data_format"]), resize_taps(**args)
     sizes, taps = [len(indices) for indices, _ in axes], axes[0].indices.shape[1]
     tables = [
         planner.constant(np.ascontiguousarray(table, dtype))

@@ -10,12 +10,11 @@ import numpy as np
 from ...base.dtypes import INT64, Array
 from ...ir import TensorType, ops
 from ...kernels.gpu import indexing
-from ...kernels.gpu.kernel import LANES, THREADS, divisors
+from ...kernels.gpu.kernel import LANES, divisors
 from ...ops.indices import check_range
 from ..planning.views import View
-from .planner import LOWERINGS, Check, GpuPlanner
-
-_SHARE = 16 * THREADS  # indices that one block checks
+from .checks import check_outside
+from .planner import LOWERINGS, GpuPlanner
 
 
 def checked(
@@ -41,17 +40,8 @@ def checked(
     dense = planner.dense(index)
     if index.data is not None:
         check(index.data)
-        return dense
-    status = planner.allocate((-(-index.size // _SHARE), 2), INT64)
-    words = [index.size, _SHARE, -size if from_end else 0, size]
-    planner.launch(
-        indexing.find_bad_index,
-        status.shape[0],
-        [*words, dense, status],
-        index_dtype=index.dtype,
-        padding=padding,
-    )
-    planner.schedule(Check(status, lambda pairs: check(pairs[pairs[:, 0] != 0, 1])), [status])
+    else:
+        check_outside(planner, dense, -size if from_end else 0, size, padding, check)
     return dense
 
 

@@ -2,31 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from ...base.dtypes import BOOL, FLOAT32, FLOAT64, INT64, Array
 from ...ir import TensorType, ops
 from ...kernels.elements import NATIVE_DTYPES
-from ...kernels.gpu import indexing, losses
-from ...kernels.gpu.kernel import THREADS, Kernel
+from ...kernels.gpu import losses
+from ...kernels.gpu.kernel import Kernel
+from ..planning.stand_ins import as_dtype
 from ..planning.views import View
-from .planner import LOWERINGS, Check, GpuPlanner
+from .checks import check_flagged, check_outside
+from .planner import LOWERINGS, GpuPlanner
 from .reductions import launch_rows, reduce, row_lanes
-
-_SHARE = 16 * THREADS  # elements that one block checks
-
-
-def _check_later(planner: GpuPlanner, pairs: View, check: Callable[[Array], Any]) -> None:
-    planner.schedule(Check(pairs, lambda found: check(found[found[:, 0] != 0, 1])), [pairs])
-
-
-def check_flagged(planner: GpuPlanner, x: View, flags: Any, check: Callable[[Array], Any]) -> None:
-    """Have `check` look at some of the elements whose flags are set, among them the first."""
-    pairs = planner.allocate((-(-x.size // _SHARE), 2), x.dtype)
-    words: list[int | View] = [x.size, _SHARE, planner.dense(flags), planner.dense(x), pairs]
-    planner.launch(losses.find_flagged, pairs.shape[0], words, dtype=x.dtype)
-    _check_later(planner, pairs, check)
 
 
 @LOWERINGS.add("check_bounds")
@@ -40,12 +27,12 @@ def check_bounds(planner: GpuPlanner, out: TensorType, x: View, low: float, high
 
 def _checked(planner: GpuPlanner, label: View, classes: int, ignore_index: int | None, op_name: str) -> View:
     """Return integer labels dense, and see to it that they are checked."""
-    label, pairs = planner.dense(label), planner.allocate((-(-label.size // _SHARE), 2), INT64)
-    words: list[int | View] = [label.size, _SHARE, 0, classes, label, pairs]
-    planner.launch(
-        indexing.find_bad_index, pairs.shape[0], words, index_dtype=label.dtype, padding=ignore_index
-    )
-    _check_later(planner, pairs, lambda bad: ops.check_labels.function(bad, classes, ignore_index, op_name))
+    label = planner.dense(label)
+
+    def check(bad: Array) -> None:
+        ops.check_labels.function(bad, classes, ignore_index, op_name)
+
+    check_outside(planner, label, 0, classes, ignore_index, check)
     return label
 
 
@@ -65,13 +52,7 @@ def check_labels(
         check_flagged(
             planner, label, is_fraction, lambda bad: ops.check_labels.function(bad, classes, None, op_name)
         )
-    ids = _checked(
-        planner,
-        label if label.dtype == INT64 else ops.cast(label, INT64),
-        int(classes),
-        ignore_index,
-        op_name,
-    )
+    ids = _checked(planner, as_dtype(label, INT64), int(classes), ignore_index, op_name)
     if ignore_index is None:
         return ids, ops.full(label.shape, True, BOOL)
     counted = ops.not_equal(ids, ignore_index)
@@ -107,7 +88,7 @@ def mean_cross_entropy_grad(
 
     if not out.dtype == out_grad.dtype == FLOAT32:
         return None
-    wide = label if label.dtype == INT64 else ops.cast(label, INT64)
+    wide = as_dtype(label, INT64)
     scale = ops.divide(out_grad, count_of(ops.not_equal(wide, ignore_index), FLOAT32, ignore_index))
     result = planner.allocate(*out)
     _launch(planner, losses.cross_entropy_grad, [planner.dense(input), result, scale], label, ignore_index)

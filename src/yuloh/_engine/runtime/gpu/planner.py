@@ -98,8 +98,7 @@ class GpuPlanner(Planner):
         """As `dense`, and aligned as libraries expect."""
         if view.is_dense(order) and not view.offset * view.dtype.itemsize % LIBRARY_ALIGNMENT:
             return view
-        self.copy(view, out := self.allocate(view.shape, view.dtype, order))
-        return out
+        return self.copied(view, order)
 
     def launch(self, kernel: Kernel, blocks: int, words: Sequence[int | View], **variant: Any) -> None:
         """Schedule a kernel. A View among `words` is passed as the address of its first element."""

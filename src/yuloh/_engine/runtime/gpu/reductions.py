@@ -15,6 +15,7 @@ from ...kernels.gpu.kernel import LANES, THREADS, Kernel, divisors
 from ...ops.reductions import reduced_axes
 from ...passes.fusion import FUSED_REDUCTION
 from ..planning.planner import broadcast_shape
+from ..planning.stand_ins import as_dtype
 from ..planning.views import Sizes, View, axis_order, collapse_axes
 from .planner import LOWERINGS, GpuPlanner, kind_of, lanes_for
 
@@ -128,7 +129,7 @@ def _lower_reduction(
 ) -> View | None:
     if out.dtype not in (FLOAT32, FLOAT64, *(() if kind == "mean" else INDICES)):
         return None
-    x = x if x.dtype == out.dtype else ops.cast(x, out.dtype)
+    x = as_dtype(x, out.dtype)
     axes = reduced_axes(getattr(ops, kind), axis, x.ndim)
     return planner.reshape(reduce(planner, x, axes, kind), out.shape)
 

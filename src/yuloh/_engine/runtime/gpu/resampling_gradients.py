@@ -13,7 +13,7 @@ from ...ir import TensorType
 from ...kernels.gpu import image_gradients
 from ...kernels.gpu.kernel import divisors
 from ...ops.resize import resize_taps
-from ...ops.windows import Cells, is_channels_last, pool_cells
+from ...ops.windows import Cells, channel_axis, pool_cells
 from ..planning.views import View
 from .images import channels_together
 from .planner import LOWERINGS, GpuPlanner, lanes_for
@@ -53,7 +53,7 @@ def max_pool_with_index(
 
 @LOWERINGS.add("pool_grad")
 def pool_grad(planner: GpuPlanner, out: TensorType, out_grad: View, **args: Any) -> View | None:
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     x, grad, axes = args["x"].moved(axis, -1), out_grad.moved(axis, -1), pool_cells(**args)
     (images, *sizes, channels), windows = x.shape, [len(cells.start) for cells in axes]
     if not x.dtype == grad.dtype == FLOAT32 or grad.shape != (images, *windows, channels):
@@ -85,7 +85,7 @@ def pool_grad(planner: GpuPlanner, out: TensorType, out_grad: View, **args: Any)
 def interp_grad(planner: GpuPlanner, out: TensorType, out_grad: View, **args: Any) -> View | None:
     if out.dtype != FLOAT32 or not out.size:
         return None
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     grad = planner.dense(out_grad.moved(axis, -1))
     axes = resize_taps(out, out_size=grad.shape[1:-1], **args)
     for index, ((indices, weights), size) in enumerate(zip(axes, args["input_size"], strict=True), 1):

@@ -64,9 +64,7 @@ def _exported(planner: GpuPlanner, view: View) -> View:
         return view
     if view.buffer.constant is None and view.buffer.size <= 2 * view.size * view.dtype.itemsize:
         return view
-    out = planner.allocate(view.shape, view.dtype)
-    planner.copy(view, out)
-    return out
+    return planner.copied(view)
 
 
 class ResidentPlan(Segments):

@@ -13,6 +13,7 @@ from ...ir.schema import Kind
 from ...kernels.elements import Recipe, Step
 from ...passes.rewriter import Rewriter, rewrite, rule
 from ..planning.planner import Lowering, Planner, Tail
+from ..planning.stand_ins import as_dtype
 from ..planning.views import View
 
 
@@ -30,11 +31,7 @@ def lower_widened(op: Op, lowering: Lowering, planner: Planner, out: Any, /, **a
     if lowering.takes_tail:
         return results
     types = iter(op.flat_results(op.pack(out)))
-    return op.unpack(op.map_results(lambda view: _as(view, next(types).dtype), op.pack(results)))
-
-
-def _as(view: View, dtype: DType) -> View:
-    return view if view.dtype == dtype else ops.cast(view, dtype)
+    return op.unpack(op.map_results(lambda view: as_dtype(view, next(types).dtype), op.pack(results)))
 
 
 def _widened(planner: Planner, view: View) -> View:
@@ -42,7 +39,7 @@ def _widened(planner: Planner, view: View) -> View:
         return view
     if view.data is not None and planner.is_weight(view.data):
         return planner.derived(view, "widened", lambda data: data.astype(FLOAT32))
-    return _as(view, FLOAT32)
+    return as_dtype(view, FLOAT32)
 
 
 def _rounding_first(tail: Tail | None, dtype: DType) -> Tail:

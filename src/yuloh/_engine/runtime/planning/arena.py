@@ -31,10 +31,10 @@ def _length(buffer: Buffer) -> int:
     return -(-buffer.size // ALIGNMENT) * ALIGNMENT
 
 
-def _lowest_gap(length: int, taken: list[tuple[int, int, int]]) -> int:
-    """`taken` is sorted, and each entry begins with a start and an end."""
+def _lowest_gap(length: int, taken: list[tuple[int, int]]) -> int:
+    """`taken` has starts and ends, in order."""
     start = 0
-    for taken_start, taken_end, _ in taken:
+    for taken_start, taken_end in taken:
         if start + length <= taken_start:
             break
         if taken_end > start:
@@ -85,9 +85,9 @@ def _largest_first(ordered: list[Buffer]) -> tuple[list[int], int]:
         for other in live:
             neighbours[other].append(index)
         live.append(index)
-    spans: dict[int, tuple[int, int, int]] = {}
+    spans: dict[int, tuple[int, int]] = {}
     for index in sorted(range(len(ordered)), key=lambda index: -ordered[index].size):
         length = _length(ordered[index])
         start = _lowest_gap(length, sorted([spans[other] for other in neighbours[index] if other in spans]))
-        spans[index] = start, start + length, index
-    return [spans[index][0] for index in range(len(ordered))], max(end for _, end, _ in spans.values())
+        spans[index] = start, start + length
+    return [spans[index][0] for index in range(len(ordered))], max(end for _, end in spans.values())

@@ -21,7 +21,7 @@ from ...ir import Node, Value
 from ...kernels.elements import Recipe
 from .cache import PlanCache
 from .planner import Planner
-from .tasks import Task, Views, plan_tasks
+from .tasks import Task, Views, plan_tasks, reads_of
 from .views import Buffer, View
 
 # Finishes a plan that is to be nested. It gives the outputs' buffers the slots after the inputs', in order.
@@ -143,9 +143,8 @@ def _cut(tasks: list[Task], steady: list[bool], results: list[Value]) -> list[_P
     pieces, needed = [], set(results)
     kinds: dict[Hashable, int] = {}
     for is_steady, run in reversed(runs):
-        made = dict.fromkeys(value for task in run for value in task.node.outputs)
-        reads = [*dict.fromkeys(value for task in run for value in task.reads if value not in made)]
-        writes = [value for value in made if value in needed]
+        reads = reads_of(run)
+        writes = [value for task in run for value in task.node.outputs if value in needed]
         needed.update(reads)
         kind = kinds.setdefault(_structure(run, reads, writes), len(kinds))
         pieces.append(_Piece(run, reads, writes, kind, is_steady))

@@ -211,13 +211,15 @@ class Planner:
         elif target.size:
             self.launch_formula(formula, [source], target)
 
-    def dense(self, view: View, order: Sequence[int] | None = None) -> View:
-        """Return `view` with its axes lying in `order` without gaps, copying it only if they do not."""
-        if view.is_dense(order):
-            return view
+    def copied(self, view: View, order: Sequence[int] | None = None) -> View:
+        """Return a dense copy in a buffer of its own, with its axes lying in `order`."""
         out = self.allocate(view.shape, view.dtype, order)
         self.copy(view, out)
         return out
+
+    def dense(self, view: View, order: Sequence[int] | None = None) -> View:
+        """Return `view` with its axes lying in `order` without gaps, copying it only if they do not."""
+        return view if view.is_dense(order) else self.copied(view, order)
 
     def reshape(self, view: View, shape: Sizes) -> View:
         """Reshape. If that needs a copy, the fastest axis in memory stays the fastest."""

@@ -155,12 +155,16 @@ def _positions(nodes: list[Node]) -> dict[Node, int]:
 
 
 def _needs_host(node: Node) -> bool:
+    return bool(node.blocks or node.op.mutates or has_arrays(node))
+
+
+def has_arrays(node: Node) -> bool:
+    """Tell whether a node takes or gives a tensor array."""
     op = node.op
-    takes_array = any(
+    takes_one = any(
         op.parameters[name].kind is Kind.TENSOR_ARRAY and node.args[name] is not None for name in op.inputs
     )
-    gives_array = any(isinstance(value.type, ArrayType) for value in node.outputs)
-    return bool(node.blocks or op.mutates or takes_array or gives_array)
+    return takes_one or any(isinstance(value.type, ArrayType) for value in node.outputs)
 
 
 def _values_needed(node: Node) -> list[Value]:

@@ -8,25 +8,26 @@ where they outgrow the tensors.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from ...ir import Node, TensorType, Value
 from ...ir.schema import using
+from ...ops.resize import RESIZE_OPS
 from ...passes import FUSED
 from .pieces import CompilePiece
 from .planner import CannotPlan, HostStep, Planner
-from .tasks import Task, Views
+from .tasks import Task, Views, reads_of
 from .views import Buffer, View
 
 # These treat each entry along the first axis of their first input by itself.
 _BY_SAMPLE = frozenset(
     {"conv2d", "conv3d", "conv2d_transpose", "conv3d_transpose", "int8_conv2d", "pool2d", "pool3d"}
-    | {f"{kind}_interp" for kind in ("nearest", "linear", "bilinear", "bicubic", "trilinear")}
+    | {*RESIZE_OPS}
 )
 _ALONG_AXIS = frozenset({"concat", "split", "softmax"})
 
 _MIN_TASKS = 3
-_MOST_TENSORS = 18  # that go in and out
+_MOST_TENSORS = 18  # that go in and out: with the arena, the most that the `repeat` kernel has bases for
 _SLICE_BYTES = 48 << 10  # of input, at least, so that a launch is worth its call
 _GIVE_UP_BYTES = 2 << 20  # of weights beyond the tensors, since the best place to stop
 _SHORT_LAUNCH_BYTES = 1 << 20  # threads share results below this size so badly that some may as well idle
@@ -77,7 +78,7 @@ class Slicer:
         self._tasks, self._new_planner, self._finish = tasks[:count], new_planner, finish
         self._last_reads = {value: index for index, task in enumerate(tasks) for value in task.reads}
         self._last_reads |= dict.fromkeys(results, len(tasks))
-        self._reads = _reads_of(self._tasks)
+        self._reads = reads_of(self._tasks)
 
     def plan(self, planner: Planner, views: Views) -> int:
         """Schedule as many of the tasks as gain by it, add their results to `views`, and return how many."""
@@ -140,11 +141,6 @@ class Slicer:
         return count
 
 
-def _reads_of(tasks: Sequence[Task]) -> list[Value]:
-    made = {value for task in tasks for value in task.node.outputs}
-    return [*dict.fromkeys(value for task in tasks for value in task.reads if value not in made)]
-
-
 def _order(view: View) -> list[int]:
     return [0, *(axis for axis in view.axis_order() if axis)]
 
@@ -155,7 +151,6 @@ def _each_in_a_buffer(planner: Planner, views: list[View]) -> list[View]:
     for view in views:
         fills = view.buffer.slot == 0 and view.buffer.size == view.size * view.dtype.itemsize
         if not (fills and view.is_dense(_order(view))) or any(view.buffer is done.buffer for done in results):
-            source, view = view, planner.allocate(view.shape, view.dtype, _order(view))
-            planner.copy(source, view)
+            view = planner.copied(view, _order(view))
         results.append(view)
     return results

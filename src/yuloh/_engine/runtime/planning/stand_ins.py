@@ -28,12 +28,6 @@ def as_dtype(x: View, dtype: DType) -> View:
     return x if x.dtype == dtype else ops.cast(x, dtype)
 
 
-def copied(planner: Planner, x: View) -> View:
-    result = planner.allocate(x.shape, x.dtype)
-    planner.copy(x, result)
-    return result
-
-
 @STAND_INS.add("logit")
 def logit(planner: Planner, out: TensorType, x: View, eps: float) -> View | None:
     if x.dtype not in NATIVE_DTYPES:
@@ -100,7 +94,7 @@ def set_value(planner: Planner, out: TensorType, x: View, values: View, **index:
             [pick.step * stride for pick, stride in pairs],
             sum(pick.start * stride for pick, stride in pairs),
         )
-        values = values if values.dtype == x.dtype else ops.cast(values, x.dtype)
+        values = as_dtype(values, x.dtype)
         # The shapes differ only in sizes of 1, so the part is still a view.
         planner.copy(values, planner.reshape(part, (1,) * (values.ndim - len(shape)) + shape))
     return result

@@ -55,6 +55,12 @@ def tasks_for(nodes: Sequence[Node], heads: dict[Node, Node]) -> list[Task]:
     return [Task(node, heads.get(node)) for node in nodes if node not in waiting]
 
 
+def reads_of(tasks: Sequence[Task]) -> list[Value]:
+    """Return what the tasks read and do not make themselves, in the order of first use."""
+    made = {value for task in tasks for value in task.node.outputs}
+    return [*dict.fromkeys(value for task in tasks for value in task.reads if value not in made)]
+
+
 def plan_tasks(planner: Planner, tasks: Sequence[Task], views: Views) -> None:
     with using(planner):
         for task in tasks:

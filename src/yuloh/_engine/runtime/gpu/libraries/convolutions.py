@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....ir import TensorType
-from ....ops.windows import Window, conv_window, is_channels_last, sliding_window, transposed_window
+from ....ops.windows import Window, channel_axis, conv_window, filter_grad_window, transposed_window
 from ...planning.views import Sizes, View
 from ..planner import LIBRARY_LOWERINGS, GpuPlanner
 from .cudnn import Convolution, channels_last
@@ -15,7 +15,7 @@ from .cudnn import Convolution, channels_last
 
 @LIBRARY_LOWERINGS.add("conv2d", "conv3d")
 def convolution(planner: GpuPlanner, out: TensorType, **args: Any) -> View | None:
-    axis, window = _channel_axis(args), conv_window(**args)
+    axis, window = channel_axis(args["data_format"]), conv_window(**args)
     x, filter = args["input"].moved(axis, 1), args["filter"]
     shape = (x.shape[0], filter.shape[0], *window.out)
     result = _call(planner, "conv_fprop", (x, filter), shape, window, x.shape, shape)
@@ -24,7 +24,7 @@ def convolution(planner: GpuPlanner, out: TensorType, **args: Any) -> View | Non
 
 @LIBRARY_LOWERINGS.add("conv2d_transpose", "conv3d_transpose")
 def transposed_convolution(planner: GpuPlanner, out: TensorType, **args: Any) -> View | None:
-    axis, window = _channel_axis(args), transposed_window(**args)
+    axis, window = channel_axis(args["data_format"]), transposed_window(**args)
     x = args["x"].moved(axis, 1)
     shape = (x.shape[0], out.shape[axis], *window.out)
     result = _call(planner, "conv_dgrad", (x, args["filter"]), shape, window, shape, x.shape)
@@ -33,15 +33,10 @@ def transposed_convolution(planner: GpuPlanner, out: TensorType, **args: Any) ->
 
 @LIBRARY_LOWERINGS.add("conv_filter_grad")
 def filter_gradient(planner: GpuPlanner, out: TensorType, **args: Any) -> View | None:
-    x, grad = (args[name].moved(_channel_axis(args), 1) for name in ("input", "out_grad"))
-    geometry = (args[name] for name in ("kernel_size", "strides", "paddings", "dilations"))
-    window = sliding_window("conv_filter_grad", x.shape[2:], *geometry)
+    x, grad = (args[name].moved(channel_axis(args["data_format"]), 1) for name in ("input", "out_grad"))
+    window = filter_grad_window(x.shape[2:], **args)
     result = _call(planner, "conv_wgrad", (x, grad), out.shape, window, x.shape, grad.shape)
     return None if result is None else planner.dense(result)  # as the filter lies, for the optimizer
-
-
-def _channel_axis(args: dict[str, Any]) -> int:
-    return -1 if is_channels_last(args["data_format"]) else 1
 
 
 def _call(

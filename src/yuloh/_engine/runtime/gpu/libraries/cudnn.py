@@ -137,10 +137,7 @@ class Cudnn:
                     graph.deselect_workspace_greater_than(_MAX_WORKSPACE)
                 graph.check_support()
                 graph.build_plans()
-            except (
-                frontend.cudnnGraphNotSupportedError,
-                RuntimeError,
-            ):  # the back end refuses with the latter
+            except (frontend.cudnnGraphNotSupportedError, RuntimeError):  # the second is the back end's
                 return None
             return _Routine(self, graph, tensors)
 

@@ -13,8 +13,8 @@ from ....kernels.gpu import alignment
 from ....ops.losses_alignment import check_values
 from ...planning.stand_ins import as_dtype
 from ...planning.views import View
+from ..checks import check_flagged
 from ..indexing import take
-from ..losses import check_flagged
 from ..planner import GpuPlanner
 from .planner import STAND_INS, conformed, counted_to
 

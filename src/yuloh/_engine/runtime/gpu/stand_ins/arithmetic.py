@@ -12,9 +12,9 @@ from ....base.dtypes import BOOL, FLOAT64, INT64
 from ....ir import TensorType, ops
 from ....kernels.gpu import arithmetic, special
 from ....kernels.lang import Expr
-from ...planning.stand_ins import as_dtype, copied
+from ...planning.stand_ins import as_dtype
 from ...planning.views import View, dense_strides
-from ..losses import check_flagged
+from ..checks import check_flagged
 from ..planner import GpuPlanner
 from .planner import STAND_INS, mapped, number
 
@@ -107,4 +107,4 @@ for _name in ("i0", "i0e", "i1", "i1e"):
 @STAND_INS.add("view_dtype")
 def view_dtype(planner: GpuPlanner, out: TensorType, input: View, **_: Any) -> View:
     """A copy is aligned for either dtype."""
-    return View(out.shape, out.dtype, copied(planner, input).buffer, dense_strides(out.shape))
+    return View(out.shape, out.dtype, planner.copied(input).buffer, dense_strides(out.shape))

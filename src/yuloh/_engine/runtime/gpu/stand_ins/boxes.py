@@ -13,9 +13,9 @@ from ....ir import TensorType, ops
 from ....kernels.gpu import regions
 from ....kernels.gpu.kernel import divisors
 from ....ops.lod import counted_offsets
-from ...planning.stand_ins import as_dtype, copied
+from ...planning.stand_ins import as_dtype
 from ...planning.views import View
-from ..losses import check_flagged
+from ..checks import check_flagged
 from ..planner import Check, GpuPlanner
 from .planner import STAND_INS, conformed, counted_to
 
@@ -111,7 +111,7 @@ def roi_align(
     def check_counts(counts: Array) -> None:
         counted_offsets("roi_align", "boxes_num", counts, out.shape[0])
 
-    boxes, counts = as_dtype(boxes, x.dtype), copied(planner, as_dtype(boxes_num, INT64))
+    boxes, counts = as_dtype(boxes, x.dtype), planner.copied(as_dtype(boxes_num, INT64))
     check_flagged(planner, boxes, ~(ops.abs(boxes) < 2.0**31), check_boxes)
     planner.schedule(Check(counts, check_counts), [counts])
     owners = ops.searchsorted(ops.cumsum(counts, 0), counted_to(planner, out.shape[0]), False, True)

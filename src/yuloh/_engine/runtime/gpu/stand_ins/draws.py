@@ -16,7 +16,7 @@ from ....kernels.gpu.lines import log_add_exp
 from ....kernels.lang import Expr
 from ...planning.stand_ins import as_dtype
 from ...planning.views import View
-from ..losses import check_flagged
+from ..checks import check_flagged
 from ..planner import GpuPlanner
 from ..random import draw
 from .planner import STAND_INS, mapped, number

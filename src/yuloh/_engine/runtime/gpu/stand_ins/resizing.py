@@ -7,7 +7,7 @@ from typing import Any
 from ....base.dtypes import FLOAT64, Array
 from ....ir import TensorType, ops
 from ....ops import windows
-from ....ops.resize import resize_taps
+from ....ops.resize import RESIZE_OPS, resize_taps
 from ...planning.stand_ins import as_dtype
 from ...planning.views import Sizes, View
 from ..planner import GpuPlanner
@@ -18,7 +18,7 @@ def _along(weights: Array, axis: int, x: View) -> Array:
     return weights.astype(x.dtype).reshape(-1, *[1] * (x.ndim - 1 - axis))
 
 
-@STAND_INS.add(*(f"{name}_interp" for name in ("nearest", "linear", "bilinear", "bicubic", "trilinear")))
+@STAND_INS.add(*RESIZE_OPS)
 def resize(planner: GpuPlanner, out: TensorType, **args: Any) -> View:
     x = args["x"]
     for axis, (indices, weights) in enumerate(

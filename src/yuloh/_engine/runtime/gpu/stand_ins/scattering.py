@@ -14,8 +14,8 @@ from ....kernels.gpu.kernel import divisors
 from ...planning.stand_ins import as_dtype
 from ...planning.views import View, dense_strides
 from ..accumulating import sorted_keys
+from ..checks import check_flagged
 from ..indexing import checked
-from ..losses import check_flagged
 from ..planner import GpuPlanner
 from .planner import STAND_INS, in_words, positions_along
 

@@ -69,7 +69,7 @@ def overlap_add(planner: GpuPlanner, out: TensorType, x: View, hop_length: int, 
 
 
 def _channel_axis(args: dict[str, Any]) -> int:
-    return -1 if windows.is_channels_last(args.get("data_format", "NCHW")) else 1
+    return windows.channel_axis(args.get("data_format", "NCHW"))
 
 
 def _columns(planner: GpuPlanner, x: View, window: windows.Window, groups: int) -> View:
@@ -110,10 +110,7 @@ def convolve_transposed(planner: GpuPlanner, out: TensorType, **args: Any) -> Vi
 @STAND_INS.add("conv_filter_grad")
 def conv_filter_grad(planner: GpuPlanner, out: TensorType, input: View, out_grad: View, **args: Any) -> View:
     x, grad = (view.moved(_channel_axis(args), 1) for view in (input, out_grad))
-    geometry = [args[name] for name in ("kernel_size", "strides", "paddings", "dilations")]
-    columns = _columns(
-        planner, x, windows.sliding_window("conv_filter_grad", x.shape[2:], *geometry), args["groups"]
-    )
+    columns = _columns(planner, x, windows.filter_grad_window(x.shape[2:], **args), args["groups"])
     products = ops.matmul(_grouped(planner, grad, args["groups"], 1), columns, False, True)
     return planner.reshape(ops.sum(products, [0]), out.shape)
 
