@@ -144,7 +144,7 @@ REFUSALS = {
     "gradient": (lambda labels: ops.mean_cross_entropy_grad(*rows_for(labels), np.float32(1), -100), -1),
     "labels": (lambda labels: ops.check_labels(labels, 3, -100, "loss"), 3),
     "fraction": (lambda labels: ops.check_labels(labels, 3, None, "loss"), np.float32(1.5)),
-    "bounds": (lambda x: ops.check_bounds(x, 0, 1, "x"), np.float32("nan")),
+    "bounds": (lambda x: ops.check_bounds(x, 0, 1, "loss: x"), np.float32("nan")),
     "row": (lambda index: ops.index_add(np.ones(3, np.int64), index, index), -4),
 }
 
