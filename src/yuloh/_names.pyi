@@ -393,21 +393,15 @@ def cumprod(x: _Tensor, dim: _builtins.int | None = None, *, dtype: _typing.Any 
     'Return running products along `dim`, or over the flattened `x`.'
 @_typing.overload
 def cumprod(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
-@_typing.overload
 def cumprod_(x: _Tensor, dim: _builtins.int | None = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
     'As `cumprod`, but the result replaces the elements of `x`, which is returned.'
-@_typing.overload
-def cumprod_(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 @_typing.overload
 def cumsum(x: _Tensor, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
     'Return running sums along `axis`, or over the flattened `x`. Integers give int64 by default.'
 @_typing.overload
 def cumsum(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
-@_typing.overload
 def cumsum_(x: _Tensor, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
     'As `cumsum`, but the result replaces the elements of `x`, which is returned.'
-@_typing.overload
-def cumsum_(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 def cumulative_trapezoid(y: _Tensor, x: _Tensor | None = None, dx: _typing.Any = None, axis: _builtins.int = -1, name: _builtins.str | None = None) -> _Tensor:
     'As `trapezoid`, with the integral up to each sample after the first.'
 from yuloh import dataset as dataset

@@ -417,21 +417,15 @@ class Attached:
         'Return running products along `dim`, or over the flattened `x`.'
     @_typing.overload
     def cumprod(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
-    @_typing.overload
     def cumprod_(self, /, dim: _builtins.int | None = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
         'As `cumprod`, but the result replaces the elements of `x`, which is returned.'
-    @_typing.overload
-    def cumprod_(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     @_typing.overload
     def cumsum(self, /, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
         'Return running sums along `axis`, or over the flattened `x`. Integers give int64 by default.'
     @_typing.overload
     def cumsum(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
-    @_typing.overload
     def cumsum_(self, /, axis: _typing.Any = None, dtype: _typing.Any = None, name: _builtins.str | None = None) -> _Tensor:
         'As `cumsum`, but the result replaces the elements of `x`, which is returned.'
-    @_typing.overload
-    def cumsum_(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     def cumulative_trapezoid(self, /, x: _Tensor | None = None, dx: _typing.Any = None, axis: _builtins.int = -1, name: _builtins.str | None = None) -> _Tensor:
         'As `trapezoid`, with the integral up to each sample after the first.'
     @property

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from .._engine.ir.sizes import Symbol
 from ._ops import in_place as _in_place
+from ._ops import require_changeable
 from ._tensor import Tensor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -65,8 +66,13 @@ def called(name: str) -> Callable[[Function], Function]:
     return rename
 
 
-def in_place_form(function: Callable[..., Tensor], name: str | None = None) -> Callable[..., Tensor]:
-    """Return the function `name_`, which writes its result into its first argument."""
+def in_place_form(
+    function: Callable[..., Tensor], name: str | None = None, prepare: Callable[..., None] | None = None
+) -> Callable[..., Tensor]:
+    """Return the function `name_`, which writes its result into its first argument.
+
+    `prepare` gets the same arguments first, and may give that tensor the result's shape.
+    """
     name = f"{name or function.__name__}_"
 
     signature = inspect.signature(function)
@@ -80,6 +86,9 @@ def in_place_form(function: Callable[..., Tensor], name: str | None = None) -> C
             if (given := next((key for key in (first, "x", "input") if key in named), None)) is None:
                 raise TypeError(f"{name}: the tensor to change, {first}, is missing.")
             args = (named.pop(given),)
+        if prepare:
+            require_changeable(name, args[0])
+            prepare(*args, **named)
         return _in_place(name, function, *args, **named)
 
     change.__name__ = change.__qualname__ = name

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 from .._engine.base import dtypes
 from ._arguments import axis_of, converted, dtype_of, ndim_of, plain, shape_of, takes_out, usual_aliases
 from ._arithmetic import multiply
-from ._declare import Function, aliases, in_place_form, public
-from ._ops import C, become, require_changeable, store
+from ._declare import aliases, in_place_form, public
+from ._ops import C, become, store
 from ._promotion import alike, floating
 from ._tensor import Tensor
 
@@ -18,23 +17,12 @@ def _along(x: Tensor, axis: Any) -> tuple[Tensor, Any]:
     return (C.flatten(x, 0, -1), 0) if axis is None else (x, axis)
 
 
-def _scans_in_place(function: Function, name: str | None = None) -> Function:
-    """Export the form ending in `_`. Without an axis, that flattens the tensor itself first."""
-    change = in_place_form(function, name)
-
-    @functools.wraps(change)
-    def scan(x: Tensor, *args: Any, **named: Any) -> Tensor:
-        if (args[0] if args else named.get("axis", named.get("dim"))) is None and ndim_of(x) != 1:
-            require_changeable(change.__name__, x)
-            become(x, C.flatten(x, 0, -1))
-        return change(x, *args, **named)
-
-    public()(aliases(input="x")(scan))
-    return function
+def _flatten_unless_axis(x: Tensor, axis: Any = None, *_: Any, dim: Any = None, **__: Any) -> None:
+    if axis is None and dim is None and ndim_of(x) != 1:
+        become(x, C.flatten(x, 0, -1))
 
 
 @public()
-@_scans_in_place
 @usual_aliases
 @takes_out
 def cumsum(x: Tensor, axis: Any = None, dtype: Any = None, name: str | None = None) -> Tensor:
@@ -63,7 +51,8 @@ def _cumprod(x: Tensor, dim: int | None = None, dtype: Any = None, name: str | N
     return cumprod(x, dim, dtype=dtype)
 
 
-_scans_in_place(_cumprod, "cumprod")  # unlike cumprod, it takes dtype by position too
+public()(in_place_form(cumsum, prepare=_flatten_unless_axis))
+public()(in_place_form(_cumprod, "cumprod", _flatten_unless_axis))  # it takes dtype by position too
 
 
 @public()
