@@ -96,7 +96,8 @@ class Bench:
 
     def microseconds(self, launches: list[Launch], repeats: int) -> float:
         """Each repeat has weights of its own, since a model's do not stay in the GPU's cache."""
-        segment, commands = Segment(launches, self.backend.functions(launches), [], None), []
+        functions, commands = self.backend.functions(launches), []
+        segment = Segment(launches, functions, checks=[], feeds=[], host_step=None)
         for repeat in range(repeats):
 
             def address_of(view: View, repeat: int = repeat) -> Address:
