@@ -6,7 +6,6 @@ machine falls on all of them, and the best round is kept (for memory, the worst)
 
 import argparse
 import json
-import os
 import platform
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from measure import RUNS, SHAPES
+from processes import clean_environment
 
 HERE = Path(__file__).parent
 TITLES = {
@@ -29,12 +29,9 @@ Figures = dict[str, float]
 
 def python(executable: str, *args: object, cache: str) -> str:
     """Run Python with a given kernel cache, and return the last line that it prints."""
-    # These pin BLAS to an old kernel, and the last would switch yuloh's tuned path off.
-    unwanted = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "YULOH_DEBUG")
-    environment = {name: value for name, value in os.environ.items() if name not in unwanted}
     command = [executable, *map(str, args)]
     done = subprocess.run(
-        command, env=environment | {"YULOH_CACHE_DIR": cache}, capture_output=True, text=True
+        command, env=clean_environment() | {"YULOH_CACHE_DIR": cache}, capture_output=True, text=True
     )
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed with status {done.returncode}:\n{done.stdout}{done.stderr}")

@@ -17,6 +17,7 @@ from typing import Any
 
 from compare import HERE, processor, version
 from measure_training import WORKLOADS
+from processes import clean_environment, thread_variables
 
 TITLES = {"yuloh": "yuloh, MPI", "paddle": "Paddle, gloo", "torch": "PyTorch DDP, gloo"}
 # Paddle's store listens on every interface, so it gets a network that has only loopback.
@@ -41,8 +42,8 @@ def measure(engine: str, python: str, options: argparse.Namespace) -> list[dict[
             command = [python, "-m", "yuloh", "launch", "--nproc_per_node", "2", *program]
         else:
             command = [*ISOLATED * (engine == "paddle"), python, *program]
-        threads = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "YULOH")}
-        done = subprocess.run(command, cwd=folder, env=os.environ | threads, capture_output=True, text=True)
+        environment = clean_environment() | thread_variables(1)
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         if done.returncode:
             sys.exit(f"{' '.join(command)} failed with status {done.returncode}:\n{done.stdout}{done.stderr}")
         return [json.loads(Path(folder, f"{rank}.json").read_text()) for rank in range(2)]

@@ -13,11 +13,12 @@ import importlib
 import importlib.util
 import json
 import os
-import resource
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from processes import peak_mb, thread_variables
 
 SHAPES = {"det": (1, 3, 640, 640), "rec": (6, 3, 48, 320), "cls": (6, 3, 48, 192)}
 RUNS = 12
@@ -87,8 +88,7 @@ LOADERS = {
 
 
 def measure(engine: str, threads: int, first_only: bool) -> dict[str, float]:
-    for library in ("OMP", "MKL", "OPENBLAS", "YULOH"):
-        os.environ[f"{library}_NUM_THREADS"] = str(threads)
+    os.environ.update(thread_variables(threads))
     import numpy as np
 
     figures: dict[str, float] = {}
@@ -103,8 +103,7 @@ def measure(engine: str, threads: int, first_only: bool) -> dict[str, float]:
             return figures
         figures[name] = 1e3 * min(seconds(run, batch) for batch in batches)
         del run, batches
-    unit = 1 if sys.platform == "darwin" else 1024
-    figures["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
+    figures["peak_mb"] = peak_mb()
     return figures
 
 

@@ -1,17 +1,18 @@
 """Print a JSON object: the best milliseconds of a training step for each workload, and peak memory.
 
-Usage: yuloh|paddle|torch THREADS
+Usage: yuloh|captured|paddle|torch THREADS
 """
 
 import importlib
 import json
 import os
-import resource
 import sys
 import time
 import timeit
 from collections.abc import Callable
 from typing import Any
+
+from processes import peak_mb, thread_variables
 
 # For each workload: the batch's shape, and how many steps are timed.
 WORKLOADS = {
@@ -74,7 +75,7 @@ def networks(nn: Any, is_torch: bool) -> dict[str, Callable[[], Any]]:
 
 
 def measure(engine: str, threads: str) -> dict[str, float]:
-    os.environ.update({f"{library}_NUM_THREADS": threads for library in ("OMP", "MKL", "OPENBLAS", "YULOH")})
+    os.environ.update(thread_variables(threads))
     import numpy as np
 
     framework, is_torch = (
@@ -112,7 +113,7 @@ def measure(engine: str, threads: str) -> dict[str, float]:
     figures["add_us"] = (
         min(timeit.repeat("x + x", number=20_000, repeat=5, globals={"x": tiny})) / 20_000 * 1e6
     )
-    return figures | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+    return figures | {"peak_mb": peak_mb()}
 
 
 if __name__ == "__main__":

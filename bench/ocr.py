@@ -15,12 +15,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from processes import clean_environment, thread_variables
+
 EDITIONS = {"yuloh": "yuloh", "paddle": "Paddle", "onnxruntime": "ONNX Runtime"}
 WORDS = (
     "paddle river stern harbour anchor market garden number 247 between station paper current 1986 northern"
 )
-# These pin BLAS to an old kernel, and the last would switch yuloh's tuned path off.
-UNWANTED = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "YULOH_DEBUG")
 
 
 def render_pages(folder: Path, count: int) -> list[Path]:
@@ -62,8 +62,7 @@ def serve(edition: str, threads: int) -> None:
 
 
 def one_round(peers: str, threads: int, pages: list[Path]) -> dict[str, list[float]]:
-    environment = {name: value for name, value in os.environ.items() if name not in UNWANTED}
-    environment |= {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "MKL", "OPENBLAS", "YULOH")}
+    environment = clean_environment() | thread_variables(threads)
     workers, times = {}, {edition: [] for edition in EDITIONS}
     with tempfile.TemporaryFile("w+") as log:
         for edition in EDITIONS:

@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 from measure import load_predictor
+from processes import clean_environment, peak_mb, thread_variables
 
 # A shape, and one with ten times its area.
 SHAPES = {
@@ -96,7 +97,7 @@ def resident() -> float:
     if os.path.exists("/proc/self/statm"):
         with open("/proc/self/statm") as file:
             return int(file.read().split()[1]) * resource.getpagesize() / 2**20
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return peak_mb()
 
 
 def drift(name: str) -> list[float]:
@@ -117,8 +118,7 @@ def drift(name: str) -> list[float]:
 
 def measured(function: Callable[..., Any], *args: Any) -> Any:
     """Call one of the functions above in a new process, on one thread."""
-    environment = {name: value for name, value in os.environ.items() if name != "YULOH_DEBUG"}
-    environment |= {f"{name}_NUM_THREADS": "1" for name in ("OPENBLAS", "YULOH")}
+    environment = clean_environment() | thread_variables(1)
     command = [sys.executable, __file__, "--call", json.dumps([function.__name__, *args])]
     return json.loads(subprocess.check_output(command, env=environment))
 
