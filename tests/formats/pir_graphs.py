@@ -7,7 +7,8 @@ import numpy as np
 from tests.support.compare import TOLERANCES, assert_same
 from tests.support.predictors import run_graph
 from yuloh._engine.formats import load_model_from_memory
-from yuloh._engine.formats.pir.signatures import LOD_INPUTS, NEED_LOD
+from yuloh._engine.formats.pir.binding import LOD_INPUTS
+from yuloh._engine.formats.pir.signatures import NEED_LOD
 from yuloh._engine.formats.saving import encode_model
 from yuloh._engine.ir import Graph, Port, TensorType, ops, type_of, unknown
 from yuloh._engine.ir.measuring import MeasuringBuilder

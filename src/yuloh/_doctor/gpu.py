@@ -74,7 +74,7 @@ def compilers() -> Iterator[Finding]:
         summary = "NVIDIA's wheels of it are not installed. `yuloh doctor --compile` needs one."
         yield Finding("nvrtc", "missing", summary, install("nvrtc"))
         return
-    collector = SourceCollector(Target("sm_90", 32, 132))
+    collector = SourceCollector(Target("sm_90", 32, gpu_compilers.PROCESSORS))
     trial.infers_rightly(collector)
     # The shortest, as a large kernel takes seconds.
     source = min(collector.sources.values(), key=len)

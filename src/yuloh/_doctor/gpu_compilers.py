@@ -18,7 +18,7 @@ from .findings import install
 
 _CUDA_VERSIONS = (13, 12)
 _KERNEL = 'extern "C" __global__'
-_PROCESSORS = 132  # an H100's. The count only steers the choice among tiles.
+PROCESSORS = 132  # an H100's. The count only steers the choice among tiles.
 
 
 class Nvrtc:
@@ -118,13 +118,13 @@ def compiler_for(architecture: str, cuda: int | None = None) -> tuple[Nvrtc | Hi
             raise RuntimeError(
                 f"{architecture} needs hipcc, which is not on PATH. Install ROCm's or Debian's."
             )
-        return Hipcc(), Target(architecture, 64 if len(architecture) == len("gfx906") else 32, _PROCESSORS)
+        return Hipcc(), Target(architecture, 64 if len(architecture) == len("gfx906") else 32, PROCESSORS)
     if not re.fullmatch(r"sm_\d+", architecture):
         raise ValueError(f"{architecture!r} is not a GPU architecture, such as sm_90 or gfx906.")
     if not (libraries := [library for library in installed_nvrtc() if cuda in (None, library.major)]):
         raise RuntimeError(f"NVRTC{f' {cuda}' if cuda else ''} is not installed. Run: {install('nvrtc')}")
     for library in libraries:
         if architecture in library.architectures():
-            return library, Target(architecture, 32, _PROCESSORS)
+            return library, Target(architecture, 32, PROCESSORS)
     known = [f"{library.name} knows {', '.join(library.architectures())}." for library in libraries]
     raise ValueError(" ".join([f"No installed NVRTC compiles for {architecture}.", *known]))

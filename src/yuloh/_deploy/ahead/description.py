@@ -11,11 +11,11 @@ from ..._engine.base.dtypes import Array, DType
 from ..._engine.ir import Graph, Port, TensorType
 from ..._engine.kernels.cpu import runner
 from ..._engine.runtime.frozen import Constants, Program, Table
+from ..sdk.structures import DTYPE_NAMES
 from .identity import Fingerprint, Identity
 from .toolchains import FEATURES, Toolchain
 
-_DTYPES = ("float32", "int32", "int64", "uint8", "int8", "float16", "bool", "float64", "bfloat16")
-_MAX_RANK = 32
+_MAX_RANK = 32  # YL_MAX_RANK
 
 
 def write_description(
@@ -82,7 +82,7 @@ def write_description(
 
 
 def check_port(port: Port, type: TensorType) -> None:
-    if type.dtype.name not in _DTYPES or type.ndim > _MAX_RANK:
+    if type.dtype.name not in DTYPE_NAMES or type.ndim > _MAX_RANK:
         raise NotImplementedError(f"{port.name!r} is {type}, which the C interface has no tensor for.")
 
 

@@ -10,7 +10,7 @@ extern const char yl_python_executable[];
 extern const char yl_python_version[]; /* "3.11." */
 extern const char yl_python_script[];  /* sets `serve`, or else `failure` */
 
-/* Mirrored in bridge.py. */
+/* Mirrored in structures.py. */
 typedef struct {
   uint64_t result;
   PD_Status status;

@@ -38,8 +38,8 @@ def read_folder(folder: Path, declared: Declared) -> dict[str, Array]:
     for name, type in declared.items():
         if Path(name).anchor or ".." in Path(name).parts:
             raise ModelError(f"The parameter name {name!r} leads out of the model's folder.")
-        label = f"No combined params file was given, and the parameter file {folder / name}"
-        weights |= _read_path(folder / name, f"The parameter file {folder / name}", {name: type}, label)
+        open_label = f"No combined params file was given, and the parameter file {folder / name}"
+        weights |= _read_path(folder / name, f"The parameter file {folder / name}", {name: type}, open_label)
     return weights
 
 

@@ -6,23 +6,10 @@ from ...ir import Value
 from .table import REQUIRED, Call, Computed, ops, rename, rule
 
 for _name in (
-    *(
-        "abs",
-        "acos",
-        "acosh",
-        "angle",
-        "asin",
-        "asinh",
-        "atan",
-        "atanh",
-        "bitwise_not",
-        "ceil",
-        "conj",
-        "cos",
-    ),
-    *("cosh", "digamma", "erf", "erfinv", "exp", "expm1", "floor", "imag", "lgamma", "log", "log10", "log1p"),
-    *("log2", "logical_not", "logsigmoid", "real", "reciprocal", "relu", "rsqrt", "sigmoid", "sign", "silu"),
-    *("sin", "sinh", "softsign", "sqrt", "square", "tan", "tanh", "tanh_shrink", "trunc"),
+    *("abs", "acos", "acosh", "angle", "asin", "asinh", "atan", "atanh", "bitwise_not", "ceil", "conj"),
+    *("cos", "cosh", "digamma", "erf", "erfinv", "exp", "expm1", "floor", "imag", "lgamma", "log", "log10"),
+    *("log1p", "log2", "logical_not", "logsigmoid", "real", "reciprocal", "relu", "rsqrt", "sigmoid", "sign"),
+    *("silu", "sin", "sinh", "softsign", "sqrt", "square", "tan", "tanh", "tanh_shrink", "trunc"),
 ):
     rename(_name, lod="X")
 

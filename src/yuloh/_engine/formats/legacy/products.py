@@ -86,5 +86,5 @@ def matrix_rank(call: Call) -> Value:
     x, limit = call.input("X"), call.optional("TolTensor")
     options = call.attr("use_default_tol", True), call.attr("hermitian", False)
     if limit is None:
-        return call.as_declared(ops.matrix_rank(x, call.attr("tol", 0.0), *options), "Out")
-    return call.as_declared(ops.matrix_rank_tol(x, limit, *options), "Out")
+        return call.as_declared(ops.matrix_rank(x, call.attr("tol", 0.0), *options))
+    return call.as_declared(ops.matrix_rank_tol(x, limit, *options))

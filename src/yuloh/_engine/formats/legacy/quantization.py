@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir import Value
-from .table import RENAMINGS, REQUIRED, Call, Renaming, ops, rename, rule
+from .table import RENAMINGS, REQUIRED, Call, Renaming, ops, read_slot, rename, rule
 
 _MOVING_OUTPUTS = "Out OutScale OutState OutAccum"
 _LEVELS = {"bit_length": 8, "round_type": 1}
@@ -17,14 +17,11 @@ def _scaling(name: str, inputs: str, outputs: str, /, **attributes: Any) -> None
     RENAMINGS[name] = Renaming(name, tuple(inputs.split()), tuple(slots), attributes, by_name=True)
 
     def translate(call: Call) -> Any:
-        args = [
-            call.optional(slot[:-1]) if slot.endswith("?") else call.input(slot) for slot in inputs.split()
-        ]
+        args = [read_slot(call, slot) for slot in inputs.split()]
         for slot in slots[1:]:
             call.set_lod(slot, None)
-        return getattr(ops, name)(*args, **{key: call.attr(key, attributes[key]) for key in attributes})[
-            : len(slots)
-        ]
+        named = {key: call.attr(key, default) for key, default in attributes.items()}
+        return getattr(ops, name)(*args, **named)[: len(slots)]
 
     rule(name, outputs=outputs, lod="X")(translate)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...ir import Value
-from .table import RENAMINGS, REQUIRED, Call, Renaming, ops, rename, rule
+from .table import RENAMINGS, REQUIRED, Call, Renaming, ops, read_slot, rename, rule
 
 
 def _reading_lod(
@@ -29,7 +29,7 @@ def _reading_lod(
 
     def translate(call: Call) -> Any:
         op = getattr(ops, name)
-        args = [call.optional(slot[:-1]) if slot.endswith("?") else call.input(slot) for slot in slots]
+        args = [read_slot(call, slot) for slot in slots]
         args += [call.attr(*item) for item in attributes.items()]
         results = op.pack(op(*args, *map(call.lod, readers)))
         if makes_lod:

@@ -100,7 +100,7 @@ def rename(
 
     def translate(call: Call) -> Any:
         op = getattr(ops, target or name)
-        args = [_read_slot(call, slot) for slot in slots]
+        args = [read_slot(call, slot) for slot in slots]
         args += [_read_attribute(call, *item) for item in attributes.items()]
         results = op.pack(op(*args))
         if reduces:
@@ -115,7 +115,8 @@ def is_literal(numbers: Any) -> bool:
     return isinstance(numbers, tuple) and Value not in map(type, numbers)
 
 
-def _read_slot(call: Call, slot: str) -> Any:
+def read_slot(call: Call, slot: str) -> Any:
+    """Return the input in a slot that is marked as for `rename`."""
     if slot.endswith("[]"):
         return call.array(slot[:-2])
     if slot.endswith("*"):

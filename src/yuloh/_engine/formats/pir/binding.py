@@ -26,6 +26,9 @@ _INERT = re.compile(
 _WRITTEN_OPERAND = {"assign_out_": 1, "where_": 1, "array_pop": 0}
 # What these write in place is a running statistic or a generator's state, which inference leaves alone.
 _KEEPS_OPERANDS = re.compile(r"(sync_)?batch_norm_|rnn_|\w*quantize\w*_|moving_average_abs_max_scale_")
+# A file has no operand for the LoD that a sequence op takes after Paddle's parameters.
+LOD_INPUTS = ("lod", "y_lod", "lods")
+COMPUTABLE = (Kind.INT_ARRAY, Kind.FLOAT_ARRAY, Kind.SCALAR)  # the attributes that may be operands
 
 
 def find_op(name: str) -> Op | None:
@@ -77,13 +80,8 @@ def _is_one_vector(values: list[Value]) -> bool:
 
 def _operand_names(op: Op, operation: Operation) -> list[str]:
     """The tensor inputs come first, and then the IntArrays and Scalars that are not stored as attributes."""
-    computed = [
-        name
-        for name, item in op.parameters.items()
-        if item.kind in (Kind.INT_ARRAY, Kind.FLOAT_ARRAY, Kind.SCALAR)
-    ]
-    # A file has no operand for the LoD that a sequence op takes after Paddle's parameters.
-    inputs = [name for name in op.inputs if name not in ("lod", "y_lod", "lods")]
+    computed = [name for name, item in op.parameters.items() if item.kind in COMPUTABLE]
+    inputs = [name for name in op.inputs if name not in LOD_INPUTS]
     if len(inputs) + len(computed) != len(operation.operands):
         computed = [name for name in computed if name not in operation.attributes]
     names = [*inputs, *computed]

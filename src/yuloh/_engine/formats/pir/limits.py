@@ -231,7 +231,8 @@ def _sized_unpool(node: Node, **_: Any) -> Any:
     return _again(node, output_size=node.outputs[0].shape[2:])
 
 
-# As for the moving-average forms below. This comes first, so that no unread state is written.
+# The predictor computes this while loading, and fails on the results that it leaves unset. The limit comes
+# before the next, so that no unread state is written.
 _limit("quantize_linear", "of a weight", lambda node, x, is_test, **_: is_test and x.data is not None)
 
 
@@ -298,7 +299,7 @@ _limit(
     "in this form",
     lambda node, x, equation: len(x) > 2 or not re.fullmatch(r"[a-z]+(,[a-z]+)?->[a-z]*", equation),
 )
-# The predictor computes such an op while loading, and fails on the results that it leaves unset.
+# These fail while loading, as `quantize_linear` of a weight does.
 _limit(
     "fake_quantize_moving_average_abs_max fake_quantize_dequantize_moving_average_abs_max",
     "of a weight",

@@ -10,9 +10,10 @@ import numpy as np
 from ...ir import IF, WHILE, Graph, Node, TensorType, Value, ops, registry
 from ...passes.lowering import lower
 from ..substitutes import CHECKING, SUBSTITUTES, by_arguments, current_builder
+from .binding import LOD_INPUTS
 from .encoding import ELEMENT_TAGS
 from .limits import is_nan, limits_on
-from .signatures import LOD_INPUTS, NEED_LOD, NOT_IN_PADDLE, signature_of
+from .signatures import NEED_LOD, NOT_IN_PADDLE, signature_of
 
 TARGET = "Paddle 3's .json format"
 

@@ -6,8 +6,7 @@ import functools
 from typing import NamedTuple
 
 from ...ir import Op
-from ...ir.schema import Kind
-from .binding import annotations_of
+from .binding import COMPUTABLE, LOD_INPUTS, annotations_of
 
 
 def _names(text: str) -> frozenset[str]:
@@ -34,7 +33,6 @@ NEED_LOD = _names("""
     sequence_pad sequence_unpad sequence_reshape sequence_slice sequence_enumerate sequence_erase
     sequence_pool sequence_softmax sequence_conv row_conv im2sequence lstm gru
 """)
-LOD_INPUTS = ("lod", "y_lod", "lods")
 
 _KIND_BY_ANNOTATION = {
     "bool": "bool",
@@ -70,7 +68,6 @@ _TAKE_A_PLACE = _names("""
     arange eye full full_batch_size_like full_int_array full_like linspace logspace range_v2
     tril_indices triu_indices uniform gaussian truncated_gaussian_random randint randperm
 """)
-_COMPUTABLE = (Kind.INT_ARRAY, Kind.FLOAT_ARRAY, Kind.SCALAR)
 
 
 class Signature(NamedTuple):
@@ -85,7 +82,7 @@ def signature_of(op: Op) -> Signature:
     for name, parameter in op.parameters.items():
         if kind := _KINDS.get(f"{op.name}.{name}"):
             attributes[name] = kind
-        elif parameter.kind in _COMPUTABLE:
+        elif parameter.kind in COMPUTABLE:
             operands.append(name)
         elif not parameter.is_input:
             attributes[name] = _KIND_BY_ANNOTATION[annotations_of(op)[name]]
