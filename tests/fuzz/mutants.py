@@ -38,6 +38,7 @@ _BY_SUFFIX = {
     ".zip": file_mutations.zip_,
 }
 _DELIBERATE = (ValueError, TypeError, LookupError, NotImplementedError, FileNotFoundError, TooLargeError)
+_ALSO_OPS = ("if", "cross_entropy")
 _SOURCE = str(Path(paddle.__file__).parent)
 
 
@@ -137,7 +138,7 @@ def is_clean(error, file_name):
     code, message = last.tb_frame.f_code, str(error)
     is_raised = code.co_filename.startswith(_SOURCE) and "RAISE" in dis.opname[code.co_code[last.tb_lasti]]
     names_op = any(
-        word in registry or word in RULES or word == "if" for word in re.findall(r"(\w+): ", message)
+        word in registry or word in RULES or word in _ALSO_OPS for word in re.findall(r"(\w+): ", message)
     )
     names_limit = "set YULOH_MAX_" in message
     return (

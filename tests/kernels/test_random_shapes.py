@@ -170,6 +170,15 @@ def test_transposed_convolution(draw):
         draw.check(lambda x, filter: convolve(x, filter, strides, **options), x, filter, axis=axis)
 
 
+def test_transposed_convolution_with_wide_gaps(draw):
+    groups = draw.pick(1, 3)
+    x, data_format, axis = image(draw, groups * draw.pick(1, 4), draw.sizes(2, 3, 9))
+    filter, gaps = draw.weights(x.shape[axis], draw.pick(1, 5), *draw.sizes(2, 2, 3)), draw.sizes(2, 2, 30)
+    options = {"dilations": gaps, "groups": groups, "data_format": data_format}
+    args = (1, 1), [draw.size(0, gap // 2) for gap in gaps]
+    draw.check(lambda x: ops.conv2d_transpose(x, filter, *args, **options), x, axis=axis)
+
+
 def test_matmul(draw):
     rows, depth, columns = draw.pick(1, draw.size(2, 300)), draw.size(1, 70), draw.size(1, 100)
     if draw.pick(True, False, False):  # several pieces, and several groups of panels

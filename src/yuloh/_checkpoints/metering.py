@@ -11,7 +11,7 @@ import pickle
 import struct
 import types
 from collections.abc import Callable, Iterable
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, ClassVar
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _Handler = Callable[[Any], None]
 class MeteredUnpickler(pickle._Unpickler):
     """It is the one written in Python, since only that lets each step be checked."""
 
-    dispatch: dict[int, _Handler] = pickle._Unpickler.dispatch.copy()  # type: ignore[assignment]
+    dispatch: ClassVar[dict[int, _Handler]] = pickle._Unpickler.dispatch.copy()
     stack: list[Any]
     metastack: list[list[Any]]
     read: Callable[[int], bytes]

@@ -24,6 +24,7 @@ from .views import Sizes, View
 Convolve = Callable[[Any, View, View, Window, int, Ending], None]
 
 _MANY_PHASES = 16  # from here on, one product for all of a stride's phases beats one for each
+_SPARSEST = 256  # cells of a spread filter for each tap; with more zeros, the reference kernel is quicker
 
 
 def add_convolutions(lowerings: Lowerings, convolve: Convolve) -> None:
@@ -65,14 +66,22 @@ def _transposed_convolution(
     ):
         result = _by_phase(convolve, planner, x, filter, window, groups)
         return planner.finish(result.moved(-1, axis), tail)
+    dilation = (1,) * rank
+    if phases == 1:  # The plain convolution can dilate, and then its filter needs no zeros.
+        dilation, window = window.dilation, window._replace(dilation=dilation)
+    elif (
+        math.prod(gap for gap, size in zip(window.dilation, window.size, strict=True) if size > 1) > _SPARSEST
+    ):
+        return None
     filter = _patch_filter(planner, filter, window, groups)
     taps = filter.shape[2:]
+    spans = [(count - 1) * gap + 1 for count, gap in zip(taps, dilation, strict=True)]
     # Only the patches that reach the output, once its padding is cut off.
     firsts, cuts = zip(*map(divmod, window.pad_before, window.stride), strict=True)
     cells = tuple(
         -(-(cut + size) // stride) for cut, size, stride in zip(cuts, window.out, window.stride, strict=True)
     )
-    before = tuple(count - 1 - first for count, first in zip(taps, firsts, strict=True))
+    before = tuple(count - 1 - first for count, first in zip(spans, firsts, strict=True))
     after = tuple(
         first + count - given for first, count, given in zip(firsts, cells, x.shape[1:-1], strict=True)
     )
@@ -84,7 +93,7 @@ def _transposed_convolution(
     before, after = (tuple(max(padding, 0) for padding in side) for side in (before, after))
     patch_tail = tail and _tail_for_patches(planner, tail, out, axis, groups, phases)
     ending = Ending(planner, (x.shape[0], *cells, phases * channels), -1, patch_tail)
-    convolve(planner, x, filter, Window(taps, (1,) * rank, (1,) * rank, before, after, cells), groups, ending)
+    convolve(planner, x, filter, Window(taps, (1,) * rank, dilation, before, after, cells), groups, ending)
 
     patches = planner.reshape(
         ending.result(), (x.shape[0], *cells, groups, *window.stride, channels // groups)
