@@ -2,42 +2,16 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from .._engine import eager
-from .._engine.base.dtypes import Array, at_least_float32
 from .._engine.eager import EagerTensor, placement
-from .._engine.ranks import arrays
 from .._engine.ranks.channel import Channel
 from .._engine.ranks.world import Task
 from ..tensor._tensor import Tensor
-
-
-class _Bucket:
-    def __init__(self, parameters: list[Tensor]) -> None:
-        self.parameters = parameters
-        values = [parameter._value for parameter in parameters]
-        self.data = arrays.empty(
-            (sum(value.size for value in values),),
-            at_least_float32(values[0].dtype),
-            placement.device_of(values[0].data),
-        )
-        starts = itertools.accumulate([0, *(value.size for value in values)])
-        self.parts: list[Array] = [
-            self.data[start : start + value.size].reshape(value.shape)
-            for value, start in zip(values, starts, strict=False)
-        ]
-
-    def start(self, channel: Channel) -> Task:
-        for parameter, part in zip(self.parameters, self.parts, strict=True):
-            if (grad := parameter._value.grad) is None:
-                part.fill(0)
-            else:
-                arrays.write_divided(part, grad.data, channel.size)
-        return channel.all_reduce(self.data, "sum")
+from ._gradients import Bucket
 
 
 def _cut(parameters: Sequence[Tensor], first_bytes: int, most_bytes: int) -> Iterator[list[Tensor]]:
@@ -62,7 +36,7 @@ class Averager:
     ) -> None:
         self._parameters, self._channel, self._limits = list(parameters), channel, (last_bytes, most_bytes)
         self._values: list[EagerTensor] = []
-        self._buckets: list[_Bucket] = []
+        self._buckets: list[Bucket] = []
         self._homes: dict[EagerTensor, int] = {}
         self._reached: set[EagerTensor] = set()
         self._tasks: list[Task] = []
@@ -76,8 +50,12 @@ class Averager:
         trained = [parameter for parameter in self._parameters if parameter._value.needs_grad]
         if [*map(id, self._values)] != [id(parameter._value) for parameter in trained]:
             self._values = [parameter._value for parameter in trained]
-            self._buckets = [*map(_Bucket, _cut(trained, *self._limits))][::-1]
+            self._buckets = [*map(Bucket, _cut(trained, *self._limits))][::-1]
             self._homes = {item._value: at for at, own in enumerate(self._buckets) for item in own.parameters}
+
+    def _send(self, bucket: Bucket) -> Task:
+        grads = [parameter._value.grad for parameter in bucket.parameters]
+        return self._channel.all_reduce(bucket.fill(grads, self._channel.size), "sum")
 
     def started(self) -> None:
         """`prepare` has done all that is needed."""
@@ -93,7 +71,7 @@ class Averager:
         elif home < len(self._tasks):
             self._stale.add(home)
         while len(self._tasks) < len(self._buckets) and not self._missing[len(self._tasks)]:
-            self._tasks.append(self._buckets[len(self._tasks)].start(self._channel))
+            self._tasks.append(self._send(self._buckets[len(self._tasks)]))
         if self._tasks:
             self._tasks[-1].is_completed()  # MPI moves data only inside its calls
 
@@ -106,7 +84,7 @@ class Averager:
 
     def average(self, started: Sequence[Task] = (), stale: set[int] | None = None) -> None:
         """A parameter that no rank has a gradient for is left without one."""
-        tasks = [*started, *(bucket.start(self._channel) for bucket in self._buckets[len(started) :])]
+        tasks = [*started, *map(self._send, self._buckets[len(started) :])]
         flags = [at in (stale or ()) for at in range(len(tasks))]
         flags += [item._value.grad is not None for bucket in self._buckets for item in bucket.parameters]
         tasks.append(self._channel.all_reduce(anywhere := np.array(flags), "max"))
@@ -115,7 +93,7 @@ class Averager:
         has_grad = iter(anywhere[len(self._buckets) :])
         for bucket, is_stale in zip(self._buckets, anywhere, strict=False):
             if is_stale:
-                bucket.start(self._channel).wait()
+                self._send(bucket).wait()
             for parameter, part in zip(bucket.parameters, bucket.parts, strict=True):
                 if not next(has_grad):
                     continue

@@ -97,6 +97,13 @@ def _room(tensor: Tensor, *outer: int, dtype: Any = None) -> Array:
     )
 
 
+def room_for(counts: Sequence[int], dtype: dtypes.DType, beside: Tensor) -> tuple[Array, list[Array]]:
+    """Return a flat array on the device of `beside`, and views of it with these numbers of elements."""
+    ends = [0, *itertools.accumulate(counts)]
+    room = arrays.empty((ends[-1],), dtype, placement.device_of(beside._value.data))
+    return room, [room[start:end] for start, end in itertools.pairwise(ends)]
+
+
 def _check_holds(whole: Tensor, part: Tensor, count: int) -> None:
     if whole._value.size != count * part._value.size or whole._value.dtype != part._value.dtype:
         raise ValueError(
@@ -280,7 +287,9 @@ def alltoall(
     if len(in_tensor_list) != channel.size or len(expected) != channel.size:
         raise ValueError(f"alltoall: each list needs a tensor for each of the {channel.size} ranks.")
     parts, rooms = [*map(_copy, in_tensor_list)], [*map(_room, expected)]
-    (data, pieces), (out, arrivals) = (_joined(own, parts[0]) for own in (parts, rooms))
+    (data, pieces), (out, arrivals) = (
+        room_for([part.nbytes for part in own], dtypes.UINT8, in_tensor_list[0]) for own in (parts, rooms)
+    )
     for piece, part in zip(pieces, parts, strict=True):
         piece[...] = arrays.bytes_of(part)
     write = _fill(out_tensor_list, rooms, in_tensor_list[0])
@@ -292,13 +301,6 @@ def alltoall(
 
     kinds = [part.dtype for part in parts], [room.dtype for room in rooms]
     return channel.all_to_all(data, [*map(len, pieces)], out, [*map(len, arrivals)], finish, kinds)
-
-
-def _joined(parts: Sequence[Array], beside: Array) -> tuple[Array, list[Array]]:
-    """Return room for the bytes of all the parts, and each one's view of it."""
-    ends = [0, *itertools.accumulate(part.nbytes for part in parts)]
-    room = arrays.empty((ends[-1],), dtypes.UINT8, placement.device_of(beside))
-    return room, [room[start:end] for start, end in itertools.pairwise(ends)]
 
 
 @among_members

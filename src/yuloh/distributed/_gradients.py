@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from .._engine import eager
-from .._engine.base.dtypes import FLOAT32, Array, DType, at_least_float32
+from .._engine.base.dtypes import FLOAT32, Array, at_least_float32
 from .._engine.eager import EagerTensor, placement
 from .._engine.ir import ops
 from .._engine.ranks import arrays
 from ..tensor._tensor import Tensor, wrap
-from ._collectives import channel_of
+from ._collectives import channel_of, room_for
 from ._groups import Group
 
 BUCKET_BYTES = 2**27
@@ -62,11 +61,24 @@ def buckets(tensors: Iterable[Tensor], most_bytes: int = BUCKET_BYTES) -> Iterat
                 start, size = stop, 0
 
 
-def room_for(counts: Sequence[int], dtype: DType, beside: Tensor) -> tuple[Array, list[Array]]:
-    """Return a flat array on the device of `beside`, and views of it with these numbers of elements."""
-    ends = [0, *itertools.accumulate(counts)]
-    room = arrays.empty((ends[-1],), dtype, placement.device_of(beside._value.data))
-    return room, [room[start:end] for start, end in itertools.pairwise(ends)]
+class Bucket:
+    """One flat array for the gradients of some parameters, in float32 or wider, and each one's part of it."""
+
+    def __init__(self, parameters: list[Tensor]) -> None:
+        self.parameters = parameters
+        values = [parameter._value for parameter in parameters]
+        dtype = at_least_float32(values[0].dtype)
+        self.data, runs = room_for([value.size for value in values], dtype, parameters[0])
+        self.parts = [run.reshape(value.shape) for run, value in zip(runs, values, strict=True)]
+
+    def fill(self, grads: Iterable[EagerTensor | None], divisor: Any) -> Array:
+        """Write each gradient over `divisor`, or zeros for None, and return the flat array."""
+        for grad, part in zip(grads, self.parts, strict=True):
+            if grad is None:
+                part.fill(0)
+            else:
+                arrays.write_divided(part, grad.data, divisor)
+        return self.data
 
 
 def sum_gradients(
@@ -82,17 +94,10 @@ def sum_gradients(
     trained = [parameter for parameter in parameters if parameter._value.needs_grad]
     anywhere = np.array([gradient_of(parameter) is not None for parameter in trained], bool)
     channel.all_reduce(anywhere, "max").wait()
-    for bucket in buckets([item for item, used in zip(trained, anywhere, strict=True) if used], most_bytes):
-        values = [parameter._value for parameter in bucket]
-        data, runs = room_for([value.size for value in values], at_least_float32(values[0].dtype), bucket[0])
-        parts = [run.reshape(value.shape) for run, value in zip(runs, values, strict=True)]
-        for parameter, part in zip(bucket, parts, strict=True):
-            if (grad := gradient_of(parameter)) is None:
-                part.fill(0)
-            else:
-                arrays.write_divided(part, grad.data, divisor)
-        channel.all_reduce(data, "sum").wait()
-        for parameter, part in zip(bucket, parts, strict=True):
+    used = [parameter for parameter, is_used in zip(trained, anywhere, strict=True) if is_used]
+    for bucket in map(Bucket, buckets(used, most_bytes)):
+        channel.all_reduce(bucket.fill(map(gradient_of, bucket.parameters), divisor), "sum").wait()
+        for parameter, part in zip(bucket.parameters, bucket.parts, strict=True):
             _store(parameter, part)
 
 
@@ -130,7 +135,7 @@ class Watch:
         self._by_value: dict[EagerTensor, Tensor] | None = None  # a cast gives a parameter another value
         self._was_reached, self.is_on, self.is_due = False, True, False
         eager.backward_watchers[id(self)] = self
-        weakref.finalize(owner, id, self)
+        weakref.finalize(owner, id, self)  # That table is weak. This call does nothing but hold the watch.
 
     def started(self) -> None:
         """Nothing is needed until a parameter is reached."""

@@ -16,6 +16,7 @@ from ._averaging import Averager
 from ._collectives import broadcast, channel_of
 from ._gradients import Watch, average_gradients, has_main_grad
 from ._groups import Group, ParallelEnv, get_rank, get_world_size, group_or_all, init_parallel_env
+from ._layer_wrapper import LayerWrapper
 
 __all__ = [
     "DataParallel",
@@ -60,7 +61,7 @@ def sync_params_buffers(
         broadcast(tensor, src_rank, group)
 
 
-class DataParallel(Layer):
+class DataParallel(LayerWrapper):
     """Starts every rank from the first one's weights, and averages gradients over the ranks during backward.
 
     The buffer sizes are in MB. Parameters that a rank has not used count as having a gradient of zero there,
@@ -76,8 +77,8 @@ class DataParallel(Layer):
         find_unused_parameters: bool = False,
         group: Group | None = None,
     ) -> None:
-        super().__init__(layers.full_name() + "_data_parallel")
-        self._layers, self.find_unused_parameters, self.group = layers, find_unused_parameters, group
+        super().__init__(layers, "data_parallel")
+        self.find_unused_parameters, self.group = find_unused_parameters, group
         self._syncs = True
         self._averager: Averager | Watch | None = None
         if get_world_size(group) <= 1:
@@ -102,9 +103,6 @@ class DataParallel(Layer):
         if self._averager and self.group:
             twin._watch(self.group)
         return twin
-
-    def _exported(self) -> Layer:
-        return self._layers
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         if self._averager and eager.is_recording():
@@ -133,13 +131,3 @@ class DataParallel(Layer):
 
     def apply_collective_grads(self) -> None:
         """Backward has already averaged the gradients. Programs written for Paddle 1 call this."""
-
-    def state_dict(self, *args: Any, **named: Any) -> Any:
-        """Return the inner layer's, so that a checkpoint loads with or without the wrapper."""
-        return self._layers.state_dict(*args, **named)
-
-    def set_state_dict(self, *args: Any, **named: Any) -> Any:
-        """Load the inner layer's."""
-        return self._layers.set_state_dict(*args, **named)
-
-    set_dict = load_dict = set_state_dict

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
 from ..._engine.eager import EagerTensor
-from ..._engine.runtime.updates import SCALE
 from ...nn.clip import (
     ClipGradBase,
     ClipGradByGlobalNorm,
@@ -17,6 +15,7 @@ from ...nn.clip import (
     Pairs,
     _squared_norm,
 )
+from .._clips import shrink
 from .._collectives import channel_of
 from .._model_parts import pipeline_group, tensor_group
 from ._shards import Layout
@@ -73,5 +72,4 @@ class LocalClip(ClipGradBase):
         for group, part in ((tensor_group(), squares[:1]), (pipeline_group(), squares)):
             if group:
                 channel_of(group).all_reduce(part, "sum").wait()
-        if not (norm := math.sqrt(squares.sum())) <= self._clip.clip_norm:
-            SCALE.run([((grad._value,), (self._clip.clip_norm / norm,)) for _, grad in pairs])
+        shrink((grad._value for _, grad in pairs), squares.sum(), self._clip.clip_norm)

@@ -13,6 +13,7 @@ from ...nn import Layer
 from ...optimizer import Optimizer
 from ...tensor._capturing import refuse_capture
 from ...tensor._tensor import Tensor
+from .._clips import clips_of
 from .._collectives import broadcast, channel_of
 from .._gradients import has_main_grad, keep_float32_in_grad
 from .._groups import Group, group_or_all
@@ -20,7 +21,7 @@ from .._model_parts import pipeline_group, tensor_group
 from ._clipping import LocalClip
 from ._reducing import Reducer
 from ._shards import Layout, Shard
-from ._stepping import Stepper, checked_optimizer, optimizer_groups, stepper_of, works_on_slices
+from ._stepping import Stepper, checked_optimizer, stepper_of, works_on_slices
 
 _WHOLE_SHARE = 1 / 32  # of a model's elements may be in small parameters that every rank keeps
 
@@ -240,7 +241,7 @@ class GroupShardedStage3(ShardedLayer):
         self._layout = layout = Layout(channel_of(group))
         shards = layout.add([*layer.parameters(), *optimizer._all_parameters()])
         _refuse_offload(offload, shards)
-        for clip in [optimizer._grad_clip, *(own["grad_clip"] for own in optimizer_groups(optimizer))]:
+        for clip in clips_of(optimizer):
             LocalClip(clip, layout, has_whole_gradients=False)  # which refuses now what a step would
         _agree([*layout.shards, *layer.buffers()], self._groups, copies=pretrain_sync_models)
         stepped = set(optimizer._all_parameters())

@@ -18,6 +18,7 @@ from ...optimizer._state import MASTERS, stem_of
 from ...regularizer import L1Decay, L2Decay
 from ...tensor._capturing import refuse_capture
 from ...tensor._tensor import Tensor
+from .._clips import clip_places, clips_of
 from .._states import shared_out, start_state
 from ._clipping import LocalClip, acts_as
 from ._shards import Layout, Shard
@@ -50,13 +51,9 @@ def stepper_of(optimizer: Any) -> Stepper | None:
     return getattr(optimizer, "_sharding", None)
 
 
-def optimizer_groups(optimizer: Optimizer) -> list[dict[str, Any]]:
-    return optimizer._param_groups if optimizer._is_grouped() else []
-
-
 def works_on_slices(optimizer: Optimizer, param: Tensor) -> bool:
     """Tell whether updating a parameter's slices is the same as updating all of it."""
-    clips = [optimizer._grad_clip, *(group["grad_clip"] for group in optimizer_groups(optimizer))]
+    clips = clips_of(optimizer)
     penalty = vars(param).get("regularizer") or optimizer.regularization
     return (
         any(type(optimizer) is getattr(optimizers, name) for name in _ELEMENTWISE)
@@ -130,11 +127,7 @@ class Stepper:
 
     @contextlib.contextmanager
     def local_clips(self) -> Iterator[None]:
-        places = [
-            (vars(self.optimizer), "_grad_clip"),
-            *((own, "grad_clip") for own in optimizer_groups(self.optimizer)),
-        ]
-        clips = [home[key] for home, key in places]
+        places, clips = clip_places(self.optimizer), clips_of(self.optimizer)
         try:
             for home, key in places:
                 home[key] = LocalClip(home[key], self.layout, self.has_whole_gradients)
@@ -148,10 +141,11 @@ class Stepper:
             return step(*args, **named)
         refuse_capture("a sharded optimizer exchanges data with other ranks")
         for param in self.optimizer._all_parameters():
-            shard = self.layout.shards.get(param)
-            if not (
-                shard.is_sliced or shard.owner is not None if shard else getattr(param, "no_sync", False)
-            ):
+            if shard := self.layout.shards.get(param):
+                has_updater = shard.is_sliced or shard.owner is not None
+            else:
+                has_updater = getattr(param, "no_sync", False)
+            if not has_updater:
                 raise RuntimeError(
                     f"The parameter {param.name} is in the optimizer, but was not sharded with it."
                 )

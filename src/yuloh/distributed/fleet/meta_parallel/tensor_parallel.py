@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ....nn import Layer
-from .._wrappers import LayerWrapper
+from ..._layer_wrapper import LayerWrapper
 from ..base.distributed_strategy import DistributedStrategy
 from ..base.topology import HybridCommunicateGroup
 from ..utils import hybrid_parallel_util as agreeing

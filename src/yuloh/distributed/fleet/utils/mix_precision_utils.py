@@ -11,7 +11,8 @@ from ....tensor import Tensor
 from ....tensor._ops import C
 from ....tensor._tensor import wrap
 from ..._gradients import Watch, gradient_of, has_main_grad, main_grads_as_grads
-from .._wrappers import LayerWrapper, OptimizerWrapper
+from ..._layer_wrapper import LayerWrapper
+from .._wrappers import OptimizerWrapper
 from ..scaler import distributed_scaler
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
-from ....._engine.runtime.updates import SCALE
 from .....nn.clip import ClipGradBase, ClipGradByGlobalNorm, Pairs, _squared_norm
+from ...._clips import clip_places, shrink
 from ...._collectives import channel_of
 from ..._wrappers import innermost
 from ...base.topology import HybridCommunicateGroup
@@ -35,19 +34,11 @@ class HybridParallelClipGrad(ClipGradBase):
         ]
         total = np.array([_squared_norm(counted)])
         channel_of(self._hcg.get_check_parallel_group()).all_reduce(total, "sum").wait()
-        if not (norm := math.sqrt(total[0])) <= self._clip.clip_norm:
-            SCALE.run([((grad,), (self._clip.clip_norm / norm,)) for _, grad in clipped])
+        shrink((grad for _, grad in clipped), total[0], self._clip.clip_norm)
         return pairs
 
 
-def clips_of(optimizer: Any) -> list[tuple[dict[str, Any], str]]:
-    """Return each place where an optimizer keeps a clip."""
-    inner = innermost(optimizer)
-    groups = inner._param_groups if inner._is_grouped() else ()
-    return [(vars(inner), "_grad_clip"), *((group, "grad_clip") for group in groups)]
-
-
 def clip_across_ranks(optimizer: Any, hcg: HybridCommunicateGroup) -> None:
-    for holder, key in clips_of(optimizer) if hcg.get_check_parallel_group().nranks > 1 else ():
+    for holder, key in clip_places(innermost(optimizer)) if hcg.get_check_parallel_group().nranks > 1 else ():
         if isinstance(holder[key], ClipGradByGlobalNorm):
             holder[key] = HybridParallelClipGrad(holder[key], hcg)

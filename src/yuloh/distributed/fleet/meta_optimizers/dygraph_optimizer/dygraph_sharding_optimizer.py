@@ -14,13 +14,14 @@ from .....tensor import Tensor
 from .....tensor._ops import C
 from .....tensor._parameter import new_parameter
 from .....tensor._tensor import wrap
-from ...._collectives import channel_of
-from ...._gradients import average_gradients, buckets, gradient_of, room_for
+from ...._clips import clips_of
+from ...._collectives import channel_of, room_for
+from ...._gradients import average_gradients, buckets, gradient_of
 from ...._states import shared_out
 from ..._wrappers import OptimizerWrapper, innermost
 from ...base.topology import HybridCommunicateGroup
 from ...utils.mix_precision_utils import clear_gradients
-from ._clipping import HybridParallelClipGrad, clip_across_ranks, clips_of
+from ._clipping import HybridParallelClipGrad, clip_across_ranks
 
 __all__ = ["DygraphShardingOptimizer", "DygraphShardingOptimizerV2"]
 
@@ -147,7 +148,7 @@ class DygraphShardingOptimizerV2(_Sharding):
         fitting = ClipGradByGlobalNorm | ClipGradByValue | HybridParallelClipGrad | None
         if isinstance(inner, Lamb) or inner._lazy_mode:
             raise NotImplementedError("split_param: Lamb and lazy_mode need whole parameters.")
-        if not all(isinstance(holder[key], fitting) for holder, key in clips_of(inner)):
+        if not all(isinstance(clip, fitting) for clip in clips_of(inner)):
             raise NotImplementedError(
                 "split_param: gradients can be clipped only by global norm or by value."
             )
