@@ -19,9 +19,8 @@ def all_gather_object(object_list: list[Any], obj: Any, group: Group | None = No
 def broadcast_object_list(object_list: list[Any], src: int, group: Group | None = None) -> None:
     """Replace the entries of `object_list` by those of the rank `src`."""
     channel, root = channel_of(group), member(group, src)
-    object_list[:] = channel.exchange_objects([object_list if channel.rank == root else None] * channel.size)[
-        root
-    ]
+    outgoing = object_list if channel.rank == root else None
+    object_list[:] = channel.exchange_objects([outgoing] * channel.size)[root]
 
 
 @among_members

@@ -28,7 +28,8 @@ def spawn(
 ) -> MultiprocessContext:
     """Call `func(*args)` in `nprocs` new processes: by default one for each GPU, or else one.
 
-    The options are `gpus`, such as "0,1", `start_method` and `backend`. If any rank fails, all are ended.
+    The options are `gpus`, such as "0,1", `start_method`, and `backend`, which has no effect: tensors travel
+    by where they are. If any rank fails, all are ended.
     """
     if unknown := options.keys() - _OPTIONS:
         raise ValueError(f"spawn: {sorted(unknown)} are not among the options, {sorted(_OPTIONS)}.")

@@ -21,8 +21,7 @@ def together(channel: Channel | None, caller: str) -> Iterator[None]:
             message = str(error.args[0]) if kind is KeyError and error.args else str(error)
             channel.exchange_objects([(world().rank, kind.__name__, message)] * channel.size)
         raise
-    for rank, name, message in filter(
-        None, channel.exchange_objects([None] * channel.size) if channel else ()
-    ):
+    failures = channel.exchange_objects([None] * channel.size) if channel else []
+    for rank, name, message in filter(None, failures):
         kind = ValueError if name.startswith("Unicode") else getattr(builtins, name)
         raise kind(f"{caller} failed on rank {rank}: {message}")

@@ -8,9 +8,7 @@ from .._engine.base import dtypes
 from ..tensor._arguments import converted, ndim_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    weighted_log,
-)
+from ._tensors import weighted_log
 
 
 def wide(x: Tensor) -> Tensor:

@@ -10,12 +10,7 @@ from ..tensor._arguments import dtype_of, shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from . import constraint, variable
-from ._tensors import (
-    Shape,
-    common_shape,
-    constant,
-    sum_last,
-)
+from ._tensors import Shape, common_shape, constant, sum_last
 from ._transform import Transform, Type, require_shape, require_tensor
 
 _SIMPLEX = variable.Variable(False, 1, constraint.simplex)

@@ -10,13 +10,7 @@ from ..tensor._arguments import ndim_of, shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from . import variable
-from ._tensors import (
-    Shape,
-    common_shape,
-    constant,
-    expanded,
-    sum_last,
-)
+from ._tensors import Shape, common_shape, constant, expanded, sum_last
 from .distribution import Distribution
 
 

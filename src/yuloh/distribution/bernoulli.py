@@ -8,13 +8,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import fractions
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    floats,
-    inside_unit,
-)
+from ._tensors import ONCE, Shape, constant, floats, inside_unit
 from .exponential_family import ExponentialFamily
 
 
@@ -39,7 +33,7 @@ class Bernoulli(ExponentialFamily):
         return constant(fractions(self._extend_shape(shape), self.probs) < self.probs, self.probs)
 
     def rsample(self, shape: Shape = ONCE, temperature: float = 1.0) -> Tensor:
-        """Draw logits whose sigmoids are relaxed samples. Those near 0 and 1 as `temperature` falls."""
+        """Draw logits whose sigmoids are relaxed samples. Those approach 0 and 1 as `temperature` falls."""
         draws = fractions(self._extend_shape(shape), self.probs)
         return (self.logits + C.log(draws) - C.log1p(-draws)) / temperature
 

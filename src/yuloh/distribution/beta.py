@@ -7,12 +7,7 @@ from typing import Any
 from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    constant,
-)
+from ._tensors import ONCE, Shape, aligned, constant
 from .dirichlet import Dirichlet
 from .exponential_family import ExponentialFamily
 

@@ -9,14 +9,7 @@ from ..tensor._gradients import detach
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._counts import counts_up_to, expectation, log_binomial
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    constant,
-    expanded,
-    inside_unit,
-)
+from ._tensors import ONCE, Shape, aligned, constant, expanded, inside_unit
 from .distribution import Distribution
 
 

@@ -9,13 +9,7 @@ from ..tensor._arguments import ndim_of, shape_of
 from ..tensor._gradients import detach
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    ONCE,
-    Shape,
-    expanded,
-    floats,
-    sum_last,
-)
+from ._tensors import ONCE, Shape, expanded, floats, sum_last
 from .distribution import Distribution
 
 

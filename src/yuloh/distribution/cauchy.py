@@ -9,12 +9,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import fractions
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    constant,
-)
+from ._tensors import ONCE, Shape, aligned, constant
 from .distribution import Distribution
 
 

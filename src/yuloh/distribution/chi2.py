@@ -5,10 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..tensor._ops import C
-from ._tensors import (
-    floats,
-    require_positive,
-)
+from ._tensors import floats, require_positive
 from .gamma import Gamma
 
 

@@ -6,9 +6,7 @@ from typing import Any
 
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    sum_last,
-)
+from ._tensors import sum_last
 
 
 class Constraint:

@@ -8,13 +8,7 @@ from ..tensor._arguments import converted, shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import fractions
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    floats,
-    inside_unit,
-)
+from ._tensors import ONCE, Shape, constant, floats, inside_unit
 from .distribution import Distribution
 
 

@@ -8,14 +8,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import gammas, open_shares
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    floats,
-    sum_last,
-    weighted_log,
-)
+from ._tensors import ONCE, Shape, constant, floats, sum_last, weighted_log
 from .exponential_family import ExponentialFamily
 
 

@@ -8,12 +8,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import fractions
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    floats,
-)
+from ._tensors import ONCE, Shape, constant, floats
 from .exponential_family import ExponentialFamily
 
 

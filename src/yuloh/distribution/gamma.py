@@ -9,14 +9,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import gammas
-from ._tensors import (
-    ONCE,
-    Shape,
-    common_shape,
-    constant,
-    floats,
-    weighted_log,
-)
+from ._tensors import ONCE, Shape, common_shape, constant, floats, weighted_log
 from .exponential_family import ExponentialFamily
 
 

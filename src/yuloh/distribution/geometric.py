@@ -9,13 +9,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import fractions
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    floats,
-    weighted_log,
-)
+from ._tensors import ONCE, Shape, constant, floats, weighted_log
 from .distribution import Distribution
 
 

@@ -9,12 +9,7 @@ import numpy as np
 
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    constant,
-)
+from ._tensors import ONCE, Shape, aligned, constant
 from .distribution import Distribution
 from .transformed_distribution import TransformedDistribution
 from .uniform import Uniform

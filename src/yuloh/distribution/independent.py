@@ -5,11 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    ONCE,
-    Shape,
-    sum_last,
-)
+from ._tensors import ONCE, Shape, sum_last
 from .distribution import Distribution
 
 

@@ -12,15 +12,7 @@ from ..tensor._arguments import dtype_of, shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import normals
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    expanded,
-    floats,
-    require_positive,
-    sum_last,
-)
+from ._tensors import ONCE, Shape, constant, expanded, floats, require_positive, sum_last
 from .beta import Beta
 from .distribution import Distribution
 

@@ -6,9 +6,7 @@ from typing import Any
 
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    constant,
-)
+from ._tensors import constant
 from .normal import Normal
 from .transform import ExpTransform
 from .transformed_distribution import TransformedDistribution

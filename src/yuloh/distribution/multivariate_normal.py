@@ -11,15 +11,7 @@ from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ..tensor.manipulation import matrix_transpose
 from ._draws import normals
-from ._tensors import (
-    ONCE,
-    Shape,
-    common_shape,
-    constant,
-    expanded,
-    floats,
-    sum_last,
-)
+from ._tensors import ONCE, Shape, common_shape, constant, expanded, floats, sum_last
 from .distribution import Distribution
 
 

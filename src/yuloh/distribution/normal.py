@@ -13,15 +13,7 @@ from ..tensor._conversions import to_tensor
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import normals
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    common_shape,
-    constant,
-    expanded,
-    floats,
-)
+from ._tensors import ONCE, Shape, aligned, common_shape, constant, expanded, floats
 from .distribution import Distribution
 
 

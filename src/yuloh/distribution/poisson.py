@@ -10,14 +10,7 @@ from ..tensor._gradients import detach
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._counts import counts_up_to, expectation, wide
-from ._tensors import (
-    ONCE,
-    Shape,
-    constant,
-    expanded,
-    floats,
-    weighted_log,
-)
+from ._tensors import ONCE, Shape, constant, expanded, floats, weighted_log
 from .distribution import Distribution
 
 

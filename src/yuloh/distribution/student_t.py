@@ -9,13 +9,7 @@ from ..tensor._arguments import converted, shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import gammas, normals
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    constant,
-    require_positive,
-)
+from ._tensors import ONCE, Shape, aligned, constant, require_positive
 from .distribution import Distribution
 
 

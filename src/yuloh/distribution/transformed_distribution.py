@@ -6,11 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..tensor._tensor import Tensor
-from ._tensors import (
-    ONCE,
-    Shape,
-    sum_last,
-)
+from ._tensors import ONCE, Shape, sum_last
 from ._transform import summed_log_det
 from .distribution import Distribution
 from .independent import Independent

@@ -9,14 +9,7 @@ from ..tensor._arguments import shape_of
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ._draws import fractions
-from ._tensors import (
-    ONCE,
-    Shape,
-    aligned,
-    common_shape,
-    constant,
-    floats,
-)
+from ._tensors import ONCE, Shape, aligned, common_shape, constant, floats
 from .distribution import Distribution
 
 

@@ -199,10 +199,8 @@ class Steps:
                 raise ValueError(
                     f"Model.load: {prefix}{suffix} holds a {type(state).__name__}, not a state dict."
                 )
-        saved, weights = (
-            {key: item for key, item in states.pop(".pdparams").items() if hasattr(item, "shape")},
-            {},
-        )
+        saved = {key: item for key, item in states.pop(".pdparams").items() if hasattr(item, "shape")}
+        weights = {}
         for key, tensor in self.network.state_dict().items():
             if key in saved and list(saved[key].shape) == list(tensor.shape):
                 weights[key] = saved[key]

@@ -71,7 +71,7 @@ class Model(Steps):
     """A network, with the loops that train, evaluate and run it.
 
     A batch holds the network's inputs and then the labels. There is an input for each entry of `inputs`, or
-    without those for each parameter of the network's `forward`.
+    without those for each parameter of the network's `forward`. The rest are labels, whatever `labels` lists.
     """
 
     def __init__(self, network: Layer, inputs: Any = None, labels: Any = None) -> None:

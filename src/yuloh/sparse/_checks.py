@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..tensor._sparse import (
-    SparseTensor,
-)
+from ..tensor._sparse import SparseTensor
 from ..tensor._tensor import Tensor
 
 

@@ -12,11 +12,7 @@ from .._engine.base import dtypes
 from ..tensor._arguments import integers, shape_of
 from ..tensor._declare import FUNCTIONS
 from ..tensor._ops import C
-from ..tensor._sparse import (
-    beside,
-    flattened,
-    rows_of,
-)
+from ..tensor._sparse import beside, flattened, rows_of
 from ..tensor._tensor import Tensor
 from ._checks import axis_in, require_sparse
 

@@ -10,14 +10,7 @@ from .._engine.base.dtypes import Array
 from ..tensor._arguments import dtype_of, ndim_of, shape_of
 from ..tensor._matrices import svd
 from ..tensor._ops import C
-from ..tensor._sparse import (
-    SparseTensor,
-    elements_at,
-    flattened,
-    rows_of,
-    shaped,
-    summed_into,
-)
+from ..tensor._sparse import SparseTensor, elements_at, flattened, rows_of, shaped, summed_into
 from ..tensor._tensor import Tensor
 from ..tensor.manipulation import matrix_transpose
 from ._checks import require_sparse

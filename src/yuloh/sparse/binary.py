@@ -9,12 +9,7 @@ import numpy as np
 
 from ..tensor._arguments import shape_of
 from ..tensor._declare import FUNCTIONS
-from ..tensor._sparse import (
-    SparseTensor,
-    flattened,
-    grouped,
-    summed_into,
-)
+from ..tensor._sparse import SparseTensor, flattened, grouped, summed_into
 from ..tensor._tensor import Tensor
 from ._checks import require_sparse
 from ._products import masked_matmul, matmul, mv

@@ -13,9 +13,7 @@ from ..tensor._arguments import converted, integers, ndim_of, shape_of
 from ..tensor._conversions import to_tensor
 from ..tensor._extracting import to_numpy
 from ..tensor._gradients import detach, requires_grad_
-from ..tensor._sparse import (
-    SparseTensor,
-)
+from ..tensor._sparse import SparseTensor
 from ..tensor._tensor import Tensor
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from ..tensor._sparse import (
-    SparseTensor,
-)
+from ..tensor._sparse import SparseTensor
 from ..tensor._tensor import Tensor
 from .binary import add, matmul, multiply
 

@@ -75,8 +75,5 @@ def _decompress(fname: str | os.PathLike[str]) -> str:
 
 def _get_unique_endpoints(trainer_endpoints: Iterable[str]) -> set[str]:
     """Return one endpoint for each machine: that of the rank which should download for it."""
-    return set(
-        {
-            endpoint.rpartition(":")[0]: endpoint for endpoint in sorted(trainer_endpoints, reverse=True)
-        }.values()
-    )
+    descending = sorted(trainer_endpoints, reverse=True)  # so that each host keeps its first
+    return set({endpoint.rpartition(":")[0]: endpoint for endpoint in descending}.values())

@@ -88,10 +88,8 @@ def region_of(shape: tuple[int, ...], split_axis: int | None = None) -> Region:
     """Return the region of a tensor that has this shape here, and may be split in tensor parallelism."""
     whole, corner = [*shape], [0] * len(shape)
     if split_axis is not None and (group := tensor_group()):
-        whole[split_axis], corner[split_axis] = (
-            shape[split_axis] * group.nranks,
-            shape[split_axis] * group.rank,
-        )
+        whole[split_axis] = shape[split_axis] * group.nranks
+        corner[split_axis] = shape[split_axis] * group.rank
     return Region(tuple(whole), tuple(corner), tuple(shape), 0, math.prod(shape))
 
 

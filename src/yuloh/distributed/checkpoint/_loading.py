@@ -46,6 +46,7 @@ def load_state_dict(
 
     Every rank must call it. Tensors are written in place, and other values are replaced. The dict of an
     optimizer that has no state yet is given the saved entries. If any rank fails, none changes anything.
+    `offload`, `mw_name_compatibility`, `worker_groups` and `comm_method` have no effect.
     """
     if safetensors or aoa_config:
         raise NotImplementedError("load_state_dict: safetensors and aoa_config are not supported.")
@@ -80,10 +81,8 @@ def load_merged_state_dict(
         raise NotImplementedError("load_merged_state_dict: safetensors and aoa_config are not supported.")
     folder = Path(path)
     manifest = _manifest.read(folder, _manifest.newest(folder) if unique_id is None else unique_id)
-    reader, names = (
-        _Reader(folder, manifest, None),
-        {key: ".".join(map(str, key)) for key in manifest.entries},
-    )
+    reader = _Reader(folder, manifest, None)
+    names = {key: ".".join(map(str, key)) for key in manifest.entries}
     merged = {
         name[len(prefix) + 1 :] if prefix else name: reader.new_value(key, is_whole=True)
         for key, name in names.items()
@@ -94,6 +93,7 @@ def load_merged_state_dict(
 
 
 def _unstarted(state: Any, prefix: Key = ()) -> Iterator[tuple[Key, Any]]:
+    """Yield the key and the dict of each optimizer that has no state yet. Any empty dict counts as one."""
     if {*state} <= {"LR_Scheduler"}:
         yield prefix, state
         return

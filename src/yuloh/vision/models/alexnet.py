@@ -19,9 +19,8 @@ def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1, paddin
 
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:
-    return nn.Linear(
-        inputs, outputs, uniform(9216), uniform(9216)
-    )  # Paddle uses the first fan-in for all three
+    # Paddle uses the first layer's fan-in for all three.
+    return nn.Linear(inputs, outputs, uniform(9216), uniform(9216))
 
 
 class ConvPoolLayer(nn.Layer):

@@ -32,11 +32,9 @@ class InvertedResidual(nn.Layer):
     def __init__(self, channels: int, pointwise: LayerMaker) -> None:
         super().__init__()
         half = channels // 2
-        self._conv_pw, self._conv_dw, self._conv_linear = (
-            pointwise(half, half),
-            _depthwise(half, 1),
-            pointwise(half, half),
-        )
+        self._conv_pw = pointwise(half, half)
+        self._conv_dw = _depthwise(half, 1)
+        self._conv_linear = pointwise(half, half)
 
     def forward(self, x: Tensor) -> Any:
         kept, changed = split(x, 2, axis=1)

@@ -211,10 +211,8 @@ class RandomPerspective(BaseTransform):
         keys: Any = None,
     ) -> None:
         super().__init__(keys)
-        self.prob, self.distortion_scale = (
-            fraction("prob", prob),
-            fraction("distortion_scale", distortion_scale),
-        )
+        self.prob = fraction("prob", prob)
+        self.distortion_scale = fraction("distortion_scale", distortion_scale)
         self.interpolation, self.fill = interpolation, fill
 
     def get_params(self, width: int, height: int, distortion_scale: float) -> tuple[Any, Any]:

@@ -53,10 +53,8 @@ class PipelineParallel(MetaParallelBase):
             )
         super().__init__(layers, hcg, strategy)
         settings = self._strategy.pipeline_configs
-        self.micro_batch_size, self.accumulate_steps = (
-            settings["micro_batch_size"],
-            settings["accumulate_steps"],
-        )
+        self.micro_batch_size = settings["micro_batch_size"]
+        self.accumulate_steps = settings["accumulate_steps"]
         self._alternates = settings["schedule_mode"] != "FThenB"
         self._delay_scale_loss = self._strategy.hybrid_configs["pp_configs"].delay_scale_loss
         self.pp_group, self.global_rank = hcg.get_pipe_parallel_group(), hcg.get_global_rank()
@@ -143,7 +141,7 @@ class PipelineParallel(MetaParallelBase):
         self, data: Any, compute_loss: bool = False, loss_fn_idx: int = 0, return_host_tensor: bool = False
     ) -> Any:
         """Return the mean loss on every stage or, without `compute_loss`, this stage's output for each
-        micro-batch. It leaves the layers in evaluation mode.
+        micro-batch. It leaves the layers in evaluation mode, and computes every loss, whatever `loss_fn_idx`.
         """
         self._layers.eval()
         chunks, outputs = self._layers.get_num_virtual_stages(), []
@@ -169,11 +167,8 @@ class _Run:
 
     def __init__(self, pipeline: PipelineParallel, data: Any, has_loss: bool) -> None:
         self._layers, self._post, self._group = pipeline._layers, pipeline._p2p_helper, pipeline.pp_group
-        self._stage, self._stages, self.count = (
-            pipeline.stage_id,
-            pipeline.num_stages,
-            pipeline.accumulate_steps,
-        )
+        self._stage, self._stages = pipeline.stage_id, pipeline.num_stages
+        self.count = pipeline.accumulate_steps
         self._last = self._stages * self._layers.get_num_virtual_stages() - 1
         if has_loss and None in self._layers._loss_fn:
             raise AssertionError("This needs a loss, but the PipelineLayer has no loss_fn.")

@@ -47,9 +47,8 @@ class LocalFS:
     def ls_dir(self, fs_path: str) -> tuple[list[str], list[str]]:
         """Return the names of the folders and of the files in a folder, which may be absent."""
         entries = sorted(Path(fs_path).iterdir()) if self.is_exist(fs_path) else []
-        return [path.name for path in entries if path.is_dir()], [
-            path.name for path in entries if not path.is_dir()
-        ]
+        folders = [path.name for path in entries if path.is_dir()]
+        return folders, [path.name for path in entries if not path.is_dir()]
 
     def list_dirs(self, fs_path: str) -> list[str]:
         """Return the names of the folders in a folder, which may be absent."""

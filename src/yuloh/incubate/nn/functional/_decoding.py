@@ -204,10 +204,8 @@ def block_multihead_attention(
         if rope_emb is not None:
             cos, sin = rope_emb[:, row if rope_emb.shape[1] > 1 else 0, start : start + count].unbind()
             q, k = (rotated(part, cos, sin, use_neox_style) for part in (q, k))
-        k, v = (
-            _appended(key_cache, block_tables[row], k, start),
-            _appended(value_cache, block_tables[row], v, start),
-        )
+        k = _appended(key_cache, block_tables[row], k, start)
+        v = _appended(value_cache, block_tables[row], v, start)
         added = mask if prompt else tgt_mask
         causal = arange(start + count) <= arange(start, start + count).reshape([1, 1, -1, 1])
         hiding = (None, causal) if added is None else (added[row : row + 1], None)

@@ -23,9 +23,8 @@ class _Block(Layer):
     def _linear(
         self, shape: list[int], bias_shape: list[int], weight_attr: Any, bias_attr: Any
     ) -> tuple[Any, Any]:
-        return self.create_parameter(shape, weight_attr), self.create_parameter(
-            bias_shape, bias_attr, is_bias=True
-        )
+        weight = self.create_parameter(shape, weight_attr)
+        return weight, self.create_parameter(bias_shape, bias_attr, is_bias=True)
 
     def _norm(self, size: int, scale_attr: Any, bias_attr: Any, dtype: Any = None) -> tuple[Any, Any]:
         scale = self.create_parameter(
@@ -95,13 +94,8 @@ class FusedMultiHeadAttention(_Block):
         refuse(
             "FusedMultiHeadAttention", need_weights=need_weights, nranks=nranks != 1, ring_id=ring_id != -1
         )
-        self.embed_dim, self.num_heads, self.kdim, self.vdim, self.name = (
-            embed_dim,
-            num_heads,
-            kdim,
-            vdim,
-            name,
-        )
+        self.embed_dim, self.num_heads, self.name = embed_dim, num_heads, name
+        self.kdim, self.vdim = kdim, vdim
         self.head_dim = _head_size("FusedMultiHeadAttention", embed_dim, num_heads)
         self.dropout_rate, self.attn_dropout_rate, self._epsilon = dropout_rate, attn_dropout_rate, epsilon
         self.normalize_before, self.transpose_qkv_wb = normalize_before, transpose_qkv_wb
@@ -111,11 +105,12 @@ class FusedMultiHeadAttention(_Block):
         self.linear_weight, self.linear_bias = self._linear(
             [embed_dim] * 2, [embed_dim], linear_weight_attr, linear_bias_attr
         )
-        before, unused = normalize_before, _NO_NORM
-        self.pre_ln_scale, self.pre_ln_bias = (
-            self._norm(embed_dim, pre_ln_scale_attr, pre_ln_bias_attr) if before else unused
-        )
-        self.ln_scale, self.ln_bias = unused if before else self._norm(embed_dim, ln_scale_attr, ln_bias_attr)
+        if normalize_before:
+            self.pre_ln_scale, self.pre_ln_bias = self._norm(embed_dim, pre_ln_scale_attr, pre_ln_bias_attr)
+            self.ln_scale, self.ln_bias = _NO_NORM
+        else:
+            self.pre_ln_scale, self.pre_ln_bias = _NO_NORM
+            self.ln_scale, self.ln_bias = self._norm(embed_dim, ln_scale_attr, ln_bias_attr)
 
     def forward(
         self,
@@ -192,19 +187,19 @@ class FusedFeedForward(_Block):
         self._d_model, self._dim_feedforward, self.name = d_model, dim_feedforward, name
         self._dropout_rate, self._epsilon, self._act_method = dropout_rate, epsilon, activation
         self._act_dropout_rate = dropout_rate if act_dropout_rate is None else act_dropout_rate
-        self._normalize_before, unused, wide = normalize_before, _NO_NORM, dim_feedforward
+        self._normalize_before, wide = normalize_before, dim_feedforward
         self._linear1_weight, self._linear1_bias = self._linear(
             [d_model, wide], [wide], linear1_weight_attr, linear1_bias_attr
         )
         self._linear2_weight, self._linear2_bias = self._linear(
             [wide, d_model], [d_model], linear2_weight_attr, linear2_bias_attr
         )
-        self._ln1_scale, self._ln1_bias = (
-            self._norm(d_model, ln1_scale_attr, ln1_bias_attr) if normalize_before else unused
-        )
-        self._ln2_scale, self._ln2_bias = (
-            unused if normalize_before else self._norm(d_model, ln2_scale_attr, ln2_bias_attr)
-        )
+        if normalize_before:
+            self._ln1_scale, self._ln1_bias = self._norm(d_model, ln1_scale_attr, ln1_bias_attr)
+            self._ln2_scale, self._ln2_bias = _NO_NORM
+        else:
+            self._ln1_scale, self._ln1_bias = _NO_NORM
+            self._ln2_scale, self._ln2_bias = self._norm(d_model, ln2_scale_attr, ln2_bias_attr)
 
     def forward(self, src: Tensor, cache: Any = None) -> Tensor:
         return functional.fused_feedforward(

@@ -10,10 +10,7 @@ import numpy as np
 from ...._engine.base.dtypes import Array
 from ....nn.functional._arguments import per_axis, window_padding
 from ....tensor._arguments import shape_of
-from ....tensor._sparse import (
-    SparseTensor,
-    flattened,
-)
+from ....tensor._sparse import SparseTensor, flattened
 from ....tensor._tensor import Tensor
 from ..._checks import require_sparse
 

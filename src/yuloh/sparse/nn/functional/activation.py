@@ -6,12 +6,7 @@ import numpy as np
 
 from ....tensor._gradients import detach
 from ....tensor._ops import C
-from ....tensor._sparse import (
-    beside,
-    grouped,
-    rows_of,
-    summed_into,
-)
+from ....tensor._sparse import beside, grouped, rows_of, summed_into
 from ....tensor._tensor import Tensor
 from ..._checks import axis_in, require_sparse
 

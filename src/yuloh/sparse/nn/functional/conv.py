@@ -12,10 +12,7 @@ import numpy as np
 from ....nn.functional._arguments import per_axis
 from ....tensor._arguments import shape_of
 from ....tensor._ops import C
-from ....tensor._sparse import (
-    rows_of,
-    summed_into,
-)
+from ....tensor._sparse import rows_of, summed_into
 from ....tensor._tensor import Tensor
 from ._windows import find_windows, require_pixels, result_of
 
@@ -32,11 +29,8 @@ def _convolve(
     groups: int,
     data_format: str,
 ) -> Tensor:
-    x, shape, is_submanifold = (
-        require_pixels(caller, x, rank, data_format),
-        shape_of(weight),
-        "subm" in caller,
-    )
+    x = require_pixels(caller, x, rank, data_format)
+    shape, is_submanifold = shape_of(weight), "subm" in caller
     if groups != 1:
         raise AssertionError(f"sparse.{caller}: groups must be 1, but is {groups}.")
     if len(shape) != rank + 2 or shape[-2] != x._sizes[-1]:

@@ -8,10 +8,7 @@ import numpy as np
 
 from ....nn.functional._arguments import per_axis
 from ....tensor._ops import C
-from ....tensor._sparse import (
-    beside,
-    rows_of,
-)
+from ....tensor._sparse import beside, rows_of
 from ....tensor._tensor import Tensor
 from ._windows import find_windows, require_pixels, result_of
 

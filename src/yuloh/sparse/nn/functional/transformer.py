@@ -9,9 +9,7 @@ import numpy as np
 from ....tensor._arguments import ndim_of, shape_of
 from ....tensor._extracting import to_numpy
 from ....tensor._ops import C
-from ....tensor._sparse import (
-    rows_of,
-)
+from ....tensor._sparse import rows_of
 from ....tensor._tensor import Tensor
 from ....tensor.manipulation import matrix_transpose
 from ..._checks import require_sparse

@@ -39,10 +39,8 @@ class _Conv(Layer):
             )
         self._in_channels, self._out_channels, self._groups = in_channels, out_channels, groups
         self._kernel_size = per_axis(kernel_size, self._rank, "kernel_size")
-        self._stride, self._dilation = (
-            per_axis(stride, self._rank, "stride"),
-            per_axis(dilation, self._rank, "dilation"),
-        )
+        self._stride = per_axis(stride, self._rank, "stride")
+        self._dilation = per_axis(dilation, self._rank, "dilation")
         self._padding, self._data_format = padding, data_format
         shape = [*self._kernel_size, in_channels, out_channels]
         initializer = Normal(0.0, math.sqrt(2 / math.prod(shape[:-1])))

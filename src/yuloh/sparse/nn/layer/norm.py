@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ....nn.layer import norm
-from ....tensor._sparse import (
-    SparseTensor,
-)
+from ....tensor._sparse import SparseTensor
 from ....tensor._tensor import Tensor
 from ..._checks import require_sparse
 
