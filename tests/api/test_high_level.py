@@ -38,6 +38,14 @@ def test_a_stream_trains_for_num_iters(make, capsys):
     assert [line.partition(" - ")[0] for line in lines] == ["Epoch 1/1", "step 2", "step 4", "step 5"]
 
 
+def test_early_stopping_may_watch_evaluations_outside_fit(make):
+    model, data = prepared(paddle, make), dataset(paddle, make)
+    stopping = paddle.callbacks.EarlyStopping(patience=1, verbose=0)
+    for has_stopped in (False, True):
+        (loss,) = model.evaluate(data, verbose=0, callbacks=[stopping])["loss"]
+        assert (stopping.best_value, model.stop_training) == (loss, has_stopped)
+
+
 def test_evaluation_is_not_mixed_with_earlier_batches(make):
     model, data = prepared(paddle, make, paddle.metric.Accuracy()), dataset(paddle, make)
     alone = model.evaluate(data, verbose=0)

@@ -119,11 +119,15 @@ class EarlyStopping(_Watcher):
         super().__init__(monitor, mode, abs(min_delta), patience, verbose)
         self.baseline, self.save_best_model = baseline, save_best_model
         self.save_dir: Any = None
-        self.wait_epoch = self.stopped_epoch = 0
+        self.stopped_epoch = 0
+        self._reset()
 
-    def on_train_begin(self, logs: _Logs | None = None) -> None:
+    def _reset(self) -> None:
         self.wait_epoch = 0
         self.best_value = -self._sign * math.inf if self.baseline is None else self.baseline
+
+    def on_train_begin(self, logs: _Logs | None = None) -> None:
+        self._reset()
 
     def on_eval_end(self, logs: _Logs | None = None) -> None:
         if (value := self._read(logs)) is None:

@@ -80,6 +80,8 @@ def check_recomputed_segments():
     twin, x = copy.deepcopy(net), paddle.rand([3, 2])
     for index, layer in enumerate(net):
         layer.register_forward_pre_hook(lambda *_, index=index: calls.append(index))
+    with pytest.raises(ValueError, match="one input, but 2"):
+        recompute_sequential({"segments": 2}, net, x, x)
     (recompute_sequential({"segments": 2}, net, x) + twin(x)).sum().backward()
     same(net[0].weight.grad, twin[0].weight.grad)
     assert calls == [0, 1, 2, 3, 4, 0, 1]

@@ -74,6 +74,8 @@ def recompute_sequential(ctx: Mapping[str, Any], functions: Any, *args: Any, **k
     steps = list(functions.children() if isinstance(functions, Sequential) else functions)
     if not 0 < (segments := ctx.get("segments", 1)) <= len(steps):
         raise ValueError(f"recompute_sequential: {len(steps)} layers do not make {segments} segments.")
+    if len(args) != 1:
+        raise ValueError(f"recompute_sequential: the layers take one input, but {len(args)} were given.")
     (x,), size = args, len(steps) // segments
     kwargs.setdefault("preserve_rng_state", ctx.get("preserve_rng_state", True))
     for start in range(0, size * (segments - 1), size):
