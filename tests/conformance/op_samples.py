@@ -4,9 +4,7 @@ Files give operands by position, so this is what shows that a declaration has th
 """
 
 import functools
-import importlib
 import itertools
-import pkgutil
 
 import numpy as np
 import paddle
@@ -41,20 +39,10 @@ def results_we_compute(case, feed):
 
 
 def call(op, args, feed):
-    args = op.map_inputs(lambda data: feed(np.array(data, order="C")), args)
-    for name, value in args.items():
-        if isinstance(value, tuple):
-            args[name] = list(value)
-        elif op.parameters[name].kind is Kind.DTYPE and value is not None:
-            args[name] = getattr(paddle, value.name)
-    if op.name in paddle_calls.CALLS:
-        return paddle_calls.CALLS[op.name](paddle, **args)
-    return getattr(paddle._C_ops, op.name)(*args.values())
+    return paddle_calls.call(paddle, op, op.map_inputs(lambda data: feed(np.array(data, order="C")), args))
 
 
 def programs():
-    for module in pkgutil.iter_modules(paddle_calls.__path__, f"{paddle_calls.__name__}."):
-        importlib.import_module(module.name)
     for _, group in itertools.groupby(filter(can_be_exported, all_cases()), lambda case: case.op):
         first, *others = group
         others.sort(key=lambda case: -len(case.sample.positional) - len(case.sample.named))

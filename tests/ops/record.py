@@ -3,8 +3,6 @@
 PYTHONPATH=src python -m tests.ops.record [FAMILY ...]
 """
 
-import importlib
-import pkgutil
 import sys
 
 import numpy as np
@@ -14,7 +12,6 @@ from tests.ops import paddle_calls
 from tests.ops.cases import all_cases, is_differentiable, output_grad
 from tests.support.records import write_records
 from yuloh._engine.base import dtypes
-from yuloh._engine.ir.schema import Kind
 
 
 def to_paddle(data):
@@ -46,17 +43,7 @@ def ask_paddle(case):
             leaves.append(tensor)
         return tensor
 
-    args = op.map_inputs(leaf, case.args)
-    for name, value in args.items():
-        if isinstance(value, tuple):
-            args[name] = list(value)
-        elif op.parameters[name].kind is Kind.DTYPE and value is not None:
-            args[name] = getattr(paddle, value.name)
-    if op.name in paddle_calls.CALLS:
-        returned = paddle_calls.CALLS[op.name](paddle, **args)
-    else:
-        returned = getattr(paddle._C_ops, op.name)(*args.values())
-    results = op.pack(returned)
+    results = op.pack(paddle_calls.call(paddle, op, op.map_inputs(leaf, case.args)))
     assert len(results) == len(op.outputs), f"Paddle gives {len(results)} results for {op.outputs}"
     record = {"digest": case.digest, "results": from_paddle(results)}
     if not case.sample.checks_values:
@@ -73,8 +60,6 @@ def ask_paddle(case):
 
 
 def main(families):
-    for module in pkgutil.iter_modules(paddle_calls.__path__, f"{paddle_calls.__name__}."):
-        importlib.import_module(module.name)
     files, failures = {}, 0
     for case in all_cases():
         if (

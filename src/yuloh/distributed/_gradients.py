@@ -135,7 +135,7 @@ class Watch:
         self._by_value: dict[EagerTensor, Tensor] | None = None  # a cast gives a parameter another value
         self._was_reached, self.is_on, self.is_due = False, True, False
         eager.backward_watchers[id(self)] = self
-        weakref.finalize(owner, id, self)  # That table is weak. This call does nothing but hold the watch.
+        weakref.finalize(owner, id, self)  # only to keep the watch alive, as that table is weak
 
     def started(self) -> None:
         """Nothing is needed until a parameter is reached."""
