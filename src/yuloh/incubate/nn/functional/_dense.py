@@ -110,7 +110,7 @@ def fused_bias_act(
         return out
     if not -128 <= quant_min_bound <= quant_max_bound <= 127:
         raise NotImplementedError(
-            f"fused_bias_act quantises only to int8, but the bounds are {quant_min_bound} and {quant_max_bound}."
+            f"fused_bias_act quantises only to int8, not from {quant_min_bound} to {quant_max_bound}."
         )
     levels = (C.round_half_away if quant_round_type else C.rint)(
         out.astype("float32") * (quant_max_bound * quant_scale)
