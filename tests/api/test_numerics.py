@@ -142,3 +142,16 @@ def test_solve_with_an_open_batch(tmp_path, shape):
     np.testing.assert_allclose(
         paddle.jit.load(str(tmp_path / "solve"))(x, y), paddle.linalg.solve(x, y), 1e-5
     )
+
+
+@pytest.mark.parametrize("captured", [False, True])
+@pytest.mark.parametrize("kind", [float, complex])
+def test_the_determinants_gradient_is_the_cofactors_even_if_singular(kind, captured):
+    data = normal(4, 3, 3, kind=kind)
+    data[0, 1], data[1, :2], data[2, :, 2] = 0, 0, 0
+    cofactors = np.cross(data[:, [1, 2, 0]], data[:, [2, 0, 1]])
+    x = paddle.to_tensor(data, stop_gradient=False)
+    function = paddle.jit.to_static(lambda x: linalg.det(x)) if captured else linalg.det
+    result = function(x)
+    result.backward(paddle.ones_like(result))
+    np.testing.assert_allclose(x.grad.numpy(), cofactors.conj(), atol=1e-12)

@@ -39,6 +39,12 @@ def case_messages(paddle, make):
     )
 
 
+def case_messages_divided_by_zero(paddle, make):
+    x, y = typed(paddle, [[0, 2], [3, 0]], "float32"), typed(paddle, [[0, 0], [2, 0]], "float32")
+    edges = typed(paddle, [0, 1], "int64"), typed(paddle, [0, 1], "int64")
+    return paddle.geometric.send_uv(x, y, *edges, "div"), paddle.geometric.send_ue_recv(x, y, *edges, "div")
+
+
 def case_reindexing(paddle, make):
     x, found = typed(paddle, [5, 1, 2], "int64"), typed(paddle, [8, 9, 5, 4, 9, 6, 1], "int64")
     counts = typed(paddle, [2, 3, 2], "int32"), typed(paddle, [0, 1, 1], "int32")

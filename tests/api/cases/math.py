@@ -170,6 +170,12 @@ def case_a_tensor_joins_as_its_rows(paddle, make):
     return with_gradients(paddle, [getattr(paddle, name)(x) for name in names], x)
 
 
+def case_the_phase_of_zero_passes_nothing_back(paddle, make):
+    z = paddle.to_tensor([0j, complex(-0.0, 0.0), complex(-0.0, -0.0), 1 - 2j], stop_gradient=False)
+    (phase := z.angle()).sum().backward()
+    return phase, z.grad
+
+
 def case_broadcast_shapes(paddle, make):
     unknown = paddle.broadcast_shape([-1, 1, -1], [3, 2])
     return unknown, paddle.broadcast_shapes([2, 1], [3], []), outcome(paddle.broadcast_shape, [2], [3])

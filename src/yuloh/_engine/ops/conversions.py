@@ -127,7 +127,11 @@ conj.samples(unary_samples(also=("int64", "complex64")))
 @composite(dtypes=dtypes.INEXACT)
 def angle(x: Tensor) -> Tensor:
     if x.dtype in dtypes.COMPLEXES:
-        return ops.atan2(ops.imag(x), ops.real(x))
+        real, imag = ops.real(x), ops.imag(x)
+        # At zero the slope would be NaN. A step along the real axis keeps the phase, and passes nothing back.
+        is_zero = ops.equal(x, 0)
+        step = ops.copysign(ops.ones_like(real), real)
+        return ops.atan2(ops.where(is_zero, imag * 0, imag), ops.where(is_zero, step, real))
     return ops.where(ops.isnan(x), x, ops.cast(x < 0, x.dtype) * np.pi)
 
 

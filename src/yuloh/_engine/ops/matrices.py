@@ -26,7 +26,19 @@ def det(x: Array) -> Array:
 
 @det.gradient("x")
 def det_grad(out_grad: Tensor, x: Tensor, out: Tensor) -> Tensor:
-    return ops.unsqueeze(out_grad * conjugate(out), [-1, -1]) * adjoint(ops.inverse(x))
+    determinant, identity = ops.unsqueeze(out, [-1, -1]), ops.eye(x.shape[-1], x.shape[-1], x.dtype)
+    is_singular = ops.equal(determinant, 0)
+    by_inverse = conjugate(determinant) * adjoint(ops.inverse(ops.where(is_singular, identity, x)))
+    by_spectrum = _cofactors(ops.where(is_singular, x, identity), ops.equal(identity, 1))
+    return ops.unsqueeze(out_grad, [-1, -1]) * ops.where(is_singular, by_spectrum, by_inverse)
+
+
+def _cofactors(x: Tensor, is_diagonal: Tensor) -> Tensor:
+    """Return the conjugated cofactors, from products of all the singular values but one."""
+    u, values, vh = ops.svd(x)
+    others = ops.prod(ops.where(is_diagonal, 1.0, ops.unsqueeze(values, -1)), [-2], True)
+    phase = ops.unsqueeze(conjugate(det(u @ vh)), [-1, -1])
+    return phase * (u * ops.cast(others, x.dtype)) @ vh
 
 
 @det.samples

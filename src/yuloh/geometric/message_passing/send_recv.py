@@ -38,7 +38,10 @@ def _combined(caller: str, left: Tensor, right: Tensor, message_op: str) -> Tens
         C.unsqueeze(one, [*range(1, 1 + rank - ndim_of(one))]) if ndim_of(one) < rank else one
         for one in (left, right)
     ]
-    return getattr(C, _MESSAGES[message_op])(*alike(*padded))
+    left, right = alike(*padded)
+    if message_op == "div" and dtype_of(right).kind == "f":  # as in Paddle, so that 0 / 0 sends 0
+        right = C.scale(right, 1.0, 1e-12)
+    return getattr(C, _MESSAGES[message_op])(left, right)
 
 
 def send_u_recv(
