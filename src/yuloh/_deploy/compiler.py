@@ -24,13 +24,12 @@ class Compiler:
             return "windows"
         return "macos" if "apple" in self.triple else "elf"
 
-    def run(self, *arguments: str | Path, cwd: Path | None = None) -> str:
+    def run(self, *arguments: str | Path) -> str:
         """Call the compiler and return what it prints. Its complaints become a RuntimeError."""
         command = [*self.command, *map(str, arguments)]
         variables = {"PATH": os.defpath, **os.environ}  # With no PATH at all, GCC finds no linker.
         result = subprocess.run(
             command,
-            cwd=cwd,
             env=variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -15,7 +15,7 @@ import numpy as np
 
 from ...base.dtypes import FLOAT32, Array
 from ...ir import TensorType, ops
-from ...ops.windows import Window, conv_window, is_channels_last, transposed_window
+from ...ops.windows import Window, channel_axis, conv_window, transposed_window
 from .ending import Ending
 from .planner import Lowerings, Planner, Tail
 from .views import Sizes, View
@@ -39,7 +39,7 @@ def _convolution(
 ) -> View | None:
     if out.dtype != FLOAT32 or not out.size:
         return None
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     ending = Ending(planner, out.shape, axis, tail)
     convolve(
         planner, args["input"].moved(axis, -1), args["filter"], conv_window(**args), args["groups"], ending
@@ -54,7 +54,7 @@ def _transposed_convolution(
     filter, groups = args["filter"], args["groups"]
     if out.dtype != FLOAT32 or not out.size:
         return None
-    axis = -1 if is_channels_last(args["data_format"]) else 1
+    axis = channel_axis(args["data_format"])
     x, window = args["x"].moved(axis, -1), transposed_window(**args)
     rank, channels, phases = len(window.size), out.shape[axis], math.prod(window.stride)
     is_depthwise = 1 < groups == channels == x.shape[-1]
