@@ -105,7 +105,7 @@ class _Walk:
         # Latest first: by a record's turn, everything that used its results has been handled.
         while steps:
             record, wanted = steps.pop()
-            if record.inner and any(self._is_watched(record, position) for position in record.inner):
+            if record.inner and any(self._is_looked_at(record, position) for position in record.inner):
                 shares = self._in_steps(record)
             else:
                 grads = [
@@ -122,7 +122,7 @@ class _Walk:
                 if is_wanted:
                     self._send(source, share, is_own=record.gives_leaves_own_memory)
 
-    def _is_watched(self, record: Record, position: int) -> bool:
+    def _is_looked_at(self, record: Record, position: int) -> bool:
         source = record, position
         return position in record.hooks or source in self._blocked or source in (self._targets or ())
 

@@ -131,7 +131,7 @@ class Eager:
                 continue
             if type(arg) is EagerTensor or (type(arg) is tuple and EagerTensor in map(type, arg)):
                 data = [
-                    getattr(item, "data", item) if type(item) is EagerTensor else item
+                    item.data if type(item) is EagerTensor else item
                     for item in (arg if type(arg) is tuple else (arg,))
                 ]
                 args[name] = arg = op.attribute_from_data(name, on_host(data))

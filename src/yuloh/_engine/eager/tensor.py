@@ -39,10 +39,9 @@ def copy_of(data: Any, copies: dict[int, Any]) -> Any:
 class Storage:
     """The memory that a tensor shares with its views. `version` counts the writes to it."""
 
-    __slots__ = ("device", "lender", "readers", "version")
+    __slots__ = ("lender", "readers", "version")
 
-    def __init__(self, device: str = "cpu") -> None:
-        self.device = device
+    def __init__(self) -> None:
         self.version = 0
         self.lender: Lender | None = None
         self.readers: list[weakref.ref[Reader]] = []
@@ -70,9 +69,8 @@ class Hooks:
 
     def __init__(self) -> None:
         self.functions: dict[object, Callable[[EagerTensor], EagerTensor | None]] = {}
-        self.keeper: Callable[[], EagerTensor | None] | None = (
-            None  # a weak reference to a tensor that wants it
-        )
+        # A weak reference to a tensor that wants it.
+        self.keeper: Callable[[], EagerTensor | None] | None = None
 
 
 class EagerTensor(Operand):

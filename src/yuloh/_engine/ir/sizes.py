@@ -321,7 +321,3 @@ def answering(size: Symbol, answer: Callable[..., Any]) -> Symbol:
     twin = Symbol(("product", coefficient, *symbols.elements()), is_data=size.is_data)
     twin.answer = answer
     return twin
-
-
-def square_root(size: Any) -> Any:
-    return math.sqrt(size) if known(size) else derived("sqrt", size)

@@ -11,7 +11,7 @@ from ..base.dtypes import BOOL, FLOAT32, FLOAT64, INDICES, INT64, INTEGERS, REAL
 from .declare import Array, DType, Op, Scalar, TensorType, op
 from .rules import differ, known, normalize_axis, require_rank, unknown
 from .sampling import Make, Sample, Samples
-from .sorting import require_index_dtype
+from .sorting import checked_index_dtype
 
 _Types: TypeAlias = tuple[TensorType | None, ...]
 _Arrays: TypeAlias = tuple[Array | None, ...]
@@ -39,7 +39,7 @@ def nonzero_samples(make: Make) -> Samples:
 
 def _group_types(op: Op, x: TensorType, axis: tuple[int, ...], dtype: DType) -> tuple[TensorType, ...]:
     """Return the types of the distinct items, of a number per group, and of a number per item."""
-    require_index_dtype(op, dtype)
+    checked_index_dtype(op, dtype)
     if len(axis) > 1:
         raise ValueError(f"{op.name}: axis must hold at most one axis, but is {list(axis)}.")
     shape = list(x.shape) if axis and x.ndim else [x.size]

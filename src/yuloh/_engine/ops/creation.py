@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.dtypes import FLOAT32, INT64
 from .declare import Array, DType, IntArray, Op, Scalar, Tensor, TensorType, composite, op, ops
-from .rules import normalize_axis, require_one_element, require_shape
+from .rules import checked_shape, normalize_axis, require_one_element
 from .sampling import Make, Sample, Samples
 
 
@@ -19,7 +19,7 @@ def _as_element(value: Any, dtype: DType) -> Array:
 
 
 def _full_type(op: Op, shape: IntArray, dtype: DType) -> TensorType:
-    return TensorType(require_shape(op, shape), dtype)
+    return TensorType(checked_shape(op, shape), dtype)
 
 
 @op(infer=_full_type)
@@ -104,7 +104,7 @@ def full_with_tensor_samples(make: Make) -> Samples:
 
 
 def _assign_value_type(op: Op, shape: tuple[int, ...], dtype: DType, values: tuple[Any, ...]) -> TensorType:
-    if math.prod(require_shape(op, shape)) != len(values):
+    if math.prod(checked_shape(op, shape)) != len(values):
         raise ValueError(f"assign_value: {len(values)} values do not fill the shape {list(shape)}.")
     return TensorType(shape, dtype)
 

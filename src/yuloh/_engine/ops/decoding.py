@@ -13,7 +13,7 @@ from .lod import locate_rows, make_lod, offsets_of, only_offsets
 from .pieces import require_integers, require_shape
 from .rules import differ, require_rank, unknown
 from .sampling import Make, Sample, Samples
-from .sequence_layout import checked_lengths
+from .sequence_layout import unpadded_lengths
 
 
 def _best_paths(rows: Array, offsets: Array, start: Array, moves: Array, stop: Array) -> tuple[Array, Array]:
@@ -68,7 +68,7 @@ def crf_decoding(
         offsets = only_offsets("crf_decoding", "emission", lod, len(emission))
         cells: Any = slice(None)
     else:
-        offsets = offsets_of(checked_lengths(crf_decoding, "length", length, emission))
+        offsets = offsets_of(unpadded_lengths(crf_decoding, "length", length, emission))
         cells = locate_rows(offsets)
     _, path = _best_paths(emission[cells], offsets, transition[0], transition[2:], transition[1])
     if label is not None:
@@ -103,7 +103,7 @@ def viterbi_decode(
     potentials: Array, transition_params: Array, lengths: Array, include_bos_eos_tag: bool = True
 ) -> tuple[Array, Array]:
     """With `include_bos_eos_tag`, the last row of transitions scores first tags, and the one before last."""
-    lengths = checked_lengths(viterbi_decode, "lengths", lengths, potentials)
+    lengths = unpadded_lengths(viterbi_decode, "lengths", lengths, potentials)
     offsets = offsets_of(lengths)
     if include_bos_eos_tag and len(transition_params) < 2:
         raise ValueError("viterbi_decode: include_bos_eos_tag needs at least those two tags.")
@@ -145,7 +145,7 @@ def ctc_align(
     if input_length is None:
         tokens, offsets = input[:, 0], only_offsets("ctc_align", "input", lod, len(input))
     else:
-        offsets = offsets_of(checked_lengths(ctc_align, "input_length", input_length, input))
+        offsets = offsets_of(unpadded_lengths(ctc_align, "input_length", input_length, input))
         tokens = input[locate_rows(offsets)]
     kept = tokens != blank
     if merge_repeated:

@@ -83,15 +83,11 @@ def _sizes(factors: list[_Factor]) -> dict[str, int]:
             if differ(earlier, 1) and differ(size, 1) and earlier != size:
                 name = label if label.isalpha() else "an axis under '...'"
                 raise ValueError(f"einsum: {name} has size {earlier} in one operand and {size} in another.")
-            if _is_one(earlier) or differ(size, 1):
+            if same(earlier, 1) or differ(size, 1):
                 sizes[label] = size
             elif not known(earlier) and not known(size):
                 sizes[label] = broadcast_size(earlier, size)
     return sizes
-
-
-def _is_one(size: int) -> bool:
-    return known(size) and size == 1
 
 
 def _merge_axes(x: Tensor, start: int, stop: int) -> Tensor:
@@ -157,7 +153,7 @@ def einsum(x: list[Tensor], equation: str) -> tuple[Tensor, list[Tensor], list[T
         # An axis of size 1 that broadcasts is as good as absent.
         pairs = zip(factor.labels, factor.tensor.shape, strict=True)
         factors[index] = factor.without(
-            [label for label, size in pairs if _is_one(size) and not _is_one(sizes[label])]
+            [label for label, size in pairs if same(size, 1) and not same(sizes[label], 1)]
         )
     result, *remaining = factors
     for index, factor in enumerate(remaining, 1):

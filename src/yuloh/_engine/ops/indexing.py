@@ -5,19 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from .declare import Array, Op, Scalar, Tensor, TensorType, composite, op, ops
-from .indices import check_range, flat_rows, require_index_dtype, selected_by_coordinates
+from .indices import check_range, flat_rows, require_index_dtype, require_row_index, selected_by_coordinates
 from .joining import common_sizes
 from .rules import broadcast_shapes, differ, known, normalize_axis, require_rank, unknown
 from .sampling import Make, Sample, Samples
 
 
 def _gather_type(op: Op, x: TensorType, index: TensorType, axis: int) -> TensorType:
-    require_index_dtype(op, "index", index)
-    if not x.ndim or index.ndim > 2 or (index.ndim == 2 and differ(index.shape[1], 1)):
-        raise ValueError(
-            f"{op.name}: x needs an axis, and index must have shape [], [n] or [n, 1], but their shapes are "
-            f"{list(x.shape)} and {list(index.shape)}."
-        )
+    require_row_index(op, x, index)
     if not known(axis):
         return TensorType(tuple(unknown() for _ in (*x.shape[1:], *index.shape[:1])), x.dtype)
     axis = normalize_axis(op, int(axis), x.ndim)

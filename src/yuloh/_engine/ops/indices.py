@@ -7,12 +7,23 @@ import math
 from ..base.dtypes import INDICES, INT64
 from ..base.errors import IndexRangeError
 from .declare import Array, Op, Scalar, Tensor, TensorType, op, ops
+from .rules import differ
 from .sampling import Make, Sample, Samples
 
 
 def require_index_dtype(op: Op, name: str, type: TensorType) -> None:
     if type.dtype not in INDICES:
         raise ValueError(f"{op.name}: {name} is {type.dtype.name}, but must be int32 or int64.")
+
+
+def require_row_index(op: Op, x: TensorType, index: TensorType) -> None:
+    """Check an index that names whole slices of x, as those of gather and scatter do."""
+    require_index_dtype(op, "index", index)
+    if not x.ndim or index.ndim > 2 or (index.ndim == 2 and differ(index.shape[1], 1)):
+        raise ValueError(
+            f"{op.name}: x needs an axis, and index must have shape [], [n] or [n, 1], but their shapes are "
+            f"{list(x.shape)} and {list(index.shape)}."
+        )
 
 
 def check_range(op_name: str, index: Array, size: int, *, from_end: bool = True, what: str = "index") -> None:

@@ -10,13 +10,13 @@ from ..base.dtypes import BOOL, FLOAT32, FLOATS, INDICES, INT32, INT64, REALS
 from ..base.errors import IndexRangeError
 from ..eager import is_recording
 from ..ir.sizes import known
+from .casts import cast_like, widened
 from .declare import Array, DType, Op, Scalar, Tensor, TensorType, composite, op, ops
 from .ranges import counting_to
-from .reductions import widened
 from .rules import differ, normalize_axis, require_choice, require_rank, same_as
 from .sampling import Make, Sample, Samples
 
-# The op table differentiates the first result by every float input. tests/ops/test_losses.py checks the rest.
+# The op table differentiates the first result by every float input. `test_loss_gradients.py` has the rest.
 PARTLY_CONSTANT = "only the loss takes a gradient, and gives none to the labels"
 
 
@@ -79,10 +79,6 @@ def class_numbers(count: int, axis: int, ndim: int, dtype: DType) -> Any:
     if not known(count):
         return ops.cast(ops.reshape(counting_to(count), [count, *[1] * (ndim - axis - 1)]), dtype)
     return np.arange(count, dtype=dtype).reshape(count, *[1] * (ndim - axis - 1))
-
-
-def cast_like(x: Tensor, like: Tensor) -> Tensor:
-    return x if x.dtype == like.dtype else ops.cast(x, like.dtype)
 
 
 @composite(infer=_cross_entropy_type, dtypes=FLOATS, outputs=["softmax", "loss"])

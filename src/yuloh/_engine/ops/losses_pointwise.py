@@ -11,9 +11,9 @@ import numpy as np
 
 from ..base.dtypes import FLOATS
 from ..ir.sizes import larger
+from .casts import cast_like, widened
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
-from .losses import PARTLY_CONSTANT, cast_like
-from .reductions import widened
+from .losses import PARTLY_CONSTANT
 from .rules import differ, require_choice, same_as
 from .sampling import Make, Sample, Samples
 

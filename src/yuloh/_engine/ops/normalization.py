@@ -10,14 +10,11 @@ import numpy as np
 from ..base.dtypes import FLOATS, at_least_float32
 from ..eager import is_recording
 from ..ir.sizes import larger
-from .declare import Array, DType, Op, Tensor, TensorType, composite, op, ops
+from .casts import converted, widened
+from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .rules import differ, known, normalize_axis, repeats, require_rank
 from .sampling import Make, Sample, Samples
 from .windows import channels_first, in_layout, is_channels_last
-
-
-def _cast(x: Tensor, dtype: DType) -> Tensor:
-    return x if x.dtype == dtype else ops.cast(x, dtype)
 
 
 def _require_sizes(op: Op, x: Any, count: int, **parameters: Any) -> None:
@@ -51,7 +48,7 @@ def _batch_statistics(x: Tensor, axis: int, *stored: Tensor) -> list[Tensor]:
     if known(x.size) and x.size:
         return statistics
     pairs = zip(statistics, stored, strict=True)
-    return [ops.where(ops.numel(x) > 0, own, _cast(other, x.dtype)) for own, other in pairs]
+    return [ops.where(ops.numel(x) > 0, own, converted(other, x.dtype)) for own, other in pairs]
 
 
 @composite(
@@ -78,17 +75,17 @@ def batch_norm(
         factor = (1 if scale is None else scale) / ops.sqrt(variance + epsilon)
         shift = (0 if bias is None else bias) - mean * factor
         out = x * _per_channel(factor, x, axis) + _per_channel(shift, x, axis)
-        return _cast(out, x.dtype), mean, variance, None, None, None
-    wide = _cast(x, at_least_float32(x.dtype))
+        return converted(out, x.dtype), mean, variance, None, None, None
+    wide = widened(x)
     batch_mean, batch_variance = _batch_statistics(wide, axis, mean, variance)
     inverse = ops.rsqrt(batch_variance + epsilon)
     factor = inverse if scale is None else inverse * scale
     out = (wide - _per_channel(batch_mean, x, axis)) * _per_channel(factor, x, axis)
     if bias is not None:
         out = out + _per_channel(bias, x, axis)
-    mean_out = _cast(mean * momentum + batch_mean * (1 - momentum), mean.dtype)
-    variance_out = _cast(variance * momentum + batch_variance * (1 - momentum), variance.dtype)
-    return _cast(out, x.dtype), mean_out, variance_out, batch_mean, inverse, None
+    mean_out = converted(mean * momentum + batch_mean * (1 - momentum), mean.dtype)
+    variance_out = converted(variance * momentum + batch_variance * (1 - momentum), variance.dtype)
+    return converted(out, x.dtype), mean_out, variance_out, batch_mean, inverse, None
 
 
 @batch_norm.gradient("x", "scale", "bias")
@@ -106,7 +103,7 @@ def batch_norm_gradient(
 ) -> tuple[Tensor, Tensor | None, Tensor | None]:
     axis = _channel_axis(batch_norm, x, data_format)
     others = [other for other in range(x.ndim) if other != axis]
-    wide, grad = (_cast(tensor, at_least_float32(x.dtype)) for tensor in (x, out_grad))
+    wide, grad = (converted(tensor, at_least_float32(x.dtype)) for tensor in (x, out_grad))
     if saved_mean is None or saved_variance is None:
         mean, inverse = mean_out, ops.rsqrt(variance_out + epsilon)  # these are the stored statistics
     elif is_recording():
@@ -224,7 +221,7 @@ def layer_norm_bias_gradient(out_grad: Tensor, bias_type: TensorType, begin_norm
 
 def _as_rows(x: Tensor, axis: int) -> Tensor:
     rows = ops.reshape(x, (math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
-    return _cast(rows, at_least_float32(x.dtype))
+    return widened(rows)
 
 
 @layer_norm.samples
@@ -243,7 +240,7 @@ def layer_norm_samples(make: Make) -> Samples:
 
 def _affine(x: Tensor, scale: Tensor | None, bias: Tensor | None, axis: int) -> Tensor:
     out = x if scale is None else x * _per_channel(scale, x, axis)
-    return _cast(out if bias is None else out + _per_channel(bias, x, axis), x.dtype)
+    return converted(out if bias is None else out + _per_channel(bias, x, axis), x.dtype)
 
 
 @composite(dtypes=FLOATS, outputs=["y", "saved_mean", "saved_variance"])

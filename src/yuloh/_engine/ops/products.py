@@ -9,6 +9,7 @@ import numpy as np
 from ..base.dtypes import INEXACT, NUMBERS
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import conjugate
+from .matrix_rules import reporting, square_type
 from .rules import broadcast_shapes, differ, known, normalize_axis, require_rank
 from .sampling import Make, Sample, Samples
 
@@ -339,18 +340,10 @@ def trace_samples(make: Make) -> Samples:
     yield Sample("int32", make.integers([2, 3], -5, 5, "int32"))
 
 
-def _inverse_type(x: TensorType) -> TensorType:
-    if x.ndim < 2 or differ(x.shape[-1], x.shape[-2]):
-        raise ValueError(f"inverse: x must hold square matrices, but has shape {list(x.shape)}.")
-    return x
-
-
-@op(infer=_inverse_type, dtypes=INEXACT)
+@op(infer=square_type, dtypes=INEXACT)
 def inverse(x: Array) -> Array:
-    try:
+    with reporting("inverse: a matrix in x is singular."):
         return np.linalg.inv(x)
-    except np.linalg.LinAlgError:
-        raise ValueError("inverse: a matrix in x is singular.") from None
 
 
 @inverse.gradient("x")

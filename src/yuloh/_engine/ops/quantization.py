@@ -13,6 +13,7 @@ import numpy as np
 
 from ..base.dtypes import FLOATS, INT8, INT16, REALS
 from ..kernels import lang
+from .casts import cast_like
 from .declare import Array, Tensor, composite, op, ops
 from .pieces import round_away
 from .rules import differ, same_as
@@ -69,7 +70,7 @@ def _whole(scale: Tensor, x: Tensor) -> Tensor:
     """Shape one scale to apply to all of `x`."""
     if differ(scale.size, 1):
         raise ValueError(f"A whole tensor is quantised with one scale, but got shape {list(scale.shape)}.")
-    return _as_dtype_of(ops.reshape(scale, ()), x)
+    return cast_like(ops.reshape(scale, ()), x)
 
 
 def _along(scale: Tensor, x: Tensor, axis: int) -> Tensor:
@@ -77,11 +78,7 @@ def _along(scale: Tensor, x: Tensor, axis: int) -> Tensor:
     _check_axis(x, axis)
     if differ(scale.size, x.shape[axis]):
         raise ValueError(f"Axis {axis} of shape {list(x.shape)} needs a scale per channel, not {scale.size}.")
-    return _as_dtype_of(ops.reshape(scale, (-1,) + (1,) * (x.ndim - axis - 1)), x)
-
-
-def _as_dtype_of(x: Tensor, other: Tensor) -> Tensor:
-    return x if x.dtype == other.dtype else ops.cast(x, other.dtype)
+    return cast_like(ops.reshape(scale, (-1,) + (1,) * (x.ndim - axis - 1)), x)
 
 
 def _abs_max(x: Tensor) -> Tensor:
@@ -363,7 +360,7 @@ def dequantize_linear(
     only_observer: bool = False,
 ) -> tuple[Tensor | None, ...]:
     _check_integer_levels(qmin, qmax)
-    x = _as_dtype_of(x, scale)
+    x = cast_like(x, scale)
     if not only_observer:
         x = x * (_whole(scale, x) if quant_axis < 0 else _along(scale, x, quant_axis)) / qmax
     return x, None, None, None

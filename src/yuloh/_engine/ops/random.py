@@ -18,12 +18,12 @@ from .creation import batch_shape
 from .declare import Array, DType, IntArray, Op, Scalar, Tensor, TensorType, composite, op, ops
 from .rules import (
     broadcast_shapes,
+    checked_shape,
     differ,
     known,
     require_choice,
     require_one_element,
     require_rank,
-    require_shape,
     same_as,
 )
 from .sampling import Make, Sample, Samples
@@ -66,7 +66,7 @@ def _drawn_type(op: Op, shape: IntArray, dtype: DType, allowed: frozenset[DType]
     if dtype not in allowed:
         names = ", ".join(sorted(item.name for item in allowed))
         raise TypeError(f"{op.name}: dtype is {dtype.name}, but must be one of {names}.")
-    return TensorType(require_shape(op, shape), dtype)
+    return TensorType(checked_shape(op, shape), dtype)
 
 
 def _inexact_type(op: Op, shape: IntArray, dtype: DType) -> TensorType:
@@ -298,7 +298,7 @@ def _choose(weights: Array, fractions: Array) -> Array:
 def _multinomial_type(op: Op, x: TensorType, num_samples: Scalar) -> TensorType:
     require_rank(op, "x", x, 1, 2)
     return TensorType(
-        require_shape(op, (*x.shape[:-1], int(num_samples) if known(num_samples) else num_samples)), INT64
+        checked_shape(op, (*x.shape[:-1], int(num_samples) if known(num_samples) else num_samples)), INT64
     )
 
 

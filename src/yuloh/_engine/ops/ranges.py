@@ -10,7 +10,7 @@ import numpy as np
 from ..base import dtypes
 from ..base.dtypes import FLOAT32, FLOAT64, INEXACT, INT64, REALS
 from .declare import Array, DType, Op, Scalar, TensorType, op, ops
-from .rules import differ, known, require_one_element, require_shape, unknown
+from .rules import checked_shape, differ, known, require_one_element, unknown
 from .sampling import Make, Sample, Samples
 
 
@@ -97,7 +97,7 @@ def arange_samples(make: Make) -> Samples:
 
 
 def count_from(op: Op, number: Array) -> int:
-    return require_shape(op, (int(number.item()),))[0]
+    return checked_shape(op, (int(number.item()),))[0]
 
 
 def _spaced(op: Op, first: Any, last: Any, number: Array) -> Array:
@@ -140,7 +140,7 @@ def logspace_samples(make: Make) -> Samples:
 def _eye_type(op: Op, num_rows: Scalar, num_columns: Scalar, dtype: DType) -> TensorType:
     rows = int(num_rows) if known(num_rows) else num_rows
     columns = int(num_columns) if differ(num_columns, -1) else rows if known(num_columns) else unknown()
-    return TensorType(require_shape(op, (rows, columns)), dtype)
+    return TensorType(checked_shape(op, (rows, columns)), dtype)
 
 
 @op(infer=_eye_type)
@@ -158,7 +158,7 @@ def eye_samples(make: Make) -> Samples:
 
 def _triangle_type(op: Op, rows: int, cols: int, offset: int, dtype: DType) -> TensorType:
     """The type of the positions on and below a diagonal."""
-    require_shape(op, (rows, cols))
+    checked_shape(op, (rows, cols))
     return TensorType((2, int(np.clip(np.arange(rows, dtype=np.int64) + offset + 1, 0, cols).sum())), dtype)
 
 

@@ -13,6 +13,7 @@ from ..base.dtypes import FLOATS, INDICES
 from ..ir.sizes import same
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .indices import checked_lengths
+from .pieces import logistic
 from .ranges import counting_to
 from .rules import differ, known, require_choice, require_rank
 from .sampling import Make, Sample, Samples
@@ -49,18 +50,14 @@ def _scan_rule(op: Op, x: TensorType, mode: str, **args: Any) -> tuple[TensorTyp
     return states, states if mode == "LSTM" else None
 
 
-def _sigmoid(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
-
-
 def _step(mode: str, x: Array, recurrent: Array, hidden: Array, cell: Any) -> tuple[Array, Any]:
     if mode == "LSTM":
         admit, forget, candidate, emit = (x + recurrent).reshape(len(x), 4, hidden.shape[1]).swapaxes(0, 1)
-        cell = _sigmoid(forget) * cell + _sigmoid(admit) * np.tanh(candidate)
-        return _sigmoid(emit) * np.tanh(cell), cell
+        cell = logistic(forget) * cell + logistic(admit) * np.tanh(candidate)
+        return logistic(emit) * np.tanh(cell), cell
     if mode == "GRU":
         size = hidden.shape[1]
-        reset, update = np.split(_sigmoid(x[:, :-size] + recurrent[:, :-size]), 2, 1)
+        reset, update = np.split(logistic(x[:, :-size] + recurrent[:, :-size]), 2, 1)
         candidate = np.tanh(x[:, -size:] + reset * recurrent[:, -size:])
         return (hidden - candidate) * update + candidate, None
     return np.tanh(x + recurrent) if mode == "RNN_TANH" else np.maximum(x + recurrent, 0), None

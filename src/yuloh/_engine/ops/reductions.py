@@ -10,6 +10,7 @@ import numpy as np
 from ..base import dtypes
 from ..base.dtypes import BOOL, FLOAT64, FLOATS, INT32, INT64, NUMBERS, REALS
 from ..ir.sizes import larger
+from .casts import converted, widened
 from .declare import Array, DType, IntArray, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import conjugate
 from .rules import known, normalize_axes, unknown
@@ -237,15 +238,6 @@ def truth_samples(make: Make) -> Samples:
     yield Sample("bool", make.bools([8, 2]), [1])
     yield Sample("floats", make.values([[np.nan, 0.5], [0, 1], [0, -0.0]]), [1])
     yield Sample("of_nothing", make.bools([0, 2]), [0])
-
-
-def converted(x: Tensor, dtype: DType) -> Tensor:
-    return x if x.dtype == dtype else ops.cast(x, dtype)
-
-
-def widened(x: Tensor) -> Tensor:
-    """Squares and powers overflow in half precision, so they are summed in float32."""
-    return converted(x, dtypes.at_least_float32(x.dtype))
 
 
 @composite(infer=_reduce_all_type, dtypes=FLOATS)

@@ -14,6 +14,7 @@ from ..ir.sizes import broadcast_size, differ, known, unknown
 __all__ = [
     "broadcast_shapes",
     "broadcasting",
+    "checked_shape",
     "differ",
     "known",
     "normalize_axes",
@@ -22,7 +23,6 @@ __all__ = [
     "require_choice",
     "require_one_element",
     "require_rank",
-    "require_shape",
     "same_as",
     "unknown",
 ]
@@ -100,7 +100,7 @@ def require_choice(op: Op, name: str, value: Any, *choices: Any) -> None:
         )
 
 
-def require_shape(op: Op, shape: tuple[int, ...]) -> tuple[int, ...]:
+def checked_shape(op: Op, shape: tuple[int, ...]) -> tuple[int, ...]:
     """Check and return the shape of a tensor that is to be made."""
     if any(known(size) and size < 0 for size in shape):
         raise ValueError(f"{op.name}: the shape {list(shape)} has a negative size.")

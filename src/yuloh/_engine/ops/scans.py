@@ -9,7 +9,7 @@ from .declare import Array, DType, Op, Scalar, Tensor, TensorType, op, ops
 from .elementwise import conjugate
 from .rules import known, normalize_axis
 from .sampling import Make, Sample, Samples
-from .sorting import require_index_dtype, scattered
+from .sorting import checked_index_dtype, scattered
 
 
 def _scan_type(op: Op, x: TensorType, axis: Scalar, flatten: bool) -> TensorType:
@@ -129,7 +129,7 @@ def logcumsumexp_samples(make: Make) -> Samples:
 
 
 def _running_extreme_type(op: Op, x: TensorType, axis: int, dtype: DType) -> tuple[TensorType, TensorType]:
-    return _scan_type(op, x, axis, False), TensorType(x.shape, require_index_dtype(op, dtype))
+    return _scan_type(op, x, axis, False), TensorType(x.shape, checked_index_dtype(op, dtype))
 
 
 def _running_extreme(function: np.ufunc, x: Array, axis: int) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
-from .indices import check_range, flat_rows, require_index_dtype, selected_by_coordinates
+from .indices import check_range, flat_rows, require_index_dtype, require_row_index, selected_by_coordinates
 from .rules import broadcast_shapes, differ, known, normalize_axis, require_rank, same_as
 from .sampling import Make, Sample, Samples
 
@@ -56,12 +56,7 @@ def index_add_samples(make: Make) -> Samples:
 
 
 def _scatter_type(op: Op, x: TensorType, index: TensorType, updates: TensorType) -> TensorType:
-    require_index_dtype(op, "index", index)
-    if not x.ndim or index.ndim > 2 or (index.ndim == 2 and differ(index.shape[1], 1)):
-        raise ValueError(
-            f"scatter: x needs an axis, and index must have shape [], [n] or [n, 1], but their shapes are "
-            f"{list(x.shape)} and {list(index.shape)}."
-        )
+    require_row_index(op, x, index)
     rows = index.shape[:1]
     if rows and updates.ndim and not (known(*rows, updates.shape[0]) and rows > updates.shape[:1]):
         rows = updates.shape[:1]  # Paddle ignores spare rows

@@ -163,7 +163,7 @@ def _unpad_types(op: Op, x: TensorType, length: TensorType) -> tuple[TensorType,
     return TensorType((unknown(), *(x.shape[2:] or (1,))), x.dtype), ArrayType()
 
 
-def checked_lengths(op: Op, name: str, lengths: Array, padded: Array) -> Array:
+def unpadded_lengths(op: Op, name: str, lengths: Array, padded: Array) -> Array:
     """Return, as a vector, the lengths of the sequences in `padded`, which is [sequences, steps, ...]."""
     _require_one_each(op, name, lengths.size, len(padded))
     if ((lengths < 0) | (lengths > padded.shape[1])).any():
@@ -176,7 +176,7 @@ def checked_lengths(op: Op, name: str, lengths: Array, padded: Array) -> Array:
 
 @op(infer=_unpad_types, outputs=_WITH_LOD, data_dependent=True)
 def sequence_unpad(x: Array, length: Array) -> Sequences:
-    offsets = offsets_of(checked_lengths(sequence_unpad, "length", length, x))
+    offsets = offsets_of(unpadded_lengths(sequence_unpad, "length", length, x))
     rows = x[locate_rows(offsets)]
     return rows[:, None] if x.ndim == 2 else rows, [offsets]
 

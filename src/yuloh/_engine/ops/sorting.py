@@ -17,7 +17,7 @@ from .sampling import Make, Sample, Samples
 _WITH_INDICES = ("out", "indices")
 
 
-def require_index_dtype(op: Op, dtype: DType) -> DType:
+def checked_index_dtype(op: Op, dtype: DType) -> DType:
     if dtype not in INDICES:
         raise TypeError(f"{op.name}: dtype is {dtype.name}, but indices must be int32 or int64.")
     return dtype
@@ -38,7 +38,7 @@ def _position_type(
     op: Op, x: TensorType, axis: Scalar, keepdims: bool, flatten: bool, dtype: DType
 ) -> TensorType:
     shape = extreme_type(op, x, () if flatten else (int(axis) if known(axis) else axis,), keepdims).shape
-    return TensorType(shape, require_index_dtype(op, dtype))
+    return TensorType(shape, checked_index_dtype(op, dtype))
 
 
 def _without_nan(x: Array, replacement: float) -> Array:

@@ -8,17 +8,9 @@ import numpy as np
 
 from ..base.dtypes import FLOAT64, FLOATS, INT64, REALS
 from ..ir.sizes import known, larger
+from .casts import converted, widened
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
-from .reductions import (
-    axis_samples,
-    converted,
-    reduced_axes,
-    reduced_type,
-    restore_axes,
-    root,
-    shares,
-    widened,
-)
+from .reductions import axis_samples, reduced_axes, reduced_type, restore_axes, root, shares
 from .rules import require_choice
 from .sampling import Make, Sample, Samples
 from .sorting import stable_order

@@ -7,8 +7,9 @@ import math
 import numpy as np
 
 from ..base.dtypes import FLOAT64, FLOATS
+from .casts import converted, widened
 from .declare import Array, IntArray, Op, Tensor, TensorType, composite, op, ops
-from .reductions import converted, reduced_axes, reduced_type, restore_axes, root, widened
+from .reductions import reduced_axes, reduced_type, restore_axes, root
 from .sampling import Make, Sample, Samples
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from ..base.dtypes import FLOAT32
-from ..ir import Block, Node, Op, Operand, TensorType, Value, known, registry
+from ..ir import Block, Node, Op, Operand, TensorType, Value, registry
 from ..ir.builder import infer_by_decomposing
+from ..ir.sizes import same
 from ..kernels.elements import Recipe, Step
 from ..ops.declare import Tensor
 
@@ -88,11 +89,7 @@ def _is_broadcast(value: Value, result: Value) -> bool:
     if not isinstance(value.type, TensorType) or not isinstance(result.type, TensorType):
         return False
     padded = (1,) * (result.ndim - value.ndim) + value.shape
-    return any(_is_one(size) and not _is_one(full) for size, full in zip(padded, result.shape, strict=False))
-
-
-def _is_one(size: int) -> bool:
-    return known(size) and size == 1
+    return any(same(size, 1) and not same(full, 1) for size, full in zip(padded, result.shape, strict=False))
 
 
 def _inputs_of(members: list[Node]) -> list[Value]:

@@ -13,7 +13,7 @@ from ..ir import IF, Block, Graph, Node, Undecided, Value
 from ..ir.measuring import MeasuringBuilder
 from .assuming import Assuming
 from .liveness import live_values
-from .rewriter import Rewriter, Rule, remove_dead_nodes, use_counts
+from .rewriter import Rewriter, Rule, use_counts
 
 # Takes a node, and returns what its op would, built from other ops. It returns None to leave the node alone.
 Substitute = Callable[[Node], Any]
@@ -21,6 +21,8 @@ Substitute = Callable[[Node], Any]
 
 class Lowerer(Assuming, MeasuringBuilder):
     """It leaves out what no result needs. Exported loops carry many such values, whose types change."""
+
+    keeps_names = True
 
     def __init__(self, rules: Sequence[Rule], body: Block) -> None:
         super().__init__(rules, use_counts(body), Counter())
@@ -46,11 +48,6 @@ class Lowerer(Assuming, MeasuringBuilder):
         results = [*compress(body.results, [True, *kept])]
         return self._copy_loop(cond, values, Block([*compress(body.args, kept)], body.nodes, results))
 
-    def _copy_of(self, value: Value) -> Value:
-        if value.data is not None and value not in self._copies:
-            self._map([value], [self.constant(value.data, value.name)])
-        return self._copies[value]
-
 
 def lower(
     graph: Graph, target: str, refusal: Callable[[Node], str | None], substitutes: Mapping[str, Substitute]
@@ -75,16 +72,12 @@ def lower(
             undecided[node.op.name] = str(error)
         return None
 
-    lowerer = Lowerer([Rule(frozenset(), restate)], graph.body)
-    with lowerer.active():
-        args = [lowerer.argument(value.type, value.name) for value in graph.body.args]
-        lowerer.block.results = lowerer.copy(graph.body, args)
-    remove_dead_nodes(lowerer.block)
+    body = Lowerer([Rule(frozenset(), restate)], graph.body).rewritten(graph.body)
     reasons = {
         node.op.name: reason or undecided.get(node.op.name, "")
-        for node in lowerer.block.walk()
+        for node in body.walk()
         if (reason := refusal(node)) is not None
     }
     if reasons:
         raise ExportError(target, reasons)
-    return dataclasses.replace(graph, body=lowerer.block)
+    return dataclasses.replace(graph, body=body)

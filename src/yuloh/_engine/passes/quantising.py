@@ -13,7 +13,7 @@ from ..ir import Block, Node, Value, ops
 from ..ops.windows import is_channels_last
 from . import affine, simplify
 from .int8 import suits_integers
-from .rewriter import Rewriter, remove_dead_nodes, rule, use_counts
+from .rewriter import Rewriter, rule, use_counts
 
 HIGHEST = 127
 _SCALES_AND_SHIFTS = ("batch_norm", "sync_batch_norm", "affine_channel", "align_at_axis")
@@ -47,19 +47,7 @@ def fold_into_layers(block: Block) -> Block:
 
 
 class _Namer(Rewriter):
-    """Parameters that come through unchanged keep their names."""
-
-    def rewritten(self, block: Block) -> Block:
-        with self.active():
-            args = [self.argument(value.type, value.name) for value in block.args]
-            self.block.results = self.copy(block, args)
-        remove_dead_nodes(self.block)
-        return self.block
-
-    def _copy_of(self, value: Value) -> Value:
-        if value.data is not None and value not in self._copies:
-            self._map([value], [self.constant(value.data, value.name)])
-        return self._copies[value]
+    keeps_names = True
 
 
 def is_quantisable(node: Node) -> bool:

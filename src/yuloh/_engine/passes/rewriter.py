@@ -34,12 +34,7 @@ def rule(*op_names: str) -> Callable[[Callable[[Rewriter, Node], Any]], Rule]:
 
 
 def rewrite(block: Block, rules: Sequence[Rule], hits: Counter[str] | None = None) -> Block:
-    rewriter = Rewriter(rules, use_counts(block), Counter() if hits is None else hits)
-    with rewriter.active():
-        args = [rewriter.argument(value.type, value.name) for value in block.args]
-        rewriter.block.results = rewriter.copy(block, args)
-    remove_dead_nodes(rewriter.block)
-    return rewriter.block
+    return Rewriter(rules, use_counts(block), Counter() if hits is None else hits).rewritten(block)
 
 
 def use_counts(block: Block) -> Counter[Value]:
@@ -67,6 +62,8 @@ def remove_dead_nodes(block: Block) -> None:
 
 
 class Rewriter(Builder):
+    keeps_names = False  # of the parameters that come through unchanged, as a file needs
+
     def __init__(self, rules: Sequence[Rule], old_uses: Counter[Value], hits: Counter[str]) -> None:
         super().__init__()
         self._rules, self._hits = rules, hits
@@ -76,6 +73,14 @@ class Rewriter(Builder):
         self._changing: dict[Block, set[int]] = {}  # each loop's values that change their rank or dtype
         stored = sum(value.data.size for value in old_uses if value.data is not None)
         self.elements_to_fold = _FREELY_FOLDED + _FOLDED_PER_ELEMENT * stored
+
+    def rewritten(self, block: Block) -> Block:
+        """Copy a whole graph's block into this rewriter's own, and return that."""
+        with self.active():
+            args = [self.argument(value.type, value.name) for value in block.args]
+            self.block.results = self.copy(block, args)
+        remove_dead_nodes(self.block)
+        return self.block
 
     def sole_producer(self, value: Value, *op_names: str) -> Node | None:
         """Return the node that makes `value`, if it is one of these ops and nothing else needs its result."""
@@ -114,7 +119,7 @@ class Rewriter(Builder):
 
     def _copy_of(self, value: Value) -> Value:
         if value.data is not None and value not in self._copies:
-            self._map([value], [self.constant(value.data)])
+            self._map([value], [self.constant(value.data, value.name if self.keeps_names else None)])
         return self._copies[value]
 
     def _copy_node(self, node: Node) -> Sequence[Value | None]:

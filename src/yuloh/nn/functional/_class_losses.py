@@ -10,9 +10,9 @@ from ..._engine.base import dtypes
 from ..._engine.ir import Operand, ops
 from ..._engine.ir.schema import capturing
 from ..._engine.ir.sizes import differ, known, larger, same, shapes_differ
-from ..._engine.ops.losses import cast_like, class_numbers, label_weights, or_one
+from ..._engine.ops.casts import cast_like, widened
+from ..._engine.ops.losses import class_numbers, label_weights, or_one
 from ..._engine.ops.ranges import counting_to
-from ..._engine.ops.reductions import widened
 from ...tensor._arguments import axis_of
 from ...tensor._declare import aliases
 from ...tensor._ops import C

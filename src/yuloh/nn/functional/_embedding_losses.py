@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from ..._engine.ir import Operand, ops
 from ..._engine.ir.sizes import same
-from ..._engine.ops.losses import cast_like
+from ..._engine.ops.casts import cast_like
 from ...tensor._tensor import Tensor, wrap
 from ._reduction import operands, reduced, require_rank, require_same_shape
 

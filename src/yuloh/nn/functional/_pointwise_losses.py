@@ -7,7 +7,7 @@ import math
 from ..._engine.base import dtypes
 from ..._engine.ir import Operand, ops
 from ..._engine.ir.sizes import shapes_differ
-from ..._engine.ops.losses import cast_like
+from ..._engine.ops.casts import cast_like
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor, wrap
 from ._reduction import operands, reduced, require_same_shape

@@ -8,7 +8,8 @@ from typing import Any
 from ...base.dtypes import BOOL, FLOATS, INT32, INT64
 from ...ir import Op, TensorType, Value, known, ops, unknown
 from ...ir.sizes import differ, same
-from ...ops.reductions import reduced_axes, widened
+from ...ops.casts import widened
+from ...ops.reductions import reduced_axes
 from .nodes import as_dtype, emit, fixed, integers, is_fixed, number
 from .table import maps
 
