@@ -8,8 +8,11 @@ import pytest
 
 import yuloh as paddle
 from tests.support.compare import assert_same
-from yuloh._engine.eager import EAGER, EagerTensor, dispatch, programs
+from yuloh._engine.eager import EAGER, EagerTensor, dispatch, evaluate, programs
+from yuloh._engine.ir import Op
+from yuloh._engine.ir.builder import infer_by_decomposing
 from yuloh._engine.ops import ops
+from yuloh._engine.ops.declare import Tensor
 from yuloh._engine.ops.sampling import Make
 from yuloh._engine.runtime.cpu.memory import recycler
 from yuloh._engine.runtime.updates import Update
@@ -160,6 +163,15 @@ def test_new_shapes_push_out_old_calls_but_not_those_in_use(monkeypatch):
         assert call_for(1) is steady
     assert len(eager._calls) + len(eager._older_calls) <= 16
     assert call_for(2) is not first
+
+
+def test_the_reference_path_runs_a_composite_whose_rank_depends_on_data():
+    def places(x: "Tensor"):
+        return ops.squeeze(ops.nonzero(x))
+
+    op = Op("places", places, infer_by_decomposing, is_composite=True, data_dependent=True)
+    assert evaluate(op, {"x": np.array([0, 1, 1])})[0].tolist() == [1, 2]
+    assert evaluate(op, {"x": np.array([0, 1, 0])})[0].tolist() == 1
 
 
 def test_threads_do_not_race_on_a_tensor_that_is_updated_twice(monkeypatch):

@@ -142,7 +142,7 @@ class Eager:
         if call is None:
             call = self._older_calls.get(signature) if is_reusable else None
             call = call or Call(op, op.map_inputs(lambda tensor: tensor.type, args), tuned=self._tuned)
-            if not self._tuned:  # a part of a graph's composite node
+            if not self._tuned and call.types is not None:  # a part of a graph's composite node
                 check_results(op, call.output_types)
             if is_reusable:
                 self._remember(signature, call)

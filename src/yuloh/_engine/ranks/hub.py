@@ -84,7 +84,10 @@ class Hub:
     def _fail(self, why: str) -> None:
         if not self._has_failed:
             self._has_failed = True
-            self._end(why) if self._attempt >= self._restarts else self._tell_all("stop", why=why)
+            if self._attempt >= self._restarts:
+                self._end(why)
+            else:
+                self._tell_all("stop", why=why)
 
     def _check_fence(self) -> None:
         """A launcher none of whose ranks has started MPI cannot know that other machines' are waiting."""

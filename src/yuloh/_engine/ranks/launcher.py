@@ -158,6 +158,15 @@ def _meet(job: Job) -> tuple[Lines, str]:
     return Lines(own), listener.getsockname()[0] if listener else "127.0.0.1"
 
 
+def _ending(status: int) -> str:
+    if status > 0:
+        return f"exited with status {status}"
+    try:
+        return f"was killed by {signal.Signals(-status).name}"
+    except ValueError:  # most real-time signals have no name
+        return f"was killed by signal {-status}"
+
+
 class _Attempt:
     def __init__(self, job: Job, plan: dict[str, Any], hub: Lines, reaper: Any) -> None:
         self._job, self._plan, self._hub, self._reaper = job, plan, hub, reaper
@@ -213,12 +222,7 @@ class _Attempt:
         for local, status in sorted(enumerate(statuses), key=lambda pair: pair[1] or 0):
             link = self._ranks[local][1]
             if status:
-                self._fail(
-                    local,
-                    f"was killed by {signal.Signals(-status).name}"
-                    if status < 0
-                    else f"exited with status {status}",
-                )
+                self._fail(local, _ending(status))
             elif status == 0 and link not in self.links and link in self.pmi.clients:
                 self._fail(local, "exited without ending MPI")
             elif status == 0 and link not in self.pmi.met and self.pmi.clients:
@@ -242,9 +246,8 @@ class _Attempt:
         """End the ranks, and whatever they started."""
         for number in (signal.SIGTERM, signal.SIGKILL):
             for rank, _ in self._ranks:
-                for kill in (
-                    (os.killpg, os.kill) if rank.poll() is None else (os.killpg,)
-                ):  # it may have no group yet
+                # One that is still running may have no group yet.
+                for kill in (os.killpg, os.kill) if rank.poll() is None else (os.killpg,):
                     with contextlib.suppress(ProcessLookupError, PermissionError):
                         kill(rank.pid, number)
                         break
