@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._engine.base.generator import default_generator
-from .._engine.capture.program import NotRun
+from .._engine.capture.steps import NotRun
 from .._engine.eager import is_recording
 from .._engine.ir import Undecided
 from .._engine.ir.schema import special_mode

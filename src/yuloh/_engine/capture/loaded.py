@@ -16,8 +16,9 @@ from ..ir import Block, Graph, Node, TensorType, Undecided, Value, ops
 from ..ir.schema import capturing, special_mode
 from ..runtime import Session
 from ..runtime.compiled import Workspaces
-from .program import NotRun, Program
+from .program import Program
 from .replay import Storing, replay
+from .steps import NotRun
 from .tracer import Tracer
 
 _BATCH_NORMS = ("batch_norm", "sync_batch_norm")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,37 +11,15 @@ import numpy as np
 from .. import eager
 from ..base.forking import fork_safe_lock
 from ..eager import EagerTensor, Record, placement
-from ..eager.backward import accumulate
-from ..ir import Block, Node, Undecided, Value
+from ..ir import Node, Undecided, Value
 from ..ir.schema import special_mode, tracing
-from ..passes.rewriter import remove_dead_nodes
-from ..runtime.compiled import OWN, SHARED, Compiled, Workspaces
-from ..runtime.updates import overwrite_all
 from .cells import DATA, GRAD, GradOf, Home
-from .control_gradient import Reach
 from .lineage import Lineage, leaves_behind
 from .outside import Stage
+from .steps import Backward, NotRun, Step, own_copy, tensor_at
 from .tracer import Tracer
 
-_workspaces = Workspaces()
-
-
-class NotRun(Exception):
-    """A program could not run, and has changed nothing. The cause is the error, if there was one."""
-
-
-def _find(home: Any, args: Sequence[EagerTensor]) -> Any:
-    if type(home) is EagerTensor:
-        return home
-    return args[home] if type(home) is int else _find(home.owner, args).grad
-
-
-def _block(nodes: list[Node], results: list[Value]) -> Block:
-    """Return the block that computes `results`. Its arguments are the values that it reads and lacks."""
-    block = Block([], nodes, results)
-    remove_dead_nodes(block)
-    block.args = [value for value in block.free_values() if value.data is None]
-    return block
+_NOTHING = nullcontext()
 
 
 def _draws(nodes: list[Node], but: list[Node]) -> list[Value]:
@@ -50,154 +28,9 @@ def _draws(nodes: list[Node], but: list[Node]) -> list[Value]:
     return [node.outputs[0] for node in nodes if node.op.random and node not in others]
 
 
-def _copy(data: Any) -> Any:
-    return data.copy(order="K" if min(data.strides, default=1) > 0 else "C")
-
-
-class _Step:
-    """A stage, compiled. `kept` are the values that it must leave for later."""
-
-    def __init__(
-        self, tracer: Tracer, stage: Stage, nodes: list[Node], kept: list[Value], handed: list[Value]
-    ) -> None:
-        self.stage = stage
-        grads = [value for _, value in stage.grads]
-        self._reach = Reach(nodes if tracer.stands_for_eager else [], grads)
-        read = {home.owner for home in tracer.cells if type(home) is GradOf}
-        self._is_read = [home in read for home, _ in stage.grads]  # so it has to exist
-        given = [value for value in stage.operands if isinstance(value, Value)]
-        own = grads + self._reach.flags + given + handed
-        # What is kept comes first. So a result that must have memory of its own is never the one shared.
-        self.block = _block(nodes, [*kept, *(value for _, value in stage.writes), *own])
-        self.kept, self._first_own = kept, len(self.block.results) - len(own)
-        self.sources = [stage.loads.get(value, value) for value in self.block.args]
-        self._compiled = Compiled(self.block, _workspaces) if self.block.results or self.block.nodes else None
-        self.is_first = False
-        self._flags = [pair for pair in stage.flags.items() if pair[0].needs_grad != pair[1]]
-        self.has_work = self._compiled is not None or stage.call is not None
-        written = {home for home, _ in stage.writes}
-        changes_any = stage.call is not None or bool(stage.grads)
-        self._changing = {
-            number for number, source in enumerate(self.sources) if changes_any or source in written
-        }
-
-    def run(
-        self, args: Sequence[EagerTensor], scope: dict[Value, Any], viewed: list[Any] | None
-    ) -> list[Any]:
-        """Return the arrays for the caller. `viewed` gets the tensors that `scope` looks into."""
-        stage, results = self.stage, list[Any]()
-        if self._compiled is not None:
-            arrays = [
-                scope[source] if type(source) is Value else _find(source, args).data
-                for source in self.sources
-            ]
-            try:
-                results, owners = self._compiled.run(arrays)
-            except Exception as error:
-                if self.is_first:
-                    raise NotRun from error
-                raise
-            for position, owner in enumerate(owners):
-                if owner == OWN or (owner == SHARED and position < self._first_own):
-                    continue
-                if position >= len(self.kept) or owner in self._changing or viewed is None:
-                    results[position] = _copy(results[position])
-                elif type(source := self.sources[owner]) is not Value:
-                    viewed.append(_find(source, args))
-        supply = iter(results)
-        if self.kept:
-            scope.update(zip(self.kept, supply, strict=False))
-        if stage.writes:
-            overwrite_all((_find(home, args), next(supply)) for home, _ in stage.writes)
-        if stage.grads:
-            pairs = [(_find(home, args), EagerTensor(next(supply))) for home, _ in stage.grads]
-            if flags := [next(supply) for _ in self._reach.flags]:
-                absent = self._reach.absent([grad.data for _, grad in pairs], flags)
-                pairs = [pair for at, pair in enumerate(pairs) if self._is_read[at] or not absent[at]]
-            _leave_grads(pairs)
-        if stage.call is not None:
-            operands = [
-                EagerTensor(next(supply)) if type(item) is Value else _find(item, args)
-                for item in stage.operands
-            ]
-            with _flagged(self._flags) if self._flags else _NOTHING:
-                stage.call(*operands)
-        return list(supply)
-
-
-_NOTHING = nullcontext()
-
-
-@contextmanager
-def _flagged(flags: list[tuple[EagerTensor, bool]]) -> Iterator[None]:
-    """An optimizer must find parameters frozen or not as they were at that point of the function."""
-    old = [(tensor, tensor.needs_grad) for tensor, _ in flags]
-    try:
-        for tensor, flag in flags:
-            tensor.needs_grad = flag
-        yield
-    finally:
-        for tensor, flag in old:
-            tensor.needs_grad = flag
-
-
-def _leave_grads(pairs: list[tuple[EagerTensor, EagerTensor]]) -> None:
-    onward = []
-    for tensor, grad in pairs:
-        if tensor.origin is None and tensor.hooks is None:
-            accumulate(tensor, grad, may_keep=True)
-        else:
-            onward.append((tensor, grad))
-    if onward:
-        eager.backward([tensor for tensor, _ in onward], [grad for _, grad in onward], retain_graph=True)
-
-
 def _retains_grad(tensor: EagerTensor) -> bool:
     hooks = tensor.origin[0].hooks.get(tensor.origin[1]) if tensor.origin else None
     return hooks is not None and hooks.keeper is not None
-
-
-class _Backward:
-    """The gradients of `leaves`, and of the results in `ends`, when just `outputs` have one."""
-
-    def __init__(
-        self,
-        tracer: Tracer,
-        start: int,
-        outputs: list[EagerTensor],
-        leaves: list[EagerTensor],
-        ends: Sequence[EagerTensor] = (),
-    ) -> None:
-        stages = len(tracer.stages)
-        self.grads = [Value(tensor.type) for tensor in outputs]
-        tracer.body.args += self.grads
-        with tracer.leaving_hooks():
-            found = eager.gradients(
-                outputs, [*leaves, *ends], [*map(tracer.tensor_of, self.grads)], ends=ends
-            )
-        self.is_reached = [grad is not None for grad in found]
-        results = [tracer.read(grad.data) for grad in found if grad is not None]
-        if len(tracer.stages) != stages or tracer.has_writes():
-            raise Undecided("a hook or a PyLayer's backward acts outside the function")
-        nodes = tracer.body.nodes[start:]
-        self._reach = Reach(nodes if tracer.stands_for_eager else [], results)
-        self.block = _block(nodes, results + self._reach.flags)
-        self.needs = [value for value in self.block.args if value not in set(self.grads)]
-        self._compiled: Compiled | None = None
-
-    def run(self, scope: dict[Value, Any], grads: list[Any]) -> list[EagerTensor | None]:
-        self._compiled = self._compiled or Compiled(self.block, _workspaces)
-        scope = scope | dict(zip(self.grads, grads, strict=True))
-        results, owners = self._compiled.run([scope[value] for value in self.block.args])
-        found: list[Any] = [
-            EagerTensor(data if owner == OWN else _copy(data))
-            for data, owner in zip(results, owners, strict=True)
-        ]
-        if count := len(self._reach.flags):
-            absent = self._reach.absent(results[:-count], results[-count:])
-            found = [None if is_absent else grad for grad, is_absent in zip(found, absent, strict=False)]
-        supply = iter(found)
-        return [next(supply) if is_reached else None for is_reached in self.is_reached]
 
 
 class Program:
@@ -218,7 +51,7 @@ class Program:
             number for number, tensor in enumerate(self._made) if tensor.needs_grad and tensor.origin
         ]
         self._flagged = [number for number, tensor in enumerate(self._made) if tensor.needs_grad]
-        self._backwards: dict[tuple[bool, ...], _Backward | None] = {}
+        self._backwards: dict[tuple[bool, ...], Backward | None] = {}
         self._failures: dict[int, Exception] = {}
         if any(GRAD.__get__(tensor) is not None or _retains_grad(tensor) for tensor in self._made):
             raise Undecided("a tensor that keeps its gradient is returned or kept")
@@ -239,7 +72,7 @@ class Program:
         homes, count = self._tracer.homes, len(self._taped)
         results = [self._made[number] for number in self._taped]
         self.lineage, used = Lineage(results), leaves_behind(results)
-        self._single: dict[int, tuple[_Backward, list[int]]] = {}
+        self._single: dict[int, tuple[Backward, list[int]]] = {}
         self._leaves = [
             tensor
             for tensor, home in homes.items()
@@ -268,20 +101,20 @@ class Program:
         self._backwards[self._usable] = self._full
         return self._full.needs
 
-    def _backward_from(self, given: tuple[bool, ...]) -> _Backward:
+    def _backward_from(self, given: tuple[bool, ...]) -> Backward:
         outputs = [self._made[number] for number, flag in zip(self._taped, given, strict=True) if flag]
-        return _Backward(self._tracer, self._end, outputs, self._leaves)
+        return Backward(self._tracer, self._end, outputs, self._leaves)
 
-    def _compile(self, tracer: Tracer, handed: list[Value], needs: list[Value]) -> list[_Step]:
-        steps: list[_Step] = []
+    def _compile(self, tracer: Tracer, handed: list[Value], needs: list[Value]) -> list[Step]:
+        steps: list[Step] = []
         later = dict.fromkeys(needs)
         for stage, earlier in zip(tracer.stages[::-1], [*tracer.stages[-2::-1], Stage()], strict=True):
             nodes = tracer.body.nodes[earlier.end : stage.end]
             defined = {*stage.loads, *(value for node in nodes for value in node.outputs)}
             kept, given = [value for value in later if value in defined], [] if steps else handed
-            step = _Step(tracer, stage, nodes, kept, given)
+            step = Step(tracer, stage, nodes, kept, given)
             if unused := _draws(nodes, but=step.block.nodes):  # later draws follow on from these
-                step = _Step(tracer, stage, nodes, kept + unused, given)
+                step = Step(tracer, stage, nodes, kept + unused, given)
             later.update(dict.fromkeys(step.block.args))
             steps.append(step)
         return [step for step in steps[::-1] if step.has_work or step is steps[0]]
@@ -299,7 +132,7 @@ class Program:
             return False
         guards = self._tracer.grad_guards
         return self._current_states() == self._states and (
-            not guards or all((_find(home, args).grad is not None) == had for home, had in guards.items())
+            not guards or all((tensor_at(home, args).grad is not None) == had for home, had in guards.items())
         )
 
     def is_safe(self, args: Sequence[EagerTensor]) -> bool:
@@ -314,7 +147,7 @@ class Program:
         if len(set(storages)) == len(storages):
             return True
         changing = self._written if len(self._steps) == 1 else [*self._written, *self._real]
-        return all(storages.count(_find(home, args).storage) == 1 for home in changing)
+        return all(storages.count(tensor_at(home, args).storage) == 1 for home in changing)
 
     def run(self, args: Sequence[EagerTensor]) -> list[EagerTensor]:
         try:
@@ -338,9 +171,9 @@ class Program:
         for number in self._flagged:
             made[number].needs_grad = True
         if self._taped:
-            leaves = [_find(home, args) for home in self._leaf_homes]
+            leaves = [tensor_at(home, args) for home in self._leaf_homes]
             _Ran(self, leaves, [made[number] for number in self._taped], scope, viewed)
-        return [_find(home, args) if number is None else made[number] for number, home in self._outputs]
+        return [tensor_at(home, args) if number is None else made[number] for number, home in self._outputs]
 
     def backward(
         self, scope: dict[Value, Any], grads: list[Any], types: list[Any]
@@ -374,7 +207,7 @@ class Program:
                 earlier = self.lineage.inner_before(position)
                 output, *ends = [self._made[self._taped[other]] for other in (position, *earlier)]
                 with self._tracer.active():
-                    backward = _Backward(self._tracer, self._end, [output], self._leaves, ends)
+                    backward = Backward(self._tracer, self._end, [output], self._leaves, ends)
                 self._single[position] = backward, earlier
         backward, earlier = self._single[position]
         if not all(value in scope for value in backward.needs):
@@ -414,7 +247,7 @@ class _Ran(Record):
             return
         for value, data in self._scope.items():
             if any(np.may_share_memory(data, real) for real in self._viewed):
-                self._scope[value] = _copy(data)
+                self._scope[value] = own_copy(data)
         self._versions, self._viewed = [], []
 
     def _is_stale(self) -> bool:
