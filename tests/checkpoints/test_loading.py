@@ -12,16 +12,9 @@ import numpy as np
 import pytest
 
 import yuloh
+from tests.support.pickles import Call
 
 DIGITS = Path(__file__).parents[2] / "examples/digits/model"
-
-
-class Call:
-    def __init__(self, *reduced):
-        self.reduced = reduced
-
-    def __reduce__(self):
-        return self.reduced
 
 
 def load(contents, **options):

@@ -11,20 +11,10 @@ import numpy as np
 import pytest
 
 import yuloh
-from yuloh.io import DataLoader, Dataset, IterableDataset, get_worker_info
+from tests.data.samples import Samples
+from yuloh.io import DataLoader, IterableDataset, get_worker_info
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the datasets here rely on fork and /proc")
-
-
-class Samples(Dataset):
-    def __init__(self, sample, length=8):
-        self.sample, self.length = sample, length
-
-    def __getitem__(self, index):
-        return self.sample(index)
-
-    def __len__(self):
-        return self.length
 
 
 @pytest.fixture(autouse=True)

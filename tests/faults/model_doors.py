@@ -1,8 +1,6 @@
 """One small model in each format, and every way in which a model's files get into yuloh."""
 
-import contextlib
 import functools
-import io
 import tarfile
 import tempfile
 from pathlib import Path
@@ -10,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import yuloh
+from tests.support.commands import command
 from yuloh import inference, nn, static
-from yuloh._cli import main
 
 SUFFIXES = (".json", ".pdmodel")
 X = np.float32([[1, -2, 3, 4]])
@@ -45,19 +43,6 @@ def write(folder, suffix, program, params, stem="net"):
         if contents is not None:
             (folder / name).write_bytes(contents)
     return folder / (stem + suffix)
-
-
-def command(*words):
-    """Return what the command prints. If it fails, raise what it says."""
-    with (
-        contextlib.redirect_stdout(io.StringIO()) as out,
-        contextlib.redirect_stderr(io.StringIO()) as errors,
-    ):
-        status = main([*map(str, words)])
-    if status:
-        assert status == 1 and errors.getvalue().count("\n") == 1
-        raise ValueError(errors.getvalue())
-    return out.getvalue() + errors.getvalue()
 
 
 # Each door takes a path and a scratch folder, and returns the model's result for X.

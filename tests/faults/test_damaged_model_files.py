@@ -14,6 +14,7 @@ import pytest
 import yuloh
 from tests.faults import model_doors as doors
 from tests.faults.model_doors import BIAS, HTML_PAGE, LFS_POINTER, SUFFIXES, WEIGHT
+from tests.support.commands import command
 from yuloh import distributed, static
 from yuloh._engine.formats.program_desc import parse_program
 from yuloh._engine.formats.tensor_stream import encode_tensor
@@ -72,7 +73,7 @@ def assert_every_door_refuses(model, scratch, message):
         with pytest.raises(ValueError, match=message):
             door(model, scratch)
     with pytest.raises(ValueError, match=message):
-        doors.command("export", model, "--to", "c", "--shape", "1,4", "-o", scratch / "library")
+        command("export", model, "--to", "c", "--shape", "1,4", "-o", scratch / "library")
     assert {path.name for path in scratch.iterdir()} == {"x.npy", "packed.tar"}
 
 
@@ -104,8 +105,8 @@ def test_swapped_arguments(tmp_path, suffix):
     names = {"model_filename": params.name, "params_filename": model.name}
     for load in (
         lambda: doors.predict(yuloh.inference.Config(params, model)),
-        lambda: doors.command("run", params, "--params", model, "--random"),
-        lambda: doors.command("convert", params, "--params", model, "-o", tmp_path / "out"),
+        lambda: command("run", params, "--params", model, "--random"),
+        lambda: command("convert", params, "--params", model, "-o", tmp_path / "out"),
         lambda: yuloh.jit.load(tmp_path, **names),
         lambda: yuloh.load(tmp_path, **names),
         lambda: static.load_inference_model(tmp_path, static.Executor(), **names),

@@ -21,21 +21,11 @@ import numpy as np
 import pytest
 
 import yuloh
+from tests.data.samples import Samples
 from tests.support import hosts
-from yuloh.io import DataLoader, Dataset, IterableDataset, _transport
+from yuloh.io import DataLoader, IterableDataset, _transport
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the datasets here rely on fork and /proc")
-
-
-class Samples(Dataset):
-    def __init__(self, sample, length=8):
-        self.sample, self.length = sample, length
-
-    def __getitem__(self, index):
-        return self.sample(index)
-
-    def __len__(self):
-        return self.length
 
 
 class Stream(IterableDataset):
@@ -279,18 +269,9 @@ def test_a_workers_signals_do_not_wake_the_hosts_event_loop():
 
 
 def test_a_host_that_has_run_out_of_descriptors():
-    import resource
-
-    batches, limits = (
-        iter(DataLoader(Samples(large), num_workers=1)),
-        resource.getrlimit(resource.RLIMIT_NOFILE),
-    )
-    resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
-    try:
-        with pytest.raises(OSError, match="use_shared_memory=False") as caught:
-            next(batches)
-    finally:
-        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    batches = iter(DataLoader(Samples(large), num_workers=1))
+    with pytest.raises(OSError, match="use_shared_memory=False") as caught, hosts.limited("NOFILE", 3):
+        next(batches)
     assert caught.value.errno == errno.EMFILE
 
 

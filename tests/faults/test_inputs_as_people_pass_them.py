@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import yuloh as paddle
 from tests.inference import models
+from tests.support.commands import command
 from yuloh import inference
-from yuloh._cli import main
 
 # Large enough for eager mode to use kernels, and whole numbers, so that sums are exact in any order.
 IMAGES = np.random.default_rng(0).integers(-8, 8, (2, 3, 56, 56)).astype(np.float32)
@@ -106,9 +106,7 @@ class Ways:
     def command(self, data):
         source, target = self.folder / "in.npy", self.folder / "out.npz"
         np.save(source, np.asanyarray(data).view(np.ndarray))
-        status = main(["run", self.files[0], "--input", str(source), "--output", str(target)])
-        if status:
-            raise ValueError(self.errors())
+        command("run", self.files[0], "--input", source, "--output", target)
         with np.load(target) as outputs:
             return outputs["maps"]
 
@@ -141,14 +139,8 @@ TENSOR_WAYS = ["to_static", "to_tensor", "set_value", *(name for name in vars(Wa
 
 
 @pytest.fixture(scope="module")
-def shared_ways(tmp_path_factory):
+def ways(tmp_path_factory):
     return Ways(tmp_path_factory.mktemp("model"))
-
-
-@pytest.fixture
-def ways(shared_ways, capsys):
-    shared_ways.errors = lambda: capsys.readouterr().err
-    return shared_ways
 
 
 @pytest.mark.parametrize("way", MODEL_WAYS + TENSOR_WAYS)
@@ -224,7 +216,7 @@ def test_lists_make_tensors_unless_they_are_ragged():
         paddle.to_tensor([[1.0, 2.0], [3.0]])
 
 
-def test_a_forgotten_input_is_named_and_the_next_call_works(tmp_path, capsys):
+def test_a_forgotten_input_is_named_and_the_next_call_works(tmp_path):
     files, one = models.sum_and_difference(tmp_path), np.ones(2, np.float32)
     predictor, layer = inference.create_predictor(inference.Config(*files)), paddle.jit.load(files[0][:-8])
     predictor.get_input_handle("b").copy_from_cpu(one)
@@ -234,8 +226,8 @@ def test_a_forgotten_input_is_named_and_the_next_call_works(tmp_path, capsys):
         with pytest.raises(ValueError, match=r"\['b', 'a'\]"):
             call(one)
         assert_array_equal([*map(np.asarray, call(3 * one, one))], [4 * one, 2 * one])
-    assert main(["run", files[0], "--shape", "b=2"]) != 0
-    assert "'a'" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="'a'"):
+        command("run", files[0], "--shape", "b=2")
 
 
 @pytest.mark.parametrize("form", ["plain", "writable_memmap", "masked"])

@@ -84,7 +84,7 @@ def test_a_setting_that_is_no_number_is_named(monkeypatch):
         run(*legacy_loops(1))
 
 
-def test_the_deepest_nesting_runs_and_a_deeper_one_is_refused(monkeypatch):
+def test_the_deepest_nesting_runs_and_a_deeper_one_is_refused():
     assert run(*encoded(nested_branches, 50))[0].all()
     with pytest.raises(ValueError, match="YULOH_MAX_NESTING"):
         run(*encoded(nested_branches, 51))

@@ -21,6 +21,7 @@ from tests.deploy import exported
 from tests.deploy.interface import Interface
 from tests.faults import model_doors as doors
 from tests.inference import models
+from tests.support.commands import command
 from yuloh._doctor.gpu_sources import SourceCollector
 from yuloh._engine.formats import load_model, locate
 from yuloh._engine.formats.program_writer import Operation, Variable
@@ -82,13 +83,13 @@ def test_the_model_still_runs(tmp_path, name):
 def test_commands_print_text(tmp_path, name):
     model = renamed(tmp_path, name)
     for words in (["inspect"], ["run", "--random"], ["bench", "--runs", "1"]):
-        printed = doors.command(words[0], model, *words[1:])
+        printed = command(words[0], model, *words[1:])
         assert MARK in printed
         assert_is_text(printed)
     assert_is_text(format_block(load_model(*locate(model)).body))
     doors.write(model.parent, ".json", None, doors.exported(".json")[1][:-1])
     with pytest.raises(ValueError, match=MARK) as failure:
-        doors.command("inspect", model)
+        command("inspect", model)
     assert_is_text(str(failure.value))
 
 
@@ -112,16 +113,16 @@ def test_errors_hold_text(tmp_path, name):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such file names")
 def test_a_files_own_name_is_printed_as_text(tmp_path):
     model = renamed(tmp_path, "x", stem=NAMES["terminal"])
-    assert_is_text(doors.command("convert", model, "-o", tmp_path))
+    assert_is_text(command("convert", model, "-o", tmp_path))
     with pytest.raises(ValueError, match=MARK) as failure:
-        doors.command("run", model, "--input", model)
+        command("run", model, "--input", model)
     assert_is_text(str(failure.value))
 
 
 @each_name
 @pytest.mark.parametrize("flags", [[], ["--fused"]])
 def test_a_drawing_has_only_its_own_elements(tmp_path, name, flags):
-    doors.command("inspect", renamed(tmp_path, name), "--graph", tmp_path / "graph.svg", *flags)
+    command("inspect", renamed(tmp_path, name), "--graph", tmp_path / "graph.svg", *flags)
     picture = ElementTree.parse(tmp_path / "graph.svg").getroot()
     tags = {element.tag.rpartition("}")[2] for element in picture.iter()}
     assert tags == {"svg", "rect", "g", "title", "path", "text", "circle"}
@@ -145,7 +146,7 @@ def test_a_conversion_stays_in_its_folder_and_loads_or_is_refused(tmp_path, name
     model = renamed(tmp_path, name)
     before, target = files_in(tmp_path), model.parent.with_name("out")
     try:
-        doors.command("convert", model, "-o", f"{target}/", *flags.split())
+        command("convert", model, "-o", f"{target}/", *flags.split())
     except ValueError as error:
         assert re.search(f"{MARK}|surrogate", str(error)) and files_in(tmp_path) == before
     else:
@@ -158,7 +159,7 @@ def test_onnx_keeps_a_name_or_refuses_it(tmp_path, name):
     import onnx
 
     try:
-        doors.command("export", renamed(tmp_path, name), "--to", "onnx", "-o", tmp_path / "net.onnx")
+        command("export", renamed(tmp_path, name), "--to", "onnx", "-o", tmp_path / "net.onnx")
     except ValueError:
         assert name == NAMES["surrogate"] and not (tmp_path / "net.onnx").exists()
     else:

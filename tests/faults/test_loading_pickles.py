@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import yuloh
-from tests.checkpoints.test_loading import Call
+from tests.support.pickles import Call
 from yuloh import nn, static
 
 REBUILD, EMPTY, _ = np.empty(0).__reduce__()

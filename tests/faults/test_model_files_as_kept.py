@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 import tempfile
-import traceback
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ import pytest
 import yuloh
 from tests.faults import model_doors as doors
 from tests.faults.model_doors import SUFFIXES
+from tests.support import hosts
 from yuloh import distributed, static
 
 
@@ -167,6 +167,14 @@ def test_a_read_only_folder(suffix):
         assert_right(model.parent, scratch)
         assert_checkpoints_load(model.parent)
 
+    def load_without_rights(scratch):
+        if os.getuid() == 0:
+            os.setuid(65534)
+        os.environ["YULOH_CACHE_DIR"] = str(model.parent / "cache")
+        with pytest.raises(PermissionError):
+            model.with_name("probe").touch()
+        load_all(scratch)
+
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as outputs:
         model = doors.write(Path(root, "model"), suffix, *doors.exported(suffix))
         save_checkpoints(model.parent)
@@ -175,17 +183,4 @@ def test_a_read_only_folder(suffix):
             path.chmod(0o555 if path.is_dir() else 0o444)
         os.chmod(root, 0o111)
         os.chmod(outputs, 0o777)
-        if not (child := os.fork()):
-            try:
-                if os.getuid() == 0:
-                    os.setuid(65534)
-                os.environ["YULOH_CACHE_DIR"] = str(model.parent / "cache")
-                with pytest.raises(PermissionError):
-                    model.with_name("probe").touch()
-                load_all(Path(outputs, "second"))
-                os._exit(0)
-            except BaseException:
-                traceback.print_exc()
-            finally:
-                os._exit(1)
-        assert os.waitpid(child, 0)[1] == 0
+        assert os.waitpid(hosts.fork(load_without_rights, Path(outputs, "second")), 0)[1] == 0

@@ -14,6 +14,7 @@ from tests.deploy.packages import Package
 from tests.faults import model_doors as doors
 from tests.faults.test_damaged_model_files import BAD_PARAMS, BAD_PROGRAMS
 from tests.faults.test_model_files_as_kept import FORMS, PLACES
+from tests.support.commands import command
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux and cc"
@@ -36,7 +37,7 @@ def test_model_files(tmp_path, engine):
     """One test, since building a library takes seconds. An exported one knows only its own files' bytes."""
     program, params = doors.exported(".json")
     if engine == "sdk":
-        doors.command("sdk", "-o", tmp_path / "library")
+        command("sdk", "-o", tmp_path / "library")
     else:
         exported.export((doors.write(tmp_path, ".json", program, params), None), tmp_path / "library", "1,4")
     pd = Interface(Package(tmp_path / "library").library)

@@ -16,13 +16,11 @@ import pytest
 
 import yuloh
 from tests.faults.writers import WRITERS, leftovers, state, trainer
+from tests.support import hosts
 from yuloh._checkpoints.sets import save_set
 from yuloh._engine.base import drafts
 
-if sys.platform == "win32":
-    pytest.skip("needs POSIX limits, links and signals", allow_module_level=True)
-
-import resource
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits, links and signals")
 
 CALLS = [(os, name) for name in ("fsync", "mkdir", "rename", "replace", "unlink", "rmdir", "chmod")]
 every_writer = pytest.mark.parametrize("writer", WRITERS.values(), ids=WRITERS)
@@ -147,14 +145,10 @@ def test_a_disk_that_fills_within_a_write(writer, folder):
     writer.save(folder, 2)
     largest = max(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     writer.save(folder, 1)
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     for room in (0, 100, largest // 2, largest - 50):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
-        try:
-            with pytest.raises(OSError, match=f"cannot write {folder}.*File too large") as caught:
-                writer.save(folder, 2)
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        full_disk = pytest.raises(OSError, match=f"cannot write {folder}.*File too large")
+        with full_disk as caught, hosts.limited("FSIZE", room):
+            writer.save(folder, 2)
         assert caught.value.errno == errno.EFBIG or "yuloh " in str(caught.value)  # or a command's line
         assert (writer.number_in(folder), leftovers(folder)) == (1, [])
 

@@ -8,11 +8,11 @@ import random
 import signal
 import sys
 import time
-import traceback
 
 import pytest
 
 from tests.faults.writers import WRITERS, leftovers, source
+from tests.support.hosts import fork
 from yuloh._engine.base import drafts
 
 pytestmark = [
@@ -30,18 +30,6 @@ def warm(monkeypatch):
     monkeypatch.setenv("YULOH_DEBUG", "reference")
     for number in NUMBERS:
         source(number)
-
-
-def fork(work, *args):
-    if child := os.fork():
-        return child
-    try:
-        work(*args)
-        os._exit(0)
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(1)
 
 
 def save_for_ever(writer, folder, shared):

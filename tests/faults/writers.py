@@ -5,7 +5,6 @@ Where the formats or the files of a set can change, they do so between odd and e
 
 import contextlib
 import functools
-import io
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 import yuloh
+from tests.support import commands
 from yuloh import distributed, static
-from yuloh._cli import main
 from yuloh._engine.formats import load_model, locate
 from yuloh._engine.runtime import Session
 
@@ -160,9 +159,11 @@ def source(number):
 
 
 def command(name, number, *arguments):
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()) as errors:
-        if main([name, *map(str, (source(number), *arguments))]):
-            raise OSError(errors.getvalue())
+    """Fail as the other writers do."""
+    try:
+        commands.command(name, source(number), *arguments)
+    except ValueError as error:
+        raise OSError(str(error)) from None
 
 
 def convert_to_1(folder, number):

@@ -1,9 +1,11 @@
 """Running a program in a process of its own, under awkward conditions."""
 
+import contextlib
 import os
 import subprocess
 import sys
 import textwrap
+import traceback
 from pathlib import Path
 
 import pytest
@@ -21,17 +23,7 @@ def output(program, *arguments, variables=None, cwd=None, full=None):
     # From 3.12 on, Python warns of any fork in a process with threads.
     command = [sys.executable, "-W", "ignore:This process:DeprecationWarning", *start, *arguments]
     if full:
-        private = [
-            "unshare",
-            "--map-root-user",
-            "--mount",
-            "--propagation",
-            "private",
-            "sh",
-            "-c",
-            _FILL,
-            full,
-        ]
+        private = ["unshare", "--map-root-user", "--mount", "--propagation=private", "sh", "-c", _FILL, full]
         if sys.platform != "linux" or subprocess.run([*private, "true"], capture_output=True).returncode:
             pytest.skip("needs a mount namespace of its own")
         command = private + command
@@ -43,6 +35,33 @@ def output(program, *arguments, variables=None, cwd=None, full=None):
     )
     assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
     return done.stdout
+
+
+def fork(work, *args):
+    """Call `work` in a child, and return its id. Its status is 0 unless `work` raises."""
+    if child := os.fork():
+        return child
+    try:
+        work(*args)
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+@contextlib.contextmanager
+def limited(name, most):
+    """Lower one of this process's limits, such as "FSIZE", for a while."""
+    import resource  # which Windows lacks
+
+    kind = getattr(resource, f"RLIMIT_{name}")
+    before = resource.getrlimit(kind)
+    resource.setrlimit(kind, (most, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(kind, before)
 
 
 def children():
