@@ -89,6 +89,18 @@ def test_the_package_knows_itself_and_its_commit():
     assert paddle.__git_commit__ == paddle.version.commit
 
 
+def test_a_devices_name_becomes_a_place():
+    assert paddle.device._convert_to_place("cpu") == paddle.CPUPlace()
+    with pytest.raises(ValueError, match="abacus"):
+        paddle.device._convert_to_place("abacus")
+
+
+def test_an_old_program_can_set_its_execution_strategy():
+    strategy = paddle.static.ExecutionStrategy()
+    strategy.num_threads = 4
+    assert strategy.num_threads == 4
+
+
 def test_flags(monkeypatch, tmp_path):
     monkeypatch.setattr(paddle.framework._flags, "_set", {})
     paddle.set_flags({"FLAGS_cudnn_deterministic": 1, "FLAGS_enable_pir_api": False})

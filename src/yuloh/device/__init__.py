@@ -109,6 +109,11 @@ def set_device(device: _Any) -> _places.CPUPlace | _places.CUDAPlace:
     return _places.CPUPlace() if gpu is None else _places.CUDAPlace(gpu.index)
 
 
+def _convert_to_place(device: _Any) -> _places.CPUPlace | _places.CUDAPlace:
+    gpu = _places.find_device(device, "_convert_to_place")
+    return _places.CPUPlace() if gpu is None else _places.CUDAPlace(gpu.index)
+
+
 def synchronize(device: _Any = None) -> None:
     """Wait until a device, or the selected one, has done all its work, and raise any error in that."""
     if gpu := _places.device_or_current(device, "synchronize"):

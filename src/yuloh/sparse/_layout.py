@@ -10,7 +10,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from ..tensor._arguments import integers, shape_of
-from ..tensor._declare import FUNCTIONS
+from ..tensor._declare import FUNCTIONS, aliases
 from ..tensor._ops import C
 from ..tensor._sparse import beside, flattened, rows_of
 from ..tensor._tensor import Tensor
@@ -29,6 +29,7 @@ def transpose(x: Tensor, perm: Sequence[int], name: str | None = None) -> Tensor
     return x._rebuilt(x._coordinates[order[:rank]], entries, [x._sizes[axis] for axis in order])
 
 
+@aliases(input="x")
 def reshape(x: Tensor, shape: Any, name: str | None = None) -> Tensor:
     """Return a sparse tensor in another shape. One size may be -1, and 0 copies the size of that axis."""
     x, given = require_sparse("reshape", x), integers(shape)

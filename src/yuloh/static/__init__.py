@@ -14,6 +14,7 @@ from ._backward import append_backward, gradients
 from ._checkpoints import load, load_program_state, save, set_program_state
 from ._defaults import default_main_program, default_startup_program, device_guard, name_scope, program_guard
 from ._executor import BuildStrategy, CompiledProgram, Executor, cpu_places, cuda_places
+from ._executor import ExecutionStrategy as ExecutionStrategy
 from ._host_calls import Print, py_func
 from ._inference import (
     deserialize_persistables,

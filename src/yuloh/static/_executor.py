@@ -34,6 +34,10 @@ class BuildStrategy:
     """Takes Paddle's switches for fusion and memory reuse. None changes a result, and yuloh decides those."""
 
 
+class ExecutionStrategy:
+    """Takes Paddle 2's settings for an executor's threads and scopes. None has an effect."""
+
+
 class CompiledProgram:
     """Stands for a program. Every program is compiled when it first runs."""
 
