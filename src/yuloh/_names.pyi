@@ -789,7 +789,7 @@ def index_sample(x: _Tensor, index: _Tensor) -> _Tensor:
     'From each row of `x`, take the columns that the same row of `index` lists.'
 @_typing.overload
 def index_select(x: _Tensor, index: _Tensor, axis: _builtins.int = 0, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
-    'Return the slices of `x` along `axis` that the 1-D `index` lists.'
+    'Return the slices of `x` along `axis` that the 1-D `index` lists. The axis may come first.'
 @_typing.overload
 def index_select(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 inf: _builtins.float
@@ -1475,7 +1475,7 @@ def subtract_(x: _Tensor, y: _typing.Any, name: _builtins.str | None = None, *, 
     'As `subtract`, but the result replaces the elements of `x`, which is returned.'
 @_typing.overload
 def sum(x: _Tensor, axis: _typing.Any = None, dtype: _typing.Any = None, keepdim: _builtins.bool = False, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
-    'Add up the elements along `axis`, in `dtype`.'
+    'Add up the elements along `axis`, in `dtype`. `keepdim` may come before `dtype`.'
 @_typing.overload
 def sum(*args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
 from yuloh.hapi.model_summary import summary as summary

@@ -101,6 +101,21 @@ def test_an_old_program_can_set_its_execution_strategy():
     assert strategy.num_threads == 4
 
 
+def test_functions_are_in_the_modules_where_paddle_keeps_them():
+    from yuloh.tensor.creation import to_tensor
+    from yuloh.tensor.linalg import svd
+    from yuloh.tensor.math import take
+
+    assert (to_tensor, svd, take) == (paddle.to_tensor, paddle.linalg.svd, paddle.take)
+    assert not hasattr(paddle.tensor.creation, "take")
+
+
+def test_to_variable_keeps_a_tensor_and_converts_the_rest():
+    x = paddle.base.dygraph.to_variable([1.5], name="given")
+    assert (x.dtype, x.tolist(), x.name) == (paddle.float64, [1.5], "given")
+    assert paddle.base.dygraph.to_variable(x) is x
+
+
 def test_flags(monkeypatch, tmp_path):
     monkeypatch.setattr(paddle.framework._flags, "_set", {})
     paddle.set_flags({"FLAGS_cudnn_deterministic": 1, "FLAGS_enable_pir_api": False})

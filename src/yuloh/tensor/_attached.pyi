@@ -793,7 +793,7 @@ class Attached:
         'From each row of `x`, take the columns that the same row of `index` lists.'
     @_typing.overload
     def index_select(self, /, index: _Tensor, axis: _builtins.int = 0, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
-        'Return the slices of `x` along `axis` that the 1-D `index` lists.'
+        'Return the slices of `x` along `axis` that the 1-D `index` lists. The axis may come first.'
     @_typing.overload
     def index_select(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     def indices(self, /) -> _typing.Any:
@@ -1512,7 +1512,7 @@ class Attached:
         'As `subtract`, but the result replaces the elements of `x`, which is returned.'
     @_typing.overload
     def sum(self, /, axis: _typing.Any = None, dtype: _typing.Any = None, keepdim: _builtins.bool = False, name: _builtins.str | None = None, *, out: _typing.Any = None) -> _Tensor:
-        'Add up the elements along `axis`, in `dtype`.'
+        'Add up the elements along `axis`, in `dtype`. `keepdim` may come before `dtype`.'
     @_typing.overload
     def sum(self, *args: _typing.Any, **named: _typing.Any) -> _Tensor: ...
     def svd_lowrank(self, /, q: _builtins.int | None = None, niter: _builtins.int = 2, M: _Tensor | None = None, name: _builtins.str | None = None) -> _typing.Any:

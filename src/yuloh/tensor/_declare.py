@@ -8,6 +8,8 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from .._engine.ir.sizes import Symbol
 from ._ops import in_place as _in_place
 from ._ops import require_changeable
@@ -37,6 +39,23 @@ def aliases(**names: str) -> Callable[[Function], Function]:
         return cast(Function, renaming)
 
     return decorate
+
+
+def other_form(form: Callable[..., Any], suits: Callable[..., bool]) -> Callable[[Function], Function]:
+    """Hand a call over to `form` if `suits(args, named)`: some functions take PyTorch's order too."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def choosing(*args: Any, **named: Any) -> Any:
+            return (form if suits(args, named) else function)(*args, **named)
+
+        return cast(Function, choosing)
+
+    return decorate
+
+
+def axis_is_second(args: tuple[Any, ...], named: dict[str, Any]) -> bool:
+    return len(args) > 1 and isinstance(args[1], int | np.integer)
 
 
 def spread_sizes(position: int = 0) -> Callable[[Function], Function]:

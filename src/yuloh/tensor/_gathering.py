@@ -2,35 +2,21 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable
-from typing import Any, cast
-
-import numpy as np
+from typing import Any
 
 from .._engine.base import dtypes
 from .._engine.ir.schema import capturing
 from .._engine.ir.sizes import below, larger, same, same_shape, smaller
 from ._arguments import axis_of, converted, dtype_of, ndim_of, plain, shape_of, sizes, takes_out
 from ._arithmetic import broadcast_shapes, multiply
-from ._declare import Function, aliases, public
+from ._declare import aliases, axis_is_second, other_form, public
 from ._ops import C, store
 from ._promotion import alike_all, as_tensor, in_dtype
 from ._tensor import Tensor
 
 
-def _or_axis_first(other_form: Callable[..., Tensor]) -> Callable[[Function], Function]:
-    """Hand a call over to `other_form` if an axis comes second, or is named `dim`, as in PyTorch."""
-
-    def decorate(function: Function) -> Function:
-        @functools.wraps(function)
-        def choosing(*args: Any, **named: Any) -> Tensor:
-            is_other = "dim" in named or (len(args) > 1 and isinstance(args[1], int | np.integer))
-            return (other_form if is_other else function)(*args, **named)
-
-        return cast(Function, choosing)
-
-    return decorate
+def _has_dim(args: tuple[Any, ...], named: dict[str, Any]) -> bool:
+    return "dim" in named or axis_is_second(args, named)
 
 
 def _gather_elements(input: Tensor, dim: int, index: Tensor, out: Tensor | None = None) -> Tensor:
@@ -38,7 +24,7 @@ def _gather_elements(input: Tensor, dim: int, index: Tensor, out: Tensor | None 
 
 
 @public()
-@_or_axis_first(_gather_elements)
+@other_form(_gather_elements, _has_dim)
 def gather(
     x: Tensor, index: Tensor, axis: Any = None, name: str | None = None, out: Tensor | None = None
 ) -> Tensor:
@@ -165,7 +151,7 @@ def _scatter_elements(
 
 
 @public(in_place=True)
-@_or_axis_first(_scatter_elements)
+@other_form(_scatter_elements, _has_dim)
 def scatter(
     x: Tensor,
     index: Tensor,
@@ -201,19 +187,9 @@ def _add_slices(
     return store(out, C.index_add(input, index, converted(source, dtype_of(input)), plain(dim)))
 
 
-def _index_or_axis_second(function: Function) -> Function:
-    @functools.wraps(function)
-    def ordering(*args: Any, **named: Any) -> Tensor:
-        if len(args) > 1 and isinstance(args[1], int | np.integer):
-            return _add_slices(*args, **named)
-        return renamed(*args, **named)
-
-    renamed = aliases(input="x", dim="axis", source="value")(function)
-    return cast(Function, ordering)
-
-
 @public(in_place=True)
-@_index_or_axis_second
+@other_form(_add_slices, axis_is_second)
+@aliases(input="x", dim="axis", source="value")
 @takes_out
 def index_add(
     x: Tensor, index: Tensor, axis: int, value: Tensor, alpha: Any = 1, name: str | None = None

@@ -6,19 +6,26 @@ from typing import Any
 
 from .._engine.ir.sizes import same
 from ._arguments import converted, dtype_of, integers, shape_of, sizes, takes_out, usual_aliases
-from ._declare import public
+from ._declare import other_form, public
 from ._ops import C, store
 from ._promotion import floating
 from ._tensor import Tensor
 
 
+def _sum_keeping(
+    x: Tensor, axis: Any, keepdim: bool, dtype: Any = None, *, out: Tensor | None = None
+) -> Tensor:
+    return store(out, C.sum(x, sizes(axis), dtype, keepdim))
+
+
 @public()
+@other_form(_sum_keeping, lambda args, _: len(args) > 2 and type(args[2]) is bool)
 @usual_aliases
 @takes_out
 def sum(
     x: Tensor, axis: Any = None, dtype: Any = None, keepdim: bool = False, name: str | None = None
 ) -> Tensor:
-    """Add up the elements along `axis`, in `dtype`."""
+    """Add up the elements along `axis`, in `dtype`. `keepdim` may come before `dtype`."""
     return C.sum(x, sizes(axis), dtype, keepdim)
 
 

@@ -46,10 +46,15 @@ def binary(
     return _export(function, names, doc, in_place=in_place, out=out)
 
 
-def forwarding(module: str, *parts: str) -> Callable[[str], Any]:
-    """Return the `__getattr__` by which one of Paddle's modules offers the functions of its private parts."""
+def forwarding(module: str, *parts: str, also: str = "") -> Callable[[str], Any]:
+    """Return the `__getattr__` by which one of Paddle's modules offers the functions of its private parts.
+
+    `also` lists the functions that Paddle keeps in the module, and yuloh in none of those parts.
+    """
 
     def find(name: str) -> Any:
+        if name in also.split():
+            return FUNCTIONS.get(name) or getattr(importlib.import_module("..linalg", __package__), name)
         for part in () if name.startswith("_") else (module.rpartition(".")[2], *parts):
             home = vars(importlib.import_module(f"{__package__}.{part}"))
             function = FUNCTIONS.get(name.removesuffix("_"))

@@ -16,7 +16,12 @@ from ._making import dtype_or, placed
 from ._ops import C
 from ._placing import sent_to_selected
 from ._promotion import constant
+from ._tables import forwarding
 from ._tensor import Tensor
+
+__getattr__ = forwarding(
+    __name__, also="asarray assign cauchy_ clone complex from_numpy geometric_ range to_tensor tril_ triu_"
+)
 
 
 def _as_number(caller: str, value: Any) -> Any:

@@ -15,7 +15,17 @@ from ._promotion import alike, alike_all
 from ._tables import forwarding
 from ._tensor import Tensor
 
-__getattr__ = forwarding(__name__, "_counting", "_factors", "_matrices", "_norms", "manipulation", "stat")
+__getattr__ = forwarding(
+    __name__,
+    "_counting",
+    "_factors",
+    "_matrices",
+    "_norms",
+    "manipulation",
+    "stat",
+    also="det fp8_fp8_half_gemm_fused matrix_exp matrix_norm matrix_rank svd svdvals triangular_solve "
+    "vector_norm",
+)
 
 
 @public()

@@ -12,7 +12,7 @@ from ._promotion import alike
 from ._tables import binary, forwarding, unary
 from ._tensor import Tensor
 
-__getattr__ = forwarding(__name__)
+__getattr__ = forwarding(__name__, also="is_empty is_tensor")
 
 equal = public("eq")(binary("equal", "Return whether `x == y`, for each pair."))
 not_equal = public("ne")(binary("not_equal", "Return whether `x != y`, for each pair."))

@@ -18,7 +18,9 @@ from ._promotion import as_tensor
 from ._tables import forwarding, unary
 from ._tensor import Tensor
 
-__getattr__ = forwarding(__name__, "_counting", "_gathering", "_joining", "_repeating", "_slicing", "linalg")
+__getattr__ = forwarding(
+    __name__, "_counting", "_gathering", "_joining", "_repeating", "_slicing", "linalg", also="cast_ tolist"
+)
 
 
 def _reshapes_in_place(function: Function) -> Function:

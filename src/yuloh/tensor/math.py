@@ -16,7 +16,15 @@ from ._promotion import floating
 from ._tables import forwarding, unary
 from ._tensor import Tensor
 
-__getattr__ = forwarding(__name__, "_arithmetic", "_reductions", "_scans", "linalg")
+__getattr__ = forwarding(
+    __name__,
+    "_arithmetic",
+    "_reductions",
+    "_scans",
+    "linalg",
+    also="bitwise_left_shift bitwise_left_shift_ bitwise_right_shift bitwise_right_shift_ cartesian_prod "
+    "combinations inverse isin isneginf isposinf isreal multiplex renorm renorm_ take vander",
+)
 
 abs = unary("abs", "Return each element's distance from zero.")
 sign = unary("sign", "Return -1, 0 or 1 by each element's sign.", in_place=False)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .._engine.base import dtypes
 from .._engine.ir.sizes import Symbol
 from ._arguments import dtype_of, ndim_of, plain, shape_of, takes_out, usual_aliases
-from ._declare import aliases, public
+from ._declare import aliases, axis_is_second, other_form, public
 from ._ops import C, in_place, store
 from ._promotion import alike, as_tensor
 from ._tensor import Tensor
@@ -199,11 +199,16 @@ def masked_select(x: Tensor, mask: Tensor, name: str | None = None) -> Tensor:
     return C.masked_select(x, mask)
 
 
+def _select_along(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None = None) -> Tensor:
+    return store(out, C.index_select(input, index, plain(dim)))
+
+
 @public()
+@other_form(_select_along, axis_is_second)
 @usual_aliases
 @takes_out
 def index_select(x: Tensor, index: Tensor, axis: int = 0, name: str | None = None) -> Tensor:
-    """Return the slices of `x` along `axis` that the 1-D `index` lists."""
+    """Return the slices of `x` along `axis` that the 1-D `index` lists. The axis may come first."""
     return C.index_select(x, index, plain(axis))
 
 

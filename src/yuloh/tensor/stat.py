@@ -29,7 +29,7 @@ from ._promotion import constant, floating
 from ._tables import forwarding
 from ._tensor import Tensor
 
-__getattr__ = forwarding(__name__, "_reductions")
+__getattr__ = forwarding(__name__, "_reductions", also="numel")
 
 
 @public()

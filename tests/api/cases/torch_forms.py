@@ -4,6 +4,20 @@ from tests.api.catalog import outcome
 from tests.api.operands import leaves, with_gradients
 
 
+def case_pytorchs_order_of_arguments(paddle, make):
+    F, (x, weight, bias) = paddle.nn.functional, leaves(paddle, make, [2, 4, 3], [4], [4])
+    index = paddle.to_tensor([2, 0])
+    results = [x.sum(1, True), x.sum(1, False), x.sum(1, True, "float64"), x.sum(None, True, dtype="float64")]
+    results += [x.index_select(1, index), x.index_select(-1, index=index), x.index_select(index, dim=1)]
+    results += [F.group_norm(x, 2, weight, bias, 0.1), F.group_norm(x, 2, weight, bias=bias, eps=0.1)]
+    results += [F.group_norm(input=x, num_groups=2, weight=weight, bias=bias, eps=0.1)]
+    image = x.detach()[None]
+    resized = [
+        F.interpolate(image, None, 1.7, "bilinear", False, *rest) for rest in ([True], [None, True], [1])
+    ]
+    return with_gradients(paddle, results, x, weight, bias), F.group_norm(image[0], 2, None, bias), resized
+
+
 def case_selections(paddle, make):
     compat, (x, y) = paddle.compat, leaves(paddle, make, [3, 4], [4])
     results = [

@@ -10,7 +10,7 @@ import numpy as np
 from ..._engine.base.dtypes import Array
 from ..._engine.ir.sizes import Symbol, known
 from ...tensor._arguments import dtype_of, ndim_of, plain, shape_of
-from ...tensor._declare import aliases
+from ...tensor._declare import aliases, other_form
 from ...tensor._ops import C, from_numpy
 from ...tensor._tensor import Tensor
 from ._arguments import LAYOUTS, as_numbers, is_channels_last, per_axis, require_rank
@@ -19,6 +19,30 @@ from .pooling import _adaptive
 _MODES = ("nearest", "linear", "bilinear", "bicubic", "trilinear", "area")
 
 
+def _interpolate_without_align_mode(
+    x: Tensor,
+    size: Any,
+    scale_factor: Any,
+    mode: str,
+    align_corners: bool,
+    recompute_scale_factor: bool | None,
+    antialias: bool = False,
+) -> Tensor:
+    return interpolate(x, size, scale_factor, mode, align_corners, 0, None, recompute_scale_factor, antialias)
+
+
+def _lacks_align_mode(args: tuple[Any, ...], named: dict[str, Any]) -> bool:
+    """A flag in the place of `align_mode` is PyTorch's order, unless a layout follows."""
+    rest = args[5:]
+    return (
+        bool(rest)
+        and named.keys() <= {"antialias"}
+        and len(rest) < 3
+        and all(isinstance(arg, bool | None) for arg in rest)
+    )
+
+
+@other_form(_interpolate_without_align_mode, _lacks_align_mode)
 @aliases(input="x")
 def interpolate(
     x: Tensor,

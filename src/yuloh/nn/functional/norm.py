@@ -9,7 +9,7 @@ from ..._engine import eager
 from ..._engine.ir.schema import capturing
 from ..._engine.ir.sizes import differ, known, same, shapes_differ
 from ...tensor._arguments import integers, ndim_of, shape_of, sizes
-from ...tensor._declare import aliases
+from ...tensor._declare import aliases, other_form
 from ...tensor._ops import C, store
 from ...tensor._tensor import Tensor
 from ._arguments import to_channels_first, to_channels_last, two_way_layout
@@ -99,6 +99,14 @@ def rms_norm(
     return C.rms_norm(input, weight, integers(normalized_shape), eps)
 
 
+def _group_norm_weight_first(
+    x: Tensor, num_groups: int, weight: Tensor | None, bias: Tensor | None = None, eps: float = 1e-5
+) -> Tensor:
+    return group_norm(x, num_groups, epsilon=eps, weight=weight, bias=bias)
+
+
+@other_form(_group_norm_weight_first, lambda args, _: len(args) > 2 and isinstance(args[2], Tensor | None))
+@aliases(input="x", eps="epsilon")
 def group_norm(
     x: Tensor,
     num_groups: int,
@@ -108,7 +116,10 @@ def group_norm(
     data_format: str = "NCHW",
     name: str | None = None,
 ) -> Tensor:
-    """Give each sample's groups of channels mean 0 and variance 1, then scale and shift each channel."""
+    """Give each sample's groups of channels mean 0 and variance 1, then scale and shift each channel.
+
+    The order `(x, num_groups, weight, bias, eps)` works too.
+    """
     return C.group_norm(x, weight, bias, epsilon, num_groups, two_way_layout("group_norm", data_format))[0]
 
 
