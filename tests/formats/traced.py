@@ -3,6 +3,7 @@
 import numpy as np
 
 import yuloh as paddle
+from tests.formats.growing import GROWING
 from yuloh.jit._saving import forward_graph
 from yuloh.nn import functional as F
 
@@ -77,6 +78,7 @@ FUNCTIONS = [
     padding_in_a_branch,
     windows,
     squeezed,
+    *GROWING,
 ]
 
 

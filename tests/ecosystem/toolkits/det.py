@@ -158,7 +158,7 @@ class Trained(Detector):
 
 class TwoStages(Trained):
     def targets(self):
-        return {"gt_bbox": [CORNERS[0] * self.size[0]], "gt_class": [LABELS[0]]}
+        return {"gt_bbox": list(CORNERS * self.size[0]), "gt_class": list(LABELS)}
 
 
 class Transformer(Trained):
@@ -218,7 +218,7 @@ def architectures():
     yield Trained("PP-YOLOE", size=[256, 256])
     yield RTDETR()
     yield Transformer("DeformableDETR", size=[192, 192])
-    yield TwoStages("FasterRCNN", size=[256, 256], batch=1)
+    yield from (TwoStages(name, size=[256, 256]) for name in ("FasterRCNN", "CascadeRCNN"))
 
 
 def sweep():

@@ -72,18 +72,12 @@ def _condition(tracer: Tracer, cond: EagerTensor) -> Value:
 
 def filler(tracer: Tracer, type: Any) -> Value:
     """Return a value that is never looked at. It has `type`, but for sizes that cannot be told here."""
-
-    def computable(size: Any) -> bool:
-        try:
-            tracer.builder.size_value(size)
-        except Undecided:
-            return False
-        return True
-
     with using(tracer.builder):
         if not isinstance(type, TensorType):
             return ops.create_array()
-        return ops.full([size if computable(size) else 1 for size in type.shape], 0, type.dtype)
+        return ops.full(
+            [size if tracer.builder.can_measure(size) else 1 for size in type.shape], 0, type.dtype
+        )
 
 
 @contextmanager

@@ -59,6 +59,13 @@ class MeasuringBuilder(Builder):
         value = self._once(size, lambda: self._compute(size))
         return value if value.dtype == dtype else self._once((size, dtype), lambda: ops.cast(value, dtype))
 
+    def can_measure(self, size: Any) -> bool:
+        """Tell whether `size_value` would succeed here."""
+        blocks = (*self._enclosing, self.block)
+        if known(size) or any(size in self._computed.get(block, ()) for block in blocks):
+            return True
+        return bool(self._home_of(size) or (size.recipe and all(map(self.can_measure, size.recipe[1:]))))
+
     def hold_size(self, size: Symbol, value: Value) -> None:
         """Say that a 0-D value is a size that no shape has."""
         self._computed.setdefault(self.block, {})[size] = value
@@ -113,4 +120,4 @@ class _Plain:
     """The mode in which sizes are computed: it goes straight to the builder, whatever mode lies over that."""
 
     def __init__(self, builder: Builder) -> None:
-        self.constant, self.apply = builder.constant, builder.apply
+        self.builder, self.constant, self.apply = builder, builder.constant, builder.apply

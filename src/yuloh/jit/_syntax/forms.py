@@ -19,13 +19,14 @@ import numpy as np
 
 from ..._engine.base.dtypes import BOOL, FLOAT64, INT64
 from ..._engine.capture.control import filler
-from ..._engine.ir import TensorType, Undecided, known, ops
+from ..._engine.ir import TensorType, Undecided, known, ops, unknown
 from ..._engine.ir.builder import covering
 from ..._engine.ir.schema import capturing
-from ..._engine.ir.sizes import differ, same
+from ..._engine.ir.sizes import same
 from ...tensor._tensor import Tensor
 from ...utils import _nests
-from .values import ANY, UNDEFINED, Maybe, Rows, as_kind, kind_of
+from .rows import packed, unpacked
+from .values import ANY, UNDEFINED, ItemShape, Maybe, Rows, as_kind, kind_of
 
 _DTYPES: dict[type, Any] = {bool: BOOL, int: INT64, float: FLOAT64}
 _KINDS = [bool, int, float, Tensor]  # each covers those before it
@@ -60,6 +61,7 @@ class Growing:
     container: type
     first: list[Form]
     row: Varying
+    shape: ItemShape
 
 
 @dataclass(eq=False)
@@ -132,7 +134,8 @@ def _is_rows(form: Form) -> bool:
 
 def _row(form: Form) -> Varying | None:
     if isinstance(form, Atom) and type(rows := form.value) is Rows:
-        return Varying(rows.kind, TensorType(rows.stacked.shape[1:], rows.stacked.dtype))
+        shape = tuple(unknown() if size is None else size for size in rows.shape)
+        return Varying(rows.kind, TensorType(shape, rows.elements.dtype))
     return _varying(form)
 
 
@@ -147,7 +150,7 @@ def _loosened(form: Form) -> Form:
         parts = {key: _loosened(part) for key, part in form.parts.items()}
         return form if parts == form.parts else Nest(form.value, parts, True)
     if isinstance(form, Growing):
-        return Growing(form.container, [*map(_loosened, form.first)], form.row)
+        return Growing(form.container, [*map(_loosened, form.first)], form.row, form.shape)
     return Optional(form.absent, _loosened(form.inner)) if isinstance(form, Optional) else form
 
 
@@ -248,12 +251,26 @@ def _grown(first: Nest | Growing, second: Nest) -> Growing:
         if row is None or other is None or (row.kind is Tensor) != (other.kind is Tensor):
             raise Mismatch("changes its length, and its items are not all tensors or all numbers")
         row = _number_or_tensor(row, other, row, other)
-        if any(map(differ, row.type.shape, other.type.shape)):
-            raise Mismatch("changes its length, and its items differ in shape")
     assert row is not None
+    shapes = [other.type.shape for other in rest if other and other.type.ndim == row.type.ndim]
+    shapes += [first.shape] if isinstance(first, Growing) and len(first.shape) == row.type.ndim else []
+    shape = tuple(map(_shared_size, zip(*shapes, strict=True)))
     parts = [*map(joined, own[:count], others[:count])]
-    is_covered = isinstance(first, Growing) and first.row is row and parts == first.first
-    return first if is_covered and isinstance(first, Growing) else Growing(container, parts, row)
+    if not isinstance(first, Growing) or first.row is not row or parts != first.first:
+        return Growing(container, parts, row, shape)
+    return first if all(map(operator.is_, shape, first.shape)) else Growing(container, parts, row, shape)
+
+
+def _shared_size(sizes: tuple[Any, ...]) -> Any:
+    """Return the size that all items have on an axis, or None if they may differ.
+
+    One that only a branch can measure is of no use after it. One that a loop's body makes is new each time
+    that the body is traced, and so differs from itself.
+    """
+    size = sizes[-1]
+    if any(other is None or not same(other, size) for other in sizes):
+        return None
+    return size if capturing().builder.can_measure(size) else None
 
 
 def _count_apart(own: list[Form], others: list[Form]) -> int:
@@ -291,7 +308,8 @@ def leaves(form: Form, seen: Form) -> list[Any]:
             leaf for at, part in enumerate(form.first) for leaf in leaves(part, parts.get(at, _ANYTHING))
         ]
         rest = [part.value for part in [*parts.values()][len(form.first) :] if isinstance(part, Atom)]
-        return [*first, _stacked(form.row, rest)]
+        items = [item if type(item) is Rows else _tensor(form.row, item) for item in rest]
+        return [*first, *packed(items, form.shape, form.row.type.dtype)]
     return []
 
 
@@ -307,16 +325,6 @@ def _tensor(form: Varying, value: Any) -> Any:
     return ops.reshape(tensor, [1] * form.type.ndim) if form.type.ndim else tensor
 
 
-def _stacked(row: Varying, items: list[Any]) -> Any:
-    if not items:
-        return _tensor(Varying(Tensor, TensorType((0, *row.type.shape), row.type.dtype)), ANY)
-    pieces = [
-        item.stacked if type(item) is Rows else ops.unsqueeze(_tensor(row, item), [0]) for item in items
-    ]
-    pieces = [piece if piece.dtype == row.type.dtype else ops.cast(piece, row.type.dtype) for piece in pieces]
-    return ops.concat(pieces, 0) if len(pieces) > 1 else pieces[0]
-
-
 def rebuilt(form: Form, tensors: Iterator[Any]) -> Any:
     """Undo `leaves`."""
     if isinstance(form, Varying):
@@ -328,7 +336,7 @@ def rebuilt(form: Form, tensors: Iterator[Any]) -> Any:
         return value if present is True else Maybe(present, value, form.absent)
     if isinstance(form, Growing):
         first = [rebuilt(part, tensors) for part in form.first]
-        return form.container([*first, Rows(next(tensors), form.row.kind)])
+        return form.container([*first, unpacked(form.row.kind, form.shape, tensors)])
     if isinstance(form, Atom) or not form.is_new:
         return form.value
     parts = {key: rebuilt(part, tensors) for key, part in form.parts.items()}

@@ -12,6 +12,7 @@ from ..._engine import capture
 from ..._engine.capture.control import rehearsal
 from ..._engine.ir import Undecided, known
 from ..._engine.ir.schema import capturing
+from ..._engine.ir.sizes import Symbol
 from ...tensor._tensor import Tensor, wrap
 from .branching import NO_NAMES, all_leaves, branch, fork, join_slot, nothing, put_all
 from .checks import is_deliberate, require
@@ -84,7 +85,15 @@ class _Loop:
                 raise
 
         def apart() -> None:
-            self.trace(self._step(), peeled + 1, may_require=may_require)
+            watch = self._watch()
+            again = self._step()
+            try:
+                self.trace(again, peeled + 1, may_require=may_require)
+            except (IndexError, ValueError) as error:
+                # The next iteration may never run, so its counter may be past the end of a tensor.
+                if again is True or is_deliberate(error) or not _hide_counters(watch):
+                    raise
+                self.trace(again, peeled + 1, may_require=may_require)
             finished.append(True)
 
         finished: list[bool] = []
@@ -127,6 +136,16 @@ class _Loop:
             put_all(forms, last, watch, starts)
             return
         raise Undecided("what a loop on a tensor changes differs each time that it is traced")
+
+
+def _hide_counters(watch: Watch) -> bool:
+    """Make symbols of the integers that have changed. Return whether there are any."""
+    builder = capturing().builder
+    counters = [slot for slot in watch.changed() if type(slot.before()) is type(slot.now()) is int]
+    for slot in counters:
+        builder.hold_size(symbol := Symbol(is_data=True), builder.size_value(slot.now()))
+        slot.put(symbol)
+    return bool(counters)
 
 
 def _starts_late(start: Form, form: Form) -> bool:

@@ -7,12 +7,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ..._engine.base.dtypes import INDICES
+from ..._engine.base.dtypes import INDICES, INT64
 from ..._engine.ir import Undecided, known, ops
 from ..._engine.ir.schema import capturing
 from ..._engine.ir.sizes import is_whole, larger, smaller
 from ...tensor._tensor import Tensor, wrap
-from .forms import Growing, Mismatch, Nest, form_of, joined, leaves
+from . import rows
+from .forms import Growing, Mismatch, Nest, form_of, joined, leaves, rebuilt
 from .state import require_own
 from .values import Opaque, Rows, as_kind, has_rows, is_traced
 
@@ -39,33 +40,30 @@ def steps_of(items: Any) -> Steps:
     if type(items) is range:
         return Steps(len(items), lambda at: items.start + at * items.step)
     if isinstance(items, Tensor):
-        return Steps(items._value.shape[0], lambda at: wrap(_row(items._value, at)))
+        return Steps(items._value.shape[0], lambda at: wrap(rows.row_of(items._value, at)))
     if has_rows(items):
-        rows = as_rows(items)
-        return Steps(rows.stacked.shape[0], lambda at: as_kind(_row(rows.stacked, at), rows.kind))
+        run = as_rows(items)
+        return Steps(run.count, lambda at: as_kind(rows.item(run, at), run.kind))
     raise Undecided(
         f"a {type(items).__name__} is zipped with a sequence whose length is known only at run time"
     )
 
 
-def _row(tensor: Any, at: Any) -> Any:
-    return ops.slice(tensor, [0], [at], [at + 1], [1], [0])
-
-
 def as_rows(items: Any) -> Rows:
-    """Return all the items of a growing list as one tensor."""
+    """Return all the items of a growing list as one run."""
     seen = form_of(items)
     try:
         form = joined(Nest(type(items)(), {}), seen)
     except Mismatch as error:
         raise Undecided(f"a list that grows in a loop on a tensor {error}") from None
     assert isinstance(form, Growing)
-    return Rows(leaves(form, seen)[0], form.row.kind)
+    run: Rows = rebuilt(form, iter(leaves(form, seen)))[0]
+    return run
 
 
 def length(items: Any) -> Any:
     if has_rows(items):
-        return sum(item.stacked.shape[0] if type(item) is Rows else 1 for item in items)
+        return sum(item.count if type(item) is Rows else 1 for item in items)
     return steps_of(items).length if is_open(items) else len(items)
 
 
@@ -129,9 +127,7 @@ class _Indexed:
     def __getitem__(self, index: Any) -> Any:
         items = self._items
         if type(index) is slice:
-            rows = as_rows(items)
-            part = wrap(rows.stacked)[index]._value
-            return type(items)([Rows(part, rows.kind)])
+            return type(items)([rows.sliced(as_rows(items), index)])
         index = as_index(index)
         if known(index):
             passed = items[: index + 1] if index >= 0 else items[index:]
@@ -151,34 +147,43 @@ def indexed(items: Any) -> Any:
 
 
 def stacked(x: Any, axis: int = 0, name: str | None = None) -> Tensor:
-    return wrap(_moved(as_rows(x).stacked, axis, extra=0)[0])
+    tensor = rows.stacked(as_rows(x))
+    return wrap(rows.moved(tensor, _axis_among(axis, tensor.ndim)))
 
 
 def concatenated(x: Any, axis: int = 0, name: str | None = None) -> Tensor:
-    pieces = []
-    for item in x:
-        if type(item) is not Rows:
-            pieces.append(item._value if item._value.ndim else ops.unsqueeze(item._value, [0]))
-        elif item.stacked.ndim == 1:  # as in `concat`, a 0-D tensor is one element
-            pieces.append(_moved(item.stacked, axis, extra=0)[0])
-        else:
-            moved, at = _moved(item.stacked, axis, extra=1)
-            pieces.append(ops.flatten(moved, at, at + 1))
+    items = [*map(_with_an_axis, x)]
+    if any(type(item) is Rows and item.sizes is not None for item in items):
+        items = [as_rows(items)]  # by itself, such a run has no shape if it is empty
+    pieces = [
+        rows.concatenated(item, _axis_among(axis, len(item.shape))) if type(item) is Rows else item._value
+        for item in items
+    ]
     return wrap(ops.concat(pieces, axis) if len(pieces) > 1 else pieces[0])
 
 
-def _moved(rows: Any, axis: int, extra: int) -> tuple[Any, int]:
-    """Move the first axis to `axis` of a result that has `extra` axes fewer."""
-    axis, rank = operator.index(axis), rows.ndim - extra
-    if not -rank <= axis < rank:
+def split(x: Tensor, num_or_sections: Any, axis: int = 0, name: str | None = None) -> list[Any]:
+    sections = ops.flatten(rows.stacked(as_rows(num_or_sections)), 0, -1)
+    if sections.dtype not in INDICES:
+        raise TypeError(f"split: the sections must be whole numbers, not {sections.dtype.name}.")
+    return [rows.split(x._value, ops.cast(sections, INT64), _axis_among(axis, x.ndim))]
+
+
+def _with_an_axis(item: Any) -> Any:
+    """As in `concat`, a 0-D tensor is one element."""
+    if type(item) is Rows:
+        return item if item.shape else Rows(item.kind, ops.unsqueeze(item.elements, [1]))
+    return item if item._value.ndim else wrap(ops.unsqueeze(item._value, [0]))
+
+
+def _axis_among(axis: int, rank: int) -> int:
+    if not -rank <= (axis := operator.index(axis)) < rank:
         raise ValueError(f"Axis {axis} is out of range for a result of {rank} axes.")
-    order = [*range(1, rows.ndim)]
-    order.insert(axis % rank, 0)
-    return ops.transpose(rows, order) if axis % rank else rows, axis % rank
+    return axis % rank
 
 
 def summed(items: Any) -> Any:
-    rows = as_rows(items) if has_rows(items) else Rows(items._value, Tensor)
-    total = ops.sum(rows.stacked, [0])
-    is_count = total.dtype in INDICES and rows.kind is not Tensor
-    return as_kind(total, int if is_count else rows.kind)
+    run = as_rows(items) if has_rows(items) else Rows(Tensor, items._value)
+    total = rows.summed(run)
+    is_count = total.dtype in INDICES and run.kind is not Tensor
+    return as_kind(total, int if is_count else run.kind)

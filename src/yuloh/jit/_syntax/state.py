@@ -208,12 +208,12 @@ class Watch:
                 if tensor.needs_grad != needs_grad and tensor not in capturing().scope.old_origins:
                     tensor.needs_grad = needs_grad
                     raise Undecided(f"stop_gradient of `{label}` is set inside a branch or loop on a tensor")
-            for slot in self._changed():
+            for slot in self.changed():
                 if not slot.holder.is_dead:
                     changes[slot] = snapshot(slot.now())
         finally:
             watches.reset(token)
-            for slot in self._changed():
+            for slot in self.changed():
                 slot.put(slot.before())
 
     def attributes(self) -> list[Any]:
@@ -221,7 +221,7 @@ class Watch:
         named = [holder for holder in self._holders if not holder.label or holder.label.endswith(".")]
         return [item for holder in named for item in holder.items().values()]
 
-    def _changed(self) -> list[Slot]:
+    def changed(self) -> list[Slot]:
         return [Slot(holder, key) for holder in self._holders for key in holder.changed(holder.items())]
 
 

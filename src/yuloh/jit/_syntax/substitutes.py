@@ -15,7 +15,7 @@ from ..._engine.base.dtypes import BOOL
 from ..._engine.ir import Undecided, known
 from ..._engine.ir.schema import capturing
 from ..._engine.ir.sizes import Symbol, derived, larger, smaller
-from ...tensor._tensor import Tensor, wrap
+from ...tensor._tensor import Tensor
 from . import sequences, text
 from .branching import branch
 from .comparing import combined, compare, has_sizes
@@ -113,10 +113,15 @@ def _on_rows(original: Function, growing: Function) -> Function:
     return call
 
 
+def _split(*args: Any, **named: Any) -> Any:
+    sections = args[1] if len(args) > 1 else named.get("num_or_sections")
+    return (sequences.split if has_rows(sections) else yuloh.split)(*args, **named)
+
+
 def _rows_to_tensor(data: Any, dtype: Any = None, *args: Any, **named: Any) -> Any:
     rows = sequences.as_rows(data)
     dtype = yuloh.get_default_dtype() if dtype is None and rows.kind is float else dtype
-    return yuloh.to_tensor(wrap(rows.stacked), dtype, *args, **named)
+    return yuloh.to_tensor(sequences.stacked([rows]), dtype, *args, **named)
 
 
 def _textual(original: Function) -> Function:
@@ -180,6 +185,7 @@ def _table() -> dict[int, Function]:
         np.log: _on_numbers(np.log, _unary("log"), tensors=False),
         yuloh.stack: _on_rows(yuloh.stack, sequences.stacked),
         yuloh.concat: _on_rows(yuloh.concat, sequences.concatenated),
+        yuloh.split: _split,
         yuloh.add_n: _on_rows(yuloh.add_n, lambda inputs, name=None: sequences.summed(inputs)),
         yuloh.to_tensor: _on_rows(yuloh.to_tensor, _rows_to_tensor),
     }
@@ -201,6 +207,8 @@ def substitute(function: Any) -> Function | None:
     owner, name = function.__self__, getattr(function, "__name__", "")
     if isinstance(owner, Tensor) and name in ("item", "tolist"):
         return functools.partial(_item if name == "item" else _to_list, owner, function)
+    if isinstance(owner, Tensor) and getattr(function, "__func__", None) is yuloh.split:
+        return functools.partial(_split, owner)
     require_own(owner)
     if type(owner) is str and name == "format":
         return _textual(function)

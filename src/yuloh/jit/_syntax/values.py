@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
 from ..._engine.base.dtypes import BOOL
@@ -43,16 +43,31 @@ class Maybe(Opaque):
         self.present, self.value, self.absent = present, value, absent
 
 
+ItemShape: TypeAlias = tuple[Any, ...]  # None stands for a size that may differ from item to item
+
+
+def measured_axes(shape: ItemShape) -> int:
+    """Return the number of axes up to the last on which items may differ."""
+    return max((axis + 1 for axis, size in enumerate(shape) if size is None), default=0)
+
+
 class Rows(Opaque):
-    """A run of items in a list, of a length known only at run time. They are the rows of one tensor."""
+    """A run of items in a list, of a length known only at run time.
+
+    Items that are certain to have one shape are the rows of `elements`. Otherwise each has its measured axes
+    flattened into one, along which they lie end to end, and a row of `sizes` holds the sizes of those axes.
+    """
 
     reason = (
         "the length of this list depends on a tensor, so it can only be appended to, indexed, measured, "
         "looped over, summed, stacked or concatenated inside the function"
     )
 
-    def __init__(self, stacked: Any, kind: type) -> None:
-        self.stacked, self.kind = stacked, kind
+    def __init__(self, kind: type, elements: Any, sizes: Any = None, shape: ItemShape = ()) -> None:
+        self.kind, self.elements, self.sizes = kind, elements, sizes
+        self.shape: ItemShape = (*shape[: measured_axes(shape)], *elements.shape[1:])
+        self.count = (elements if sizes is None else sizes).shape[0]
+        self.packed: list[Any] = []  # the same as they came out of a branch or loop, if they did
         _all_rows[id(self)] = self
 
 
@@ -97,7 +112,7 @@ def truth(value: Any) -> Any:
         return value
     if has_rows(value):
         rows = [item for item in value if type(item) is Rows]
-        return len(rows) < len(value) or truth(sum(item.stacked.shape[0] for item in rows))
+        return len(rows) < len(value) or truth(sum(item.count for item in rows))
     if not is_traced(value):
         return bool(value)
     tensor = value._value if isinstance(value, Tensor) else capturing().size_as_tensor(value)

@@ -126,7 +126,8 @@ def code_of(dtype: DType) -> Any:
 
 def builder() -> Any:
     """Return the MeasuringBuilder that is at work."""
-    return special_mode()
+    mode = special_mode()
+    return getattr(mode, "builder", mode)  # while a size is computed, another mode lies over it
 
 
 def constant(data: Array) -> Value:
