@@ -158,7 +158,9 @@ class Trained(Detector):
 
 class TwoStages(Trained):
     def targets(self):
-        return {"gt_bbox": list(CORNERS * self.size[0]), "gt_class": list(LABELS)}
+        boxes = CORNERS * self.size[0]
+        triangles = boxes[..., None, [0, 1, 2, 1, 0, 3]]
+        return {"gt_bbox": list(boxes), "gt_class": list(LABELS), "gt_poly": triangles.tolist()}
 
 
 class Transformer(Trained):
@@ -218,7 +220,7 @@ def architectures():
     yield Trained("PP-YOLOE", size=[256, 256])
     yield RTDETR()
     yield Transformer("DeformableDETR", size=[192, 192])
-    yield from (TwoStages(name, size=[256, 256]) for name in ("FasterRCNN", "CascadeRCNN"))
+    yield from (TwoStages(name, size=[256, 256]) for name in ("FasterRCNN", "CascadeRCNN", "MaskRCNN"))
 
 
 def sweep():
