@@ -107,6 +107,8 @@ def test_top_p_sampling_stays_within_the_likeliest():
         (lambda x: x.transpose(0, 1, 2), TypeError, "two axes to swap"),
         (lambda x: x.reshape([1.5, 4]), TypeError, "whole number"),
         (lambda x: x.sum(axis=0, dim=1), ValueError, "two names"),
+        (lambda x: x.scale(None), TypeError, "needs the argument scale"),
+        (lambda x: paddle.nn.functional.pad(x, [1, 1], value=None), TypeError, "pad_value"),
         (lambda x: x.gcd(x), TypeError, "must hold integers"),
         (lambda x: x.tensordot(x.t(), 2), ValueError, "has size 2, but axis 0 of y has 3"),
         (lambda x: x.reduce_as(x.t()), ValueError, "does not broadcast"),

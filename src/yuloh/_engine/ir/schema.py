@@ -193,7 +193,7 @@ class Op:
             value = given.get(name, default)
             if value is REQUIRED and optional:
                 value = None
-            if value is REQUIRED or (value is None and is_input and not optional):
+            if value is REQUIRED or (value is None and not optional and (is_input or kind is Kind.SCALAR)):
                 raise TypeError(f"{self.name} needs the argument {name}.")
             if value is not None and kind is Kind.DTYPE:
                 value = dtypes.as_dtype(value)
