@@ -12,7 +12,7 @@ from ...tensor._arguments import (
     ndim_of,
     shape_of,
 )
-from ...tensor._declare import aliases, in_place_form
+from ...tensor._declare import aliases, in_place_form, other_form
 from ...tensor._ops import C, in_place, store
 from ...tensor._tensor import Tensor
 from ._arguments import (
@@ -120,14 +120,17 @@ def selu(
     return C.selu(x, scale, alpha)
 
 
+def _gelu_into(*args: Any, out: Tensor | None, **named: Any) -> Tensor:
+    return store(out, gelu(*args, **named))
+
+
+@other_form(_gelu_into, lambda _, named: "out" in named)  # not a parameter, or the layer would take it too
 @aliases(input="x")
-def gelu(
-    x: Tensor, approximate: bool | str = False, name: str | None = None, *, out: Tensor | None = None
-) -> Tensor:
+def gelu(x: Tensor, approximate: bool | str = False, name: str | None = None) -> Tensor:
     """Return `x` times the normal distribution function at `x`. True or 'tanh' approximates that by tanh."""
     if isinstance(approximate, str) and approximate not in ("tanh", "none"):
         raise ValueError(f"gelu: approximate is {approximate!r}, but must be a bool, 'tanh' or 'none'.")
-    return store(out, C.gelu(x, bool(approximate) and approximate != "none"))
+    return C.gelu(x, bool(approximate) and approximate != "none")
 
 
 @aliases(input="x")
