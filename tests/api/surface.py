@@ -12,16 +12,17 @@ from pathlib import Path
 
 RECORD = Path(__file__).parent / "records" / "surface.json.xz"
 
-_MODULES = """amp amp.debugging audio audio.backends audio.datasets audio.features audio.functional
-autograd callbacks compat compat.nn compat.nn.functional cuda device device.cuda device.xpu distributed
+_MODULES = """amp amp.debugging audio audio.backends audio.datasets audio.features audio.functional autograd
+callbacks compat compat.nn compat.nn.functional cuda device device.cuda device.xpu distributed
 distributed.communication.stream distributed.fleet distributed.fleet.utils distributed.passes
 distributed.rpc distributed.sharding distribution distribution.transform fft functional geometric hub
 incubate incubate.asp incubate.autograd incubate.autotune incubate.nn incubate.nn.functional
 incubate.optimizer incubate.optimizer.functional inference io jit linalg metric nn nn.attention
-nn.functional nn.initializer nn.quant nn.utils onnx optimizer optimizer.lr profiler quantization
-quantization.observers quantization.quanters random reader regularizer signal sparse sparse.nn
+nn.functional nn.initializer nn.quant nn.quant.quant_layers nn.utils onnx optimizer optimizer.lr profiler
+quantization quantization.observers quantization.quanters random reader regularizer signal sparse sparse.nn
 sparse.nn.functional special static static.nn sysconfig text utils utils.cpp_extension utils.dlpack
-utils.download utils.unique_name version vision vision.datasets vision.models vision.ops vision.transforms"""
+utils.download utils.unique_name version vision vision.datasets vision.models vision.ops
+vision.transforms"""
 MODULES = ["", *_MODULES.split()]
 # Programs use these modules' other functions and classes as freely as those in `__all__`.
 BEYOND_ALL = ("", "reader", "utils")

@@ -20,6 +20,7 @@ NAMES = {
         moe_gate_dispatch_and_quant moe_gate_dispatch_partial_nosoftmaxtopk moe_gate_dispatch_permute""",
     "inference": """XpuConfig convert_to_mixed_precision""",
     "nn.functional": """moe_permute moe_unpermute""",
+    "nn.quant.quant_layers": """QuantizedColumnParallelLinear QuantizedRowParallelLinear""",
     "reader": """multiprocess_reader""",
     "static": """WeightNormParamAttr""",
     "static.nn": """nce sequence_conv sequence_expand sequence_first_step sequence_last_step sequence_pool

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..._absent import explain_absent_names
 from ...tensor._arguments import shape_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
@@ -290,3 +291,6 @@ class FakeQuantMAOutputScaleLayer(Layer):
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         out = self._layer(*inputs, **kwargs)
         return self._fake_quant_output(out) if isinstance(out, Tensor) else out
+
+
+explain_absent_names(globals())
