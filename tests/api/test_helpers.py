@@ -18,7 +18,8 @@ from tests.api.cases.helpers import archive
 @pytest.fixture
 def cached(tmp_path, monkeypatch):
     """Return a function that puts a file where the datasets look, so that none is downloaded."""
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setattr("yuloh.utils._fetching.fetch", lambda *args: pytest.fail("a download was tried"))
 
     def put(name, contents):

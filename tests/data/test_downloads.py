@@ -113,7 +113,8 @@ def test_pretrained_weights(server, monkeypatch):
 
 
 def test_a_dataset(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     mnist = paddle.vision.datasets.MNIST
     monkeypatch.setattr(mnist, "URL_PREFIX", f"{server.url}/")
     with pytest.raises(FileNotFoundError, match=r"download failed.*404.*image_path"):

@@ -90,7 +90,8 @@ def test_gradients_flow_through_tensor_transforms():
 
 
 def test_readers_look_in_the_cache_and_say_what_is_missing(tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     cache = tmp_path / ".cache/paddle/dataset"
     with pytest.raises(FileNotFoundError, match=r"t10k-images.* and t10k-labels.*dataset.mnist.*image_path"):
         datasets.MNIST(mode="test", download=False)
