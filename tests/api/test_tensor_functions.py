@@ -162,3 +162,11 @@ def test_topk_of_long_rows_is_the_start_of_a_stable_sort(levels):
     order = paddle.argsort(x, descending=True, stable=True).numpy()[..., :5]
     np.testing.assert_array_equal(indices.numpy(), order)
     np.testing.assert_array_equal(values.numpy(), np.take_along_axis(rows, order, -1))
+
+
+def test_none_is_not_taken_for_nan():
+    x = paddle.ones([2, 4])
+    with pytest.raises(TypeError, match="None"):
+        x.masked_fill(x > 0, None)
+    with pytest.raises(TypeError, match="epsilon"):
+        paddle.nn.functional.layer_norm(x, [4], epsilon=None)

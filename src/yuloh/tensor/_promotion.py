@@ -36,6 +36,8 @@ def constant(data: Any, dtype: DType | None = None) -> Tensor:
     """Return a copy of a number or array as a tensor. Integers that do not fit `dtype` wrap around."""
     if type(data) is Symbol:
         return wrap(capturing().size_as_tensor(data, dtype))
+    if data is None:  # NumPy would take it for NaN
+        raise TypeError("Expected a number, an array or a Tensor, but got None.")
     with np.errstate(all="ignore"):
         array = np.array(dtypes.array_of(data), order="C")
         array = array.astype(dtypes.as_dtype(array.dtype) if dtype is None else dtype, copy=False)

@@ -47,6 +47,7 @@ class Parameter(NamedTuple):
     default: Any
     optional: bool
     is_input: bool
+    refuses_none: bool  # NumPy would take it for NaN
 
     @classmethod
     def declared_by(cls, parameter: inspect.Parameter) -> Parameter:
@@ -55,7 +56,9 @@ class Parameter(NamedTuple):
         text = {"Tensor": "Array", "list[Tensor]": "list[Array]"}.get(text, text)
         kind = _KINDS.get(text, Kind.ATTRIBUTE)
         is_input = kind in (Kind.TENSOR, Kind.TENSORS, Kind.TENSOR_ARRAY)
-        return cls(parameter.name, kind, parameter.default, annotation.endswith(" | None"), is_input)
+        optional = annotation.endswith(" | None")
+        refuses_none = not optional and (is_input or kind is Kind.SCALAR or text == "float")
+        return cls(parameter.name, kind, parameter.default, optional, is_input, refuses_none)
 
 
 class Gradient(NamedTuple):
@@ -189,11 +192,11 @@ class Op:
                 f"arguments and these named ones: {', '.join(named) or 'none'}."
             )
         args = {}
-        for name, kind, default, optional, is_input in self.parameters.values():
+        for name, kind, default, optional, is_input, refuses_none in self.parameters.values():
             value = given.get(name, default)
             if value is REQUIRED and optional:
                 value = None
-            if value is REQUIRED or (value is None and not optional and (is_input or kind is Kind.SCALAR)):
+            if value is REQUIRED or (value is None and refuses_none):
                 raise TypeError(f"{self.name} needs the argument {name}.")
             if value is not None and kind is Kind.DTYPE:
                 value = dtypes.as_dtype(value)
