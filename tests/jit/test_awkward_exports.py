@@ -97,3 +97,29 @@ def test_a_number_on_one_path_joins_a_vector_of_one_on_another(format, tmp_path)
         run = exported(count, format, tmp_path)
     for x in (np.abs(INPUTS[0]), -np.abs(INPUTS[0])):
         assert_same(run(x)[0], outputs_of(count, x)[0], 0)
+
+
+def asserts_at_once(x):
+    assert x.min() > 0
+    return x + 1
+
+
+def asserts_in_a_branch(x):
+    if x.size > 0 and x.max() < 100:
+        assert x.min() > 0
+    return x + 1
+
+
+def asserts_in_a_loop(x):
+    for row in x:
+        assert row.min() > 0
+    return x + 1
+
+
+@pytest.mark.parametrize("format", ["json", "pdmodel"])
+@pytest.mark.parametrize("function", [asserts_at_once, asserts_in_a_branch, asserts_in_a_loop])
+def test_a_saved_model_keeps_its_asserts(function, format, tmp_path):
+    run, x = exported(function, format, tmp_path), np.abs(INPUTS[0]) + 1
+    assert_same(run(x)[0], x + 1, 0)
+    with pytest.raises(ValueError, match="assert"):
+        run(-x)

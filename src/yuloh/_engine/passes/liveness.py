@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ..ir import IF, WHILE, Block, Value
+from .rewriter import holds_check
 
 
-def live_values(block: Block) -> set[Value]:
+def live_values(block: Block, with_checks: bool) -> set[Value]:
     """A loop's result and its body's argument are live together."""
     needs: dict[Value, list[Value]] = {}
     for node in block.walk():
@@ -22,6 +23,9 @@ def live_values(block: Block) -> set[Value]:
             else:
                 needs[value] = node.operands()
     live, pending = set(), list(block.results)
+    for node in filter(holds_check, block.walk() if with_checks else ()):
+        pending += [node.args["cond"]] if node.blocks else node.outputs
+        pending += node.blocks[0].results[:1] if node.op is WHILE else []
     while pending:
         if (value := pending.pop()) not in live:
             live.add(value)

@@ -13,7 +13,7 @@ from ..ir import IF, Block, Graph, Node, Undecided, Value
 from ..ir.measuring import MeasuringBuilder
 from .assuming import Assuming
 from .liveness import live_values
-from .rewriter import Rewriter, Rule, use_counts
+from .rewriter import Rewriter, Rule, holds_check, use_counts
 
 # Takes a node, and returns what its op would, built from other ops. It returns None to leave the node alone.
 Substitute = Callable[[Node], Any]
@@ -24,14 +24,14 @@ class Lowerer(Assuming, MeasuringBuilder):
 
     keeps_names = True
 
-    def __init__(self, rules: Sequence[Rule], body: Block) -> None:
+    def __init__(self, rules: Sequence[Rule], body: Block, with_checks: bool) -> None:
         super().__init__(rules, use_counts(body), Counter())
-        self.live = live_values(body)
+        self.live, self._with_checks = live_values(body, with_checks), with_checks
 
     def copy(self, block: Block, args: Sequence[Value]) -> list[Value]:
         self._map(block.args, args)
         for node in block.nodes:
-            if self.live.isdisjoint(node.outputs):
+            if self.live.isdisjoint(node.outputs) and not (self._with_checks and holds_check(node)):
                 continue
             if node.blocks:
                 self._map([*filter(self.live.__contains__, node.outputs)], self._copy_live_part(node))
@@ -50,12 +50,17 @@ class Lowerer(Assuming, MeasuringBuilder):
 
 
 def lower(
-    graph: Graph, target: str, refusal: Callable[[Node], str | None], substitutes: Mapping[str, Substitute]
+    graph: Graph,
+    target: str,
+    refusal: Callable[[Node], str | None],
+    substitutes: Mapping[str, Substitute],
+    with_checks: bool = True,
 ) -> Graph:
     """Return a graph for which `refusal` gives None on every node, or raise an ExportError that names ops.
 
     `refusal` says why the target cannot take a node as it is; "" will do. Such a node gives way to its
     substitute or else its decomposition. Both may use symbolic sizes as attributes and as operands.
+    Without `with_checks`, asserts are left out.
     """
     undecided: dict[str, str] = {}
 
@@ -72,7 +77,7 @@ def lower(
             undecided[node.op.name] = str(error)
         return None
 
-    body = Lowerer([Rule(frozenset(), restate)], graph.body).rewritten(graph.body)
+    body = Lowerer([Rule(frozenset(), restate)], graph.body, with_checks).rewritten(graph.body)
     reasons = {
         node.op.name: reason or undecided.get(node.op.name, "")
         for node in body.walk()

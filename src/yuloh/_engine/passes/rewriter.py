@@ -46,14 +46,16 @@ def use_counts(block: Block) -> Counter[Value]:
     return counts
 
 
-def _checks(node: Node) -> bool:
-    return node.op.name == "check_condition" or any(_checks(n) for block in node.blocks for n in block.nodes)
+def holds_check(node: Node) -> bool:
+    return node.op.name == "check_condition" or any(
+        holds_check(inner) for block in node.blocks for inner in block.nodes
+    )
 
 
 def remove_dead_nodes(block: Block) -> None:
     live, kept = set(block.results), []
     for node in reversed(block.nodes):
-        if node.op.mutates or not live.isdisjoint(node.outputs) or _checks(node):
+        if node.op.mutates or not live.isdisjoint(node.outputs) or holds_check(node):
             for nested in node.blocks:
                 remove_dead_nodes(nested)
             live.update(node.reads())

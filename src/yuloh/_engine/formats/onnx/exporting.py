@@ -74,7 +74,7 @@ def _lowered(graph: Graph, made: Mapping[str, set[str]]) -> Graph:
 
     substitutes: dict[str, Substitute] = dict.fromkeys(registry, functools.partial(restate, reasons=reasons))
     substitutes.update(dict.fromkeys(made, watched))
-    lowered = lower(settle(graph), "ONNX", refusal, substitutes)
+    lowered = lower(settle(graph), "ONNX", refusal, substitutes, with_checks=False)
     for port, value in zip(lowered.outputs, lowered.body.results, strict=True):
         if not isinstance(value.type, TensorType):
             raise ExportError("ONNX", {"fetch": f"of {port.name}, which is a tensor array"})

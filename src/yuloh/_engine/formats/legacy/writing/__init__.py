@@ -27,7 +27,9 @@ def write_program(graph: Graph, version: int) -> tuple[bytes, dict[str, Array], 
     """Return the program in the format of Paddle 1 or 2, its parameters, and their `.pdiparams.info`."""
     target, avoided = f"the {version}.x format", dict[str, str]()
     while True:
-        lowered = lower(graph, target, functools.partial(refusal, version, avoided), substitutes(version))
+        lowered = lower(
+            graph, target, functools.partial(refusal, version, avoided), substitutes(version), version > 1
+        )
         try:
             plan = plan_graph(lowered, version)
             break

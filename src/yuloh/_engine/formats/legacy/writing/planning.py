@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from ....ir import IF, WHILE, ArrayType, Block, Graph, Node, Value
+from ....passes.rewriter import holds_check
 from .forms import NO_NODE, Spelling, Step, spell
 from .sequences import lod_source, with_lod
 
@@ -73,7 +74,7 @@ def _plan_block(block: Block, live: set[Value], version: int) -> Plan:
     plan: Plan = []
     own = {*block.args, *(value for node in block.nodes for value in node.outputs)}
     for node in reversed(block.nodes):
-        if live.isdisjoint(node.outputs):
+        if live.isdisjoint(node.outputs) and not holds_check(node):
             continue
         if node.op in (IF, WHILE):
             plan.append(_plan_control(node, live, own, version))
