@@ -18,7 +18,7 @@ model = Classifier("PPLCNet_x0_25")
 net = paddle.nn.Sequential(stages.first_run(model, None)[0], paddle.nn.Softmax())
 net.eval()
 specs = [paddle.static.InputSpec([None, 3, 224, 224], "float32")]
-paddle.jit.save(net, "model/inference", input_spec=specs, format="pdmodel")
+paddle.jit.save(net, "model/inference", input_spec=specs)
 """
 COMMAND = "from paddleclas.paddleclas import main; main()"
 

@@ -64,7 +64,7 @@ def test_paddleseg_trains_evaluates_saves_and_resumes(tmp_path, monkeypatch):
     def train(framework, *arguments):
         log = run(framework, "-m", "tests.ecosystem.seg_training", "config.yml", *arguments, folder=tmp_path)
         steps = figures(r"iter: (\d+)/\d+, loss: ([\d.]+), lr: ([\d.]+)", log)
-        return steps, figures(r"mIoU: ([\d.]+) Acc: ([\d.]+)", log), re.findall(r"Total Flops.*", log)
+        return steps, figures(r"mIoU: ([\d.]+) Acc: ([\d.]+)", log), re.findall(r"Total Flops: \d+", log)
 
     first = train("paddle", "theirs", EPOCH)
     second = train("paddle", "theirs", 2 * EPOCH, f"theirs/iter_{EPOCH}")
