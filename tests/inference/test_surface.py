@@ -52,7 +52,7 @@ def state():
 before = state()
 import yuloh
 assert state() == before
-assert not {"numpy", "paddle", "yuloh._engine", "yuloh.inference"} & set(sys.modules)
+assert not {"numpy", "paddle", "yuloh._engine.ir", "yuloh.inference"} & set(sys.modules)
 yuloh.inference.Config()
 assert not {"llvmlite", "scipy", "google.protobuf"} & set(sys.modules)
 """

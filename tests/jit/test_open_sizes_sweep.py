@@ -23,6 +23,7 @@ from yuloh.utils._nests import flatten
 # What may refuse to be traced, and why. Nothing may give a wrong result.
 REFUSALS = {
     "the number of results is a size": "unbind unstack flash_attn_qkvpacked histogramdd",
+    "a tensor stands for the list of its rows": "hstack vstack dstack column_stack block_diag",
     "the rank, or an axis, follows from a size": "squeeze squeeze_ cov corrcoef cross inner",
     "a size says how an argument is to be read": "gather_nd scatter_nd scatter_nd_add prelu embedding "
     "CrossEntropyLoss cross_entropy reduce_as solve",

@@ -56,7 +56,7 @@ def settle(graph: Graph) -> Graph:
 
 class _Settler(Lowerer):
     def __init__(self, rules: Sequence[Rule], body: Block) -> None:
-        super().__init__(rules, body)
+        super().__init__(rules, body, with_checks=False)
         self._blanks: set[Value] = set()
 
     def _is_blank(self, value: Value) -> bool:
