@@ -5,6 +5,7 @@ import functools
 import io
 import pickle
 import tarfile
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -196,6 +197,19 @@ def test_an_archive_may_expand_only_so_far(kind, tmp_path, monkeypatch):
     with pytest.raises(ValueError, match=r"archive cannot be unpacked.*YULOH_MAX_EXPANSION"):
         archives.unpack(path, tmp_path / "refused")
     assert not (tmp_path / "refused").exists()
+
+
+def test_telling_an_archive_does_not_read_a_huge_header(tmp_path, monkeypatch):
+    (member := tarfile.TarInfo("a")).pax_headers = {"note": "a" * (8 << 20)}
+    with tarfile.open(path := tmp_path / "a.tar.gz", "w:gz") as archive:
+        archive.addfile(member)
+    monkeypatch.setattr(limits, "ANY_FILE_MAY_GIVE", 0)
+    tracemalloc.start()
+    try:
+        assert archives.is_archive(path)
+        assert tracemalloc.get_traced_memory()[1] < 2 << 20
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,16 @@ Member = tuple[str, IO[bytes] | None]  # a folder has no stream
 
 
 def is_archive(path: Path) -> bool:
-    return path.is_file() and (tarfile.is_tarfile(path) or zipfile.is_zipfile(path))
+    if not path.is_file():
+        return False
+    try:
+        tarred = _open_tar(path, limits.Allowance(path.stat().st_size))
+    except ValueError:  # A first header asks for too much, as `unpack` will say.
+        return True
+    if tarred is None:
+        return zipfile.is_zipfile(path)
+    tarred.close()
+    return True
 
 
 def unpack(archive: Path, folder: Path) -> list[str]:
@@ -86,12 +95,11 @@ def _members(archive: Path) -> Iterator[Member]:
 
 def _open_tar(archive: Path, allowance: limits.Allowance) -> tarfile.TarFile | None:
     class Header(tarfile.TarInfo):
-        @classmethod
-        def frombuf(cls, *args: Any, **named: Any) -> Any:
-            header = super().frombuf(*args, **named)
-            if header.size < 0 or not header.isfile():  # Long names and attributes are read into memory.
-                _spend(allowance, header)
-            return header
+        def _proc_member(self, tarred: tarfile.TarFile) -> Any:
+            """The one hook that every release of tarfile calls for each header. Some pass `frombuf` by."""
+            if self.size < 0 or not self.isfile():  # Long names and attributes are read into memory.
+                _spend(allowance, self)
+            return super()._proc_member(tarred)  # type: ignore[misc]
 
     try:
         return tarfile.open(archive, tarinfo=Header)
