@@ -268,7 +268,8 @@ def test_a_workers_signals_do_not_wake_the_hosts_event_loop():
         assert reading.recv(100) == b"nothing"
 
 
-def test_a_host_that_has_run_out_of_descriptors():
+def test_a_host_that_has_run_out_of_descriptors(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)  # as in conda's Python
     batches = iter(DataLoader(Samples(large), num_workers=1))
     with pytest.raises(OSError, match="use_shared_memory=False") as caught, hosts.limited("NOFILE", 3):
         next(batches)

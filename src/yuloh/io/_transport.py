@@ -8,6 +8,7 @@ Where there are no such files, arrays travel in the message.
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import errno
 import mmap
 import os
@@ -27,6 +28,9 @@ _ALIGNMENT = 64
 _MAX_MAPPINGS = 32
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _own_ends: weakref.WeakSet[Any] = weakref.WeakSet()
+# Python has `os.memfd_create` only if it was built against a recent C library, and conda's is not.
+_memfd_create = getattr(ctypes.CDLL(None), "memfd_create", None) if sys.platform == "linux" else None
+_CLOSE_ON_EXEC = 1
 
 
 def keep_from_forks(connection: Any) -> None:
@@ -61,13 +65,15 @@ def pack(value: Any, use_shared_memory: bool) -> Parcel:
         large.append(buffer.raw())
         return False
 
-    can_share = use_shared_memory and hasattr(os, "memfd_create")
-    contents = pickle.dumps(value, 5, buffer_callback=stays_in_message if can_share else None)
-    if not large:
+    create = _memfd_create if use_shared_memory else None
+    contents = pickle.dumps(value, 5, buffer_callback=stays_in_message if create else None)
+    if not (create and large):
         return Parcel(contents, [], None)
     spans = []
     try:
-        with open(os.memfd_create("yuloh-batch"), "wb") as file:
+        if (descriptor := create(b"yuloh-batch", _CLOSE_ON_EXEC)) < 0:
+            raise OSError
+        with open(descriptor, "wb") as file:
             for buffer in large:
                 start = file.seek(-file.tell() % _ALIGNMENT, os.SEEK_CUR)
                 spans.append(slice(start, start + file.write(buffer)))
