@@ -11,6 +11,7 @@ import stat
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +44,12 @@ def folder(tmp_path):
     return tmp_path / "home"
 
 
+def replace_call(patch, module, name, function):
+    patch.setattr(module, name, function)
+    if sys.version_info < (3, 11):  # whose pathlib keeps the functions that it found at import
+        patch.setattr(Path._accessor, name, function, raising=False)
+
+
 @contextlib.contextmanager
 def before_each_call(action):
     """Call `action` with the position of each call that changes the file system."""
@@ -61,8 +68,9 @@ def before_each_call(action):
 
     with pytest.MonkeyPatch.context() as patch:
         for module, name in CALLS:
-            patch.setattr(module, name, wrapped(getattr(module, name)))
-        patch.setattr(io, "open", wrapped(io.open, lambda file, mode="r", *args, **named: mode[0] != "r"))
+            replace_call(patch, module, name, wrapped(getattr(module, name)))
+        opening = wrapped(io.open, lambda file, mode="r", *args, **named: mode[0] != "r")
+        replace_call(patch, io, "open", opening)
         yield counter
 
 
@@ -215,7 +223,7 @@ def test_a_save_between_the_reads_of_a_load(writer, folder, monkeypatch):
             return plain(file, mode, *args, **named)
 
         with monkeypatch.context() as patch:
-            patch.setattr(io, "open", opening)
+            replace_call(patch, io, "open", opening)
             number = writer.number_in(folder)
         if next(reads) <= position:
             break

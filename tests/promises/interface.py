@@ -107,7 +107,8 @@ def _command(owner, parser):
                 yield from _command(f"{owner}:{name}", inner)
             continue
         if not action.option_strings:
-            needed.append("_" if action.required else "_=None")
+            # Pythons disagree on whether a remainder, which may be empty, counts as required.
+            needed.append("_" if action.required and action.nargs != argparse.REMAINDER else "_=None")
         elif action.required:
             needed.append(f"*{action.option_strings[-1]}")
         for flag in action.option_strings:
