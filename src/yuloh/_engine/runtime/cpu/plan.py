@@ -26,7 +26,9 @@ from .planner import CpuPlanner, Launch
 _CHUNK_CYCLES = 12_000  # less work than this costs more to hand to another core than to do
 _CHUNKS_PER_THREAD = 16
 _SEGMENT_CYCLES = 3e8  # Python gets control about every tenth of a second, to see Ctrl-C
-_PART_CYCLES = 1e9  # a call that takes each thread longer is cut, at the cost of some idle threads
+# A call that takes each thread longer is cut, at the cost of some idle threads. It must exceed a segment:
+# then `repeat`, which finds its calls by its own place in the table, is never cut.
+_PART_CYCLES = 1e9
 _OBJECT_BYTES = 600  # that Python takes to describe an output or a step
 
 
