@@ -50,8 +50,10 @@ def test_memory_is_flat_over_2000_steps():
         objects = len(gc.get_objects()) - objects
         tracemalloc.start()  # it sees the arrays too, but is too slow for the whole run
         train(20)
+        gc.collect()  # it also empties Python's lists of free tuples, which take thousands of steps to fill
         before = tracemalloc.get_traced_memory()[0]
         train(180)
+        gc.collect()
         growth = tracemalloc.get_traced_memory()[0] - before
     finally:
         tracemalloc.stop()
