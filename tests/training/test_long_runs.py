@@ -50,7 +50,7 @@ def test_memory_is_flat_over_2000_steps():
         objects = len(gc.get_objects()) - objects
         tracemalloc.start()  # it sees the arrays too, but is too slow for the whole run
         train(20)
-        gc.collect()  # it also empties Python's lists of free tuples, which take thousands of steps to fill
+        gc.collect()  # this also empties Python's lists of free tuples, which fill very slowly
         before = tracemalloc.get_traced_memory()[0]
         train(180)
         gc.collect()

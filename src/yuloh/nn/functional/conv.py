@@ -6,6 +6,7 @@ a pair for every axis of the input.
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from ...tensor._declare import aliases
@@ -59,7 +60,7 @@ def _convolve(
         output = {name: sizes and [int(name == "output_size"), *sizes] for name, sizes in output.items()}
         data_format = LAYOUTS[2][channels_last]
     out = _with_bias(
-        f"conv{max(rank, 2)}d{suffix}",
+        sys.intern(f"conv{max(rank, 2)}d{suffix}"),  # or Python's cache of attributes keeps each new string
         x,
         weight,
         bias,
