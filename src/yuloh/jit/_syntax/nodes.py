@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 RUNTIME = "_yuloh_"  # the variable that holds runtime.py, and the start of every name that is made up
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 Node = TypeVar("Node", bound=ast.AST)
 
 
