@@ -18,12 +18,12 @@ model = Classifier("PPLCNet_x0_25")
 net = paddle.nn.Sequential(stages.first_run(model, None)[0], paddle.nn.Softmax())
 net.eval()
 specs = [paddle.static.InputSpec([None, 3, 224, 224], "float32")]
-paddle.jit.save(net, "model/inference", input_spec=specs)
+paddle.jit.save(net, "model/inference", input_spec=specs, format="pdmodel")
 """
 COMMAND = "from paddleclas.paddleclas import main; main()"
 
 
-def test_the_command_ranks_classes_as_on_paddle(tmp_path):
+def test_the_command_ranks_classes_as_on_paddle(tmp_path, monkeypatch):
     picture = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)
     Image.fromarray(picture).resize((320, 240)).save(tmp_path / "picture.png")
     (tmp_path / "export.py").write_text(EXPORT)
@@ -35,7 +35,11 @@ def test_the_command_ranks_classes_as_on_paddle(tmp_path):
         log = run(framework, "command.py", *options, folder=tmp_path)
         return [*map(json.loads, re.search(r"class_ids: (\[.*?\]), scores: (\[.*?\])", log).groups())]
 
-    (classes, scores), (expected_classes, expected_scores) = ranking("yuloh"), ranking("paddle")
+    classes, scores = ranking("yuloh")
+    monkeypatch.setenv(
+        "FLAGS_enable_pir_api", "0"
+    )  # the command needs a .pdmodel, and Paddle looks for .json
+    expected_classes, expected_scores = ranking("paddle")
     assert len(set(expected_scores)) == 5
     assert classes == expected_classes
     np.testing.assert_allclose(scores, expected_scores, rtol=TOLERANCE)
