@@ -99,7 +99,7 @@ class Detector(Staged):
 
 
 class Recogniser(Staged):
-    learning_rate = 1e-4
+    learning_rate = 1e-6  # at 1e-4, a change in the pixels' last bit changes Paddle's own update by 3%
 
     def __init__(self):
         build = builder(recognition.PPOCRV5MobileRec, backbone_config=LINE_BACKBONE)
@@ -120,8 +120,7 @@ class Recogniser(Staged):
 class Table(Staged):
     """Its decoder's loop ends when every table has, so the number of steps depends on the data."""
 
-    # At 1e-4, a change in the pixels' last bit moves Paddle's own batch norms by 2e-2 in three steps.
-    learning_rate = 1e-5
+    learning_rate = 1e-7  # at 1e-5, a change in the pixels' last bit changes Paddle's own update by 10%
 
     def __init__(self):
         super().__init__(
