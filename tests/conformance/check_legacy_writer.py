@@ -31,6 +31,7 @@ DIFFERENCES = {
     """,
     "it raises on these values": "sequence_mask-longest sequence_mask-float_lengths scatter-spare_rows",
     "it hangs or crashes": "roi_align-inverted pow-negative_power",
+    "one matrix's status has shape [1]": "lu-tall lu-singular",
     "it stops at -64": "log_softmax-far_apart",
     "an output does not inherit the LoD": """
         legacy-detection-iou_similarity-defaults legacy-detection-iou_similarity-pixels

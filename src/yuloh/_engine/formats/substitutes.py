@@ -100,10 +100,11 @@ def _looked_up(index: Value, size: Any, from_end: bool, **_: Any) -> Any:
     end = as_scalar(size, INT64) if isinstance(size, Value) or known(size) else size
     table = ops.arange(as_scalar(0, INT64), end, as_scalar(1, INT64), INT64)
     flat = index if index.ndim == 1 else ops.flatten(index, 0, -1)
+    # Under oneDNN, Paddle's `unsqueeze` of a computed vector may leave it a vector.
     found = (
         ops.gather(table, flat)
         if from_end
-        else ops.index_sample(*(ops.unsqueeze(x, [0]) for x in (table, flat)))
+        else ops.index_sample(*(ops.reshape(x, [1, -1]) for x in (table, flat)))
     )
     return found if from_end and index.ndim == 1 else ops.reshape(found, index.shape)
 
