@@ -292,3 +292,13 @@ def test_a_jpeg_file_is_read_and_decoded(tmp_path):
     np.testing.assert_allclose(ops.decode_jpeg(data).numpy()[:, 0, 0], [200, 30, 90], atol=2)
     with pytest.raises(ValueError, match="not a whole JPEG"):
         ops.decode_jpeg(data[:100])
+
+
+def test_arguments_that_cannot_be_honoured_are_refused():
+    layer, x = yuloh.incubate.nn.FusedMultiHeadAttention(8, 2), yuloh.ones([1, 3, 8])
+    assert layer(x, x, x).shape == [1, 3, 8]
+    with pytest.raises(NotImplementedError, match="keys and values from query"):
+        layer(x, x * 2, x)
+    average = yuloh.incubate.ModelAverage(0.15, layer.parameters())
+    with pytest.raises(NotImplementedError, match="no_grad_set"):
+        average.minimize(x.sum(), no_grad_set={layer.qkv_weight})

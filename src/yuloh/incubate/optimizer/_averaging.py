@@ -35,6 +35,8 @@ class _Averaging(Optimizer):
         self, loss: Tensor, startup_program: Any = None, parameters: Any = None, no_grad_set: Any = None
     ) -> Any:
         """Do a `step`."""
+        if parameters is not None or no_grad_set:
+            raise NotImplementedError(f"{type(self).__name__}.minimize takes no parameters or no_grad_set.")
         self.step()
 
     def state_dict(self) -> dict[str, Any]:

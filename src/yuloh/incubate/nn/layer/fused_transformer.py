@@ -120,7 +120,12 @@ class FusedMultiHeadAttention(_Block):
         attn_mask: Tensor | None = None,
         cache: Tensor | None = None,
     ) -> Any:
-        """As in Paddle, the keys and values come from `query` too. A mask of bools or integers hides at 0."""
+        """Attend from `query` to itself. A mask of bools or integers hides at 0."""
+        if any(given is not None and given is not query for given in (key, value)):
+            raise NotImplementedError(
+                "FusedMultiHeadAttention takes its keys and values from query. "
+                "For others, use nn.MultiHeadAttention."
+            )
         if attn_mask is not None and not attn_mask.is_floating_point():
             attn_mask = ((attn_mask.astype("float32") - 1) * 1e9).astype(query.dtype)
         norms = self.pre_ln_scale, self.pre_ln_bias, self.ln_scale, self.ln_bias, self._epsilon
