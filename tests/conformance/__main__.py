@@ -14,11 +14,12 @@ import sys
 import pytest
 
 from tests.conformance.cache import ROOT
+from tests.conformance.environments import PADDLES
 
 
 def main(arguments):
     settings = {**os.environ, "PYTHONPATH": str(ROOT / "src"), "OMP_NUM_THREADS": "1"}
-    pythons = [ROOT / ".envs" / name / "bin" / "python" for name in ("paddle3", "paddle2")]
+    pythons = list(PADDLES.values())
     if missing := [str(python) for python in pythons if not python.exists()]:
         sys.exit(f"Real Paddle is needed, but there is no {' or '.join(missing)}.")
     command = ["-W", "ignore", "-m", "tests.conformance.export"]

@@ -1,14 +1,12 @@
 """The 1.x and 2.x programs that yuloh writes give, in real Paddle, what their graphs give in yuloh."""
 
-import os
 import pickle
 import re
-import subprocess
 
 import numpy as np
 import pytest
 
-from tests.conformance.cache import ROOT
+from tests.conformance.environments import run_in
 from tests.conformance.legacy_subjects import exported_models, published_models, traced_functions
 from tests.formats.built import built_graphs
 from tests.formats.programs import Data
@@ -49,9 +47,7 @@ def run_in_paddle(release, way, written, folder):
         packed = {name: (x.dtype.name, x.shape, x.tobytes(), lod) for name, (x, lod, _) in given.items()}
         jobs.append((way, files, packed))
     (file := folder / "jobs").write_bytes(pickle.dumps(jobs))
-    python, runner = ROOT / f".envs/paddle{release}/bin/python", ROOT / "tests/conformance/legacy_runner.py"
-    settings = {**os.environ, "OMP_NUM_THREADS": "1"}
-    subprocess.run([python, runner, file, file], env=settings, capture_output=True, check=True)
+    run_in(f"paddle{release}", "tests/conformance/legacy_runner.py", file, file, timeout=None)
     return pickle.loads(file.read_bytes())
 
 

@@ -1,12 +1,10 @@
 """Models that `jit.save` writes run in live Paddle, and those that Paddle's writes run here."""
 
-import subprocess
-
 import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.conformance.cache import ROOT
+from tests.conformance.environments import run_in
 from tests.support.architectures import NAMES, SIZES, assert_outputs, build, outputs_of, predict
 
 
@@ -17,10 +15,7 @@ def folders(request, tmp_path_factory):
     for name in NAMES:
         net, specs, _ = build(paddle, name)
         paddle.jit.save(net, ours / name / "model", specs, format=format)
-    python = ROOT / ".envs" / environment / "bin/python"
-    command = [python, "-W", "ignore", "-m", "tests.conformance.models", ours, theirs]
-    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
-    assert run.returncode == 0, run.stderr[-4000:]
+    run_in(environment, "-m", "tests.conformance.models", ours, theirs)
     return ours, theirs
 
 

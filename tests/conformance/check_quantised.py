@@ -1,13 +1,11 @@
 """Models that are quantised here run in live Paddle's predictor."""
 
-import subprocess
-
 import numpy as np
 import pytest
 
 import yuloh as paddle
 from tests.api.test_quantising import MODELS, images
-from tests.conformance.cache import ROOT
+from tests.conformance.environments import run_in
 
 PREDICT = """
 import sys, numpy
@@ -23,7 +21,5 @@ def test_paddle_runs_our_quantised_model(name, tmp_path):
     model, x = MODELS[name](), images()
     paddle.jit.save(model, str(tmp_path / "model"), [paddle.static.InputSpec([None, *x.shape[1:]])])
     np.save(tmp_path / "x.npy", x.numpy())
-    command = [ROOT / ".envs/paddle3/bin/python", "-W", "ignore", "-c", PREDICT, tmp_path]
-    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
-    assert run.returncode == 0, run.stderr[-4000:]
+    run_in("paddle3", "-c", PREDICT, tmp_path)
     np.testing.assert_allclose(np.load(tmp_path / "y.npy"), model(x).numpy(), atol=1e-4)

@@ -1,12 +1,11 @@
 """Models that `static.save_inference_model` wrote, run in real Paddle."""
 
 import pickle
-import subprocess
 
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.conformance.cache import ROOT
+from tests.conformance.environments import run_in
 from tests.static.conftest import executor  # noqa: F401
 from tests.static.exports import MODELS, build
 from yuloh import static
@@ -34,10 +33,6 @@ def test_paddle_runs_a_saved_program(executor, tmp_path, name, release, format):
     # The two environments have different releases of NumPy, whose pickles differ.
     plain = [feed["x"].tolist() for feed in feeds]
     (tmp_path / "model.feeds").write_bytes(pickle.dumps(plain))
-    python = ROOT / ".envs" / release / "bin" / "python"
-    done = subprocess.run(
-        [python, "-c", RUN, tmp_path / "model"], capture_output=True, text=True, timeout=120
-    )
-    assert done.returncode == 0, done.stderr[-2000:]
+    run_in(release, "-c", RUN, tmp_path / "model")
     for found, wanted in zip(pickle.loads((tmp_path / "model.results").read_bytes()), expected, strict=True):
         assert_allclose(found, wanted, atol=1e-5)

@@ -6,16 +6,15 @@ the files of the selected tests go to one Paddle process, when the first test st
 
 import functools
 import itertools
-import os
 import pickle
-import subprocess
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
-from tests.conformance.cache import CACHE, RECORD, ROOT, files_in
+from tests.conformance.cache import CACHE, RECORD, files_in
+from tests.conformance.environments import run_in
 from tests.formats.pir_graphs import (
     FORMS,
     GRAPHS,
@@ -222,9 +221,7 @@ def outcomes(request, tmp_path_factory):
                 outcomes[check] = error
     (folder / "jobs.pickle").write_bytes(pickle.dumps(list(tasks.values())))
     (folder / "results.pickle").touch()
-    python = ROOT / ".envs" / "paddle3" / "bin" / "python"
-    command = [python, "-W", "ignore", "-m", "tests.conformance.run_json", folder]
-    subprocess.run(command, cwd=ROOT, env={**os.environ, "OMP_NUM_THREADS": "1"}, check=True)
+    run_in("paddle3", "-m", "tests.conformance.run_json", folder, timeout=None)
     results = {}
     with open(folder / "results.pickle", "rb") as stream:
         while stream.peek(1):

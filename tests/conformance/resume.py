@@ -1,4 +1,4 @@
-"""Real Paddle's side of `check_checkpoints`: python -m tests.conformance.resume FOLDER
+"""Real Paddle's side of `check_resuming`: python -m tests.conformance.resume FOLDER
 
 Each subfolder holds a checkpoint by yuloh. Paddle resumes it, and leaves its losses and a later checkpoint.
 """
