@@ -26,9 +26,7 @@ def main():
     )
     options, verdicts = parser.parse_args(), []
     for toolkit in options.toolkits or TOOLKITS:
-        with contextlib.closing(
-            Comparison(toolkit, options.k, options.reuse, not options.reuse)
-        ) as comparison:
+        with contextlib.closing(Comparison(toolkit, options.k, options.reuse)) as comparison:
             verdicts += [getattr(comparison, part)() for part in PARTS if options.part in (None, part)]
     return 0 if all(verdicts) else 1
 

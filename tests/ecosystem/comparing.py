@@ -44,8 +44,8 @@ def is_informative(arrays):
 
 
 class Comparison:
-    def __init__(self, toolkit, wanted, reuse, timed):
-        self.toolkit, self.wanted, self.reuse, self.timed = toolkit, wanted, reuse, timed
+    def __init__(self, toolkit, wanted, reuse):
+        self.toolkit, self.wanted, self.reuse, self.timed = toolkit, wanted, reuse, not reuse
         self.paddle, self.yuloh = Worker("paddle", toolkit), Worker("yuloh", toolkit)
 
     def close(self):

@@ -42,6 +42,7 @@ class Model:
 
     learning_rate = 1e-3
     calibrated = False  # see `weights.calibrating`
+    open_axes = (0,)  # of each input, in the exported file
     trained_only = False  # leaves batch norms' statistics out of the update, which they would swamp
     short_draws = False  # see `weights.short_draws`; only if every large draw becomes a parameter
 
@@ -60,7 +61,11 @@ class Model:
         return paddle.optimizer.Momentum(self.learning_rate, 0.9, net.parameters(), weight_decay=1e-4)
 
     def export(self, net, prefix):
-        specs = [paddle.static.InputSpec([None, *array.shape[1:]], array.dtype.name) for array in self.inputs]
+        def spec(array):
+            shape = [None if axis in self.open_axes else size for axis, size in enumerate(array.shape)]
+            return paddle.static.InputSpec(shape, array.dtype.name)
+
+        specs = [*map(spec, self.inputs)]
         paddle.jit.save(paddle.jit.to_static(net, input_spec=specs), prefix)
 
     def feeds(self):

@@ -76,7 +76,6 @@ def test_paddleseg_trains_evaluates_saves_and_resumes(tmp_path, monkeypatch):
         (["mixed", 2 * EPOCH, f"theirs/iter_{EPOCH}"], second),
     ):
         steps, scores, size = train("yuloh", *arguments)
-        print(steps.tolist(), scores, size, flush=True)
         np.testing.assert_allclose(steps, expected[0], rtol=TOLERANCE)
         assert scores.shape == (1, 2)
         np.testing.assert_allclose(scores, expected[1], atol=TOLERANCE)

@@ -16,6 +16,8 @@ MASK = (np.arange(LENGTH) < LENGTH - 5 * np.arange(BATCH)[:, None]).astype("int6
 
 
 class TextModel(Model):
+    open_axes = (0, 1)
+
     def optimizer(self, net):
         decayed = {item.name for name, item in net.named_parameters() if item.ndim > 1}
         return paddle.optimizer.AdamW(
@@ -24,10 +26,6 @@ class TextModel(Model):
             apply_decay_param_fun=decayed.__contains__,
             grad_clip=paddle.nn.ClipGradByGlobalNorm(1.0),
         )
-
-    def export(self, net, prefix):
-        specs = [paddle.static.InputSpec([None, None], "int64") for _ in self.inputs]
-        paddle.jit.save(paddle.jit.to_static(net, input_spec=specs), prefix)
 
 
 class Ernie(TextModel):

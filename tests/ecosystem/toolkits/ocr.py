@@ -81,6 +81,8 @@ class Staged(Model):
 
 
 class Detector(Staged):
+    open_axes = (0, 2, 3)
+
     def __init__(self):
         super().__init__(
             "PP-OCRv5_mobile_det", builder(detection.PPOCRV5MobileDet), "model", images(2, 3, 256, 320)
@@ -93,12 +95,9 @@ class Detector(Staged):
         dice = 1 - 2 * (found * text).sum() / (found.sum() + text.sum())
         return F.binary_cross_entropy(found, text) + dice
 
-    def export(self, net, prefix):
-        specs = [paddle.static.InputSpec([None, 3, None, None], "float32")]
-        paddle.jit.save(paddle.jit.to_static(net, input_spec=specs), prefix)
-
 
 class Recogniser(Staged):
+    open_axes = (0, 3)
     learning_rate = 1e-6  # at 1e-4, a change in the pixels' last bit changes Paddle's own update by 3%
 
     def __init__(self):
@@ -111,10 +110,6 @@ class Recogniser(Staged):
         logits = head.head(head.encoder(body(*tensors(self.inputs)))).transpose([1, 0, 2])
         columns, lengths = np.full(4, logits.shape[0], np.int64), np.array([12, 5, 9, 1], np.int64)
         return F.ctc_loss(logits, *tensors([self.labels, columns, lengths]))
-
-    def export(self, net, prefix):
-        specs = [paddle.static.InputSpec([None, 3, 48, None], "float32")]
-        paddle.jit.save(paddle.jit.to_static(net, input_spec=specs), prefix)
 
 
 class Table(Staged):

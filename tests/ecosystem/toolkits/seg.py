@@ -135,6 +135,7 @@ class Segmenter(Model):
     """One loss is applied to each of the outputs in training, as in PaddleSeg's configs."""
 
     calibrated = trained_only = True
+    open_axes = (0, 2, 3)  # as PaddleSeg exports by default
     learning_rate = 1e-5  # with more, batch norms over four images amplify rounding from step to step
 
     def __init__(self, name, criterion):
@@ -144,11 +145,6 @@ class Segmenter(Model):
 
     def loss(self, net):
         return sum(self.criterion()(logits, tensors(self.labels)) for logits in self.forward(net))
-
-    def export(self, net, prefix):
-        """As PaddleSeg exports by default, for images of any size."""
-        specs = [paddle.static.InputSpec([None, 3, None, None], "float32")]
-        paddle.jit.save(paddle.jit.to_static(net, input_spec=specs), prefix)
 
 
 def architectures():
