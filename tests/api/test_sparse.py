@@ -178,6 +178,13 @@ def test_a_layer_may_hold_a_sparse_tensor():
         np.testing.assert_allclose(layer(x).numpy(), (layer.edges.to_dense() @ x).numpy())
 
 
+def test_an_export_holds_the_sparse_tensor_that_it_reads(tmp_path):
+    edges, x = thinned(3, 3), thinned(3, 2, share=1)
+    stored, specs = edges.to_sparse_coo(2), [paddle.static.InputSpec([3, 2], "float64")]
+    paddle.jit.save(lambda x: sparse.matmul(stored, x), tmp_path / "model", specs)
+    np.testing.assert_allclose(paddle.jit.load(tmp_path / "model")(x).numpy(), (edges @ x).numpy())
+
+
 def test_gradients_may_be_given_and_asked_for():
     x = sparse.sparse_coo_tensor([[0, 2]], [1.0, 2], stop_gradient=False)
     for given in (paddle.to_tensor([3.0, 9, 5]), paddle.to_tensor([3.0, 9, 5]).to_sparse_coo(1)):
