@@ -7,6 +7,7 @@ A case is a function in `cases/<family>.py` whose name starts with `case_`. It t
 import importlib
 import inspect
 import pkgutil
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +34,20 @@ def outcome(function, *args, **named):
         return (
             "raises " + next(base for base in type(error).__mro__ if base.__module__ == "builtins").__name__
         )
+
+
+def with_warnings(function, *args, **named):
+    """Return a call's result, and how many warnings it gave."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        return function(*args, **named), len(caught)
+
+
+def parameters_of(function):
+    return [
+        [name, item.kind.name, repr(item.default) if not callable(item.default) else item.default.__name__]
+        for name, item in inspect.signature(function).parameters.items()
+    ]
 
 
 @dataclass

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+WIDE = {"dtype": "float64"}
+
 
 def leaves(paddle, make, *shapes, **bounds):
     """Return random float tensors that need gradients."""
@@ -12,13 +14,11 @@ def typed(paddle, values, dtype):
     return paddle.to_tensor(np.array(values, dtype))
 
 
-def with_gradients(paddle, results, *inputs):
-    """Return each result, and the gradients of a weighted sum of its elements."""
-    report = []
-    for result in results:
-        weights = np.cos(np.arange(np.prod(result.shape, dtype=int))).reshape(result.shape)
-        total = (result * paddle.to_tensor(weights).astype(result.dtype)).sum()
-        grads = paddle.grad([total], list(inputs), retain_graph=True, allow_unused=True)
-        pairs = zip(inputs, grads, strict=True)
-        report.append([result, [x.numpy() * 0 if grad is None else grad.numpy() for x, grad in pairs]])
-    return report
+def complex_leaves(paddle, make, *shapes):
+    arrays = [make(shape, **WIDE) + 1j * make(shape, **WIDE) for shape in shapes]
+    return [paddle.to_tensor(array, stop_gradient=False) for array in arrays]
+
+
+def joined(paddle, parts):
+    """One real tensor, since Paddle's backward needs a gradient for every result of a factoring."""
+    return paddle.concat([(paddle.as_real(part) if part.is_complex() else part).flatten() for part in parts])

@@ -1,11 +1,7 @@
 """The fused functions that Paddle runs only on a GPU, against their formulas."""
 
-import io
-import pickle
-
 import numpy as np
 import pytest
-from PIL import Image
 
 import yuloh
 from yuloh import incubate, nn
@@ -248,57 +244,3 @@ def test_hand_written_gradients_match_backward():
     table = yuloh.ones([2, 2])
     fused.embedding_grad_add_to_(labels, table, grad)
     assert_close(table, 1 + yuloh.stack([grad[1], grad[0] + grad[2]]))
-
-
-def test_inference_captures_a_layer():
-    layer, x = nn.Linear(2, 3), draw(4, 2)
-    expected = layer(x)
-    assert not incubate.jit.is_inference_mode(layer)
-    out = incubate.inference(layer)(x)
-    assert incubate.jit.is_inference_mode(layer) and out.stop_gradient
-    assert_close(out, expected)
-
-
-def test_offloading_copies():
-    moving, x, target = incubate.tensor.manipulation, draw(4), yuloh.zeros([3])
-    loader = moving.create_async_load()
-    copy, task = moving.async_reload(moving.async_offload(x, loader)[0], loader)
-    task.cpu_wait()
-    moving.async_offload_with_offset(x, target, 2, 1, 2, loader).wait()
-    x.zero_()
-    assert target.tolist() == [0, *copy[2:].tolist()] and copy.all()
-
-
-def test_an_average_resumes_from_its_state():
-    layer = nn.Linear(2, 1)
-    first, second = (incubate.ModelAverage(0.5, layer.parameters()) for _ in range(2))
-    layer(draw(1, 2)).backward()
-    first.step()
-    second.set_state_dict(pickle.loads(pickle.dumps(first.state_dict())))
-    before = layer.weight.clone()
-    layer.weight.set_value(before + 2)
-    second.step()
-    with second.apply():
-        assert_close(layer.weight, before + 1)
-    assert_close(layer.weight, before + 2)
-
-
-def test_a_jpeg_file_is_read_and_decoded(tmp_path):
-    ops, stream = yuloh.vision.ops, io.BytesIO()
-    Image.new("RGB", (5, 4), (200, 30, 90)).save(stream, "JPEG", quality=100)
-    (tmp_path / "a.jpg").write_bytes(stream.getvalue())
-    data = ops.read_file(tmp_path / "a.jpg")
-    assert ops.decode_jpeg(data, "gray").shape == [1, 4, 5]
-    np.testing.assert_allclose(ops.decode_jpeg(data).numpy()[:, 0, 0], [200, 30, 90], atol=2)
-    with pytest.raises(ValueError, match="not a whole JPEG"):
-        ops.decode_jpeg(data[:100])
-
-
-def test_arguments_that_cannot_be_honoured_are_refused():
-    layer, x = yuloh.incubate.nn.FusedMultiHeadAttention(8, 2), yuloh.ones([1, 3, 8])
-    assert layer(x, x, x).shape == [1, 3, 8]
-    with pytest.raises(NotImplementedError, match="keys and values from query"):
-        layer(x, x * 2, x)
-    average = yuloh.incubate.ModelAverage(0.15, layer.parameters())
-    with pytest.raises(NotImplementedError, match="no_grad_set"):
-        average.minimize(x.sum(), no_grad_set={layer.qkv_weight})

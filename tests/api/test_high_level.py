@@ -1,6 +1,7 @@
 """What Paddle cannot judge of Model, its reports and the model zoo."""
 
 import itertools
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import yuloh as paddle
 from tests.api.cases.high_level import dataset, prepared
+from yuloh import nn
 from yuloh._engine.ops.sampling import Make
 from yuloh.hapi import _progress
 
@@ -94,3 +96,26 @@ def test_a_report_leaves_the_network_as_it_was(report):
 
 def test_flops_counts_a_lone_layer():
     assert paddle.flops(paddle.nn.Linear(2, 3), [4, 2]) == 24
+
+
+def test_dashboards_get_each_batch_and_evaluation(monkeypatch):
+    scalars, logged, closed = [], [], []
+    writer = SimpleNamespace(
+        add_scalar=lambda tag, step, value: scalars.append((tag, step)), close=lambda: closed.append(1)
+    )
+    run = SimpleNamespace(log=logged.append, finish=lambda: closed.append(2))
+    monkeypatch.setitem(sys.modules, "visualdl", SimpleNamespace(LogWriter=lambda _: writer))
+    monkeypatch.setitem(sys.modules, "wandb", SimpleNamespace(run=None, init=lambda **_: run))
+    model, data = (
+        paddle.Model(nn.Linear(2, 1)),
+        paddle.io.TensorDataset([paddle.ones([2, 2]), paddle.ones([2, 1])]),
+    )
+    model.prepare(paddle.optimizer.SGD(0.1, model.parameters()), nn.MSELoss())
+    model.fit(
+        data,
+        data,
+        verbose=0,
+        callbacks=[paddle.callbacks.VisualDL("unused"), paddle.callbacks.WandbCallback()],
+    )
+    assert scalars == [("train/loss", 0), ("train/loss", 1), ("eval/loss", 0)] and closed == [1, 2]
+    assert [sorted(entry) for entry in logged[1:]] == [["train/loss", "train/step"], ["epoch", "eval/loss"]]

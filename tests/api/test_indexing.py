@@ -1,4 +1,4 @@
-"""Random indices against NumPy, on every path, and the errors that Paddle does not give."""
+"""Random indices against NumPy, with and without gradients, and the errors that Paddle does not give."""
 
 import numpy as np
 import pytest

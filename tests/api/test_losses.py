@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.api.training import differentiated
+from tests.api.gradients import differentiated
 from yuloh import nn
 from yuloh._engine.ops.sampling import Make
 from yuloh.nn import functional as F

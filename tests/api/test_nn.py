@@ -208,3 +208,10 @@ def test_a_sublayers_hook_edits_the_whole_state_dict():
     assert [*net.state_dict()] == ["0.weight", "0.bias", "1.0.weight", "2.weight"]
     assert "1.0.bias" in net.state_dict(use_hook=False)
     assert seen == [["0.weight", "0.bias", "1.0.weight", "1.0.bias"]]
+
+
+def test_old_and_new_keywords_both_work():
+    x, layers = paddle.ones([1, 1, 2, 2]), nn.Sequential()
+    assert nn.Dropout(0.0)(x=x).equal_all(nn.Dropout(0.0)(input=x))
+    assert len(layers.append(module=nn.ReLU()).append(sublayer=nn.ReLU()).extend(sublayers=[nn.ReLU()])) == 3
+    assert F.interpolate(input=x, size=[3, 3]).shape == [1, 1, 3, 3]

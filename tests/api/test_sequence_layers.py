@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.api.training import differentiated, flat, seeded
+from tests.api.gradients import differentiated, flat
+from tests.api.layers import seeded
 from yuloh import nn
 from yuloh._engine.ops.sampling import Make
 from yuloh.nn import functional as F
@@ -121,3 +122,17 @@ def test_attention_weights_are_dropped_only_in_training(make):
     weights = layer(x)[1].numpy()
     assert 0.3 < (dropped == 0).mean() < 0.7
     assert_close(dropped, 2 * weights * (dropped != 0))
+
+
+def test_sparse_and_packed_attention_match_the_dense_form():
+    x = paddle.randn([1, 1, 3, 4])
+    offsets, columns = (
+        paddle.to_tensor([[[0, 1, 3, 6]]], "int32"),
+        paddle.to_tensor([[[0, 0, 1, 0, 1, 2]]], "int32"),
+    )
+    rows, bounds = x.transpose([0, 2, 1, 3]), paddle.to_tensor([0, 3], "int32")
+    with nn.attention.sdpa_kernel(nn.attention.SDPBackend.MATH):
+        expected = F.scaled_dot_product_attention(rows, rows, rows, is_causal=True).numpy().ravel()
+    packed, _ = F.flash_attention_v3_varlen(*[rows[0]] * 3, bounds, bounds, 3, 3, causal=True)
+    for out in (F.sparse_attention(x, x, x, offsets, columns, paddle.ones([1, 3])), packed):
+        np.testing.assert_allclose(out.numpy().ravel(), expected, atol=1e-5)

@@ -1,4 +1,4 @@
-"""The public names as a whole: their parameters, docstrings and stubs, and the errors for those we lack."""
+"""The public names as a whole: their parameters and stubs, and the errors for those we lack."""
 
 import importlib
 import subprocess

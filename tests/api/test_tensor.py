@@ -135,11 +135,3 @@ def test_distributions(draw, distribution):
     drawn = draw(paddle.zeros([4000])).numpy()
     points = distribution.ppf([0.1, 0.3, 0.5, 0.7, 0.9])
     np.testing.assert_allclose((drawn[:, None] <= points).mean(0), distribution.cdf(points), atol=0.03)
-
-
-def test_version_and_deprecation_checks():
-    paddle.utils.require_version("2.6", "3.3.1")
-    with pytest.raises(RuntimeError, match=r"follows 3\.3\.1"):
-        paddle.utils.require_version("2.0", "3.3")
-    with pytest.warns(DeprecationWarning, match="since 2.0. Use new."):
-        assert paddle.utils.deprecated("new", "2.0", level=1)(abs)(-1) == 1

@@ -31,13 +31,3 @@ def test_a_cleared_tensor_cannot_be_read_but_backward_keeps_its_own():
     y.set_value(x)
     x._clear()
     assert y.tolist() == x.copy_(y).tolist() == [1, 2]
-
-
-def test_the_handle_on_a_tensors_elements_is_saved_as_the_tensor(tmp_path):
-    paddle.save(paddle.ones([2]).get_tensor(), path := str(tmp_path / "one.pdtensor"))
-    assert paddle.load(path).tolist() == [1, 1]
-
-
-def test_async_save_is_complete_on_return(tmp_path):
-    paddle.async_save({"x": paddle.ones([2])}, path := str(tmp_path / "state.pdparams"))
-    assert paddle.load(path)["x"].tolist() == [1, 1]

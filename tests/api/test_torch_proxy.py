@@ -1,9 +1,8 @@
 """`enable_compat`, in a process of its own, beside a stand-in for PyTorch."""
 
-import subprocess
-import sys
+from tests.support.hosts import output
 
-PROGRAM = """if True:
+PROGRAM = """
     import yuloh as paddle
     import torch as real
 
@@ -32,6 +31,4 @@ def test_torch_is_yuloh_only_where_asked(tmp_path):
     (tmp_path / "torch.py").write_text("")
     for name in ("blocked", "scoped"):
         (tmp_path / f"{name}.py").write_text("import torch\ndef later():\n import torch\n return torch\n")
-    subprocess.run(
-        [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{PROGRAM}"], check=True
-    )
+    output(PROGRAM, cwd=tmp_path)

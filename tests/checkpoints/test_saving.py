@@ -118,3 +118,13 @@ def test_a_random_state_of_paddles_starts_other_numbers_than_its_seed_did(tmp_pa
     resumed = yuloh.rand([3]).tolist()
     yuloh.seed(7)
     assert state.current_seed() == 7 and resumed != yuloh.rand([3]).tolist()
+
+
+def test_the_handle_on_a_tensors_elements_is_saved_as_the_tensor(tmp_path):
+    yuloh.save(yuloh.ones([2]).get_tensor(), path := str(tmp_path / "one.pdtensor"))
+    assert yuloh.load(path).tolist() == [1, 1]
+
+
+def test_async_save_is_complete_on_return(tmp_path):
+    yuloh.async_save({"x": yuloh.ones([2])}, path := str(tmp_path / "state.pdparams"))
+    assert yuloh.load(path)["x"].tolist() == [1, 1]

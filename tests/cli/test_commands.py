@@ -14,11 +14,8 @@ X = np.arange(8, dtype=np.float32).reshape(2, 4)
 
 
 @pytest.fixture
-def yuloh(tmp_path, monkeypatch, capsys):
+def yuloh(folder, capsys):
     """Run a command line in a folder that holds x.npy and the model `linear`, and return what it prints."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("YULOH_DEBUG", raising=False)
-    models.linear(tmp_path / "linear")
     np.save("x.npy", X)
 
     def run(line, status=0):
@@ -38,7 +35,9 @@ def test_version(yuloh):
     assert yuloh("--version").startswith(f"yuloh {metadata.version('yuloh')} ")
 
 
-@pytest.mark.parametrize("command", ["run", "inspect", "bench", "exec", "alias"])
+@pytest.mark.parametrize(
+    "command", ["run", "inspect", "bench", "convert", "export", "sdk", "exec", "launch", "alias", "doctor"]
+)
 def test_help(yuloh, command):
     assert command in yuloh("--help")
     assert yuloh(f"{command} --help").startswith(f"usage: yuloh {command}")

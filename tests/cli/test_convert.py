@@ -5,20 +5,14 @@ import numpy as np
 import pytest
 
 from tests.formats.written import graph_of
-from tests.inference import models
 from yuloh._cli import main
 from yuloh._engine import formats
 from yuloh._engine.ir import Builder, TensorType, ops
 from yuloh._engine.runtime import Session
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 X = np.arange(8, dtype=np.float32).reshape(2, 4)
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("YULOH_DEBUG", raising=False)
-    models.linear(tmp_path / "linear")
 
 
 def result_of(path):

@@ -1,3 +1,5 @@
+"""The counts that `yuloh inspect` prints."""
+
 import numpy as np
 import pytest
 

@@ -21,10 +21,7 @@ X = np.random.RandomState(0).standard_normal((300, 4)).astype(np.float32)
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("YULOH_DEBUG", raising=False)
-    models.linear(tmp_path / "linear")
+def samples(folder):
     Path("samples").mkdir()
 
 

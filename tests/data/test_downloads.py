@@ -7,7 +7,6 @@ import json
 import os
 import subprocess
 import sys
-import tarfile
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ import pytest
 
 import yuloh as paddle
 from tests.support import vision_files
+from tests.support.archives import tarred
 from yuloh.utils import download
 from yuloh.vision.models import _pretrained
 
@@ -62,17 +62,6 @@ def md5(data):
     return hashlib.md5(data).hexdigest()
 
 
-def tarred(files):
-    with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w") as archive:
-        for name, data in files.items():
-            member = tarfile.TarInfo(name)
-            if data is None:
-                member.type, member.linkname = tarfile.SYMTYPE, ".."
-            member.size = len(data or b"")
-            archive.addfile(member, io.BytesIO(data or b""))
-    return stream.getvalue()
-
-
 def saved(state):
     paddle.save(state, stream := io.BytesIO())
     return stream.getvalue()
@@ -112,9 +101,7 @@ def test_pretrained_weights(server, monkeypatch):
     }
 
 
-def test_a_dataset(server, tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
+def test_a_dataset(server, dataset_cache, tmp_path, monkeypatch):
     mnist = paddle.vision.datasets.MNIST
     monkeypatch.setattr(mnist, "URL_PREFIX", f"{server.url}/")
     with pytest.raises(FileNotFoundError, match=r"download failed.*404.*image_path"):

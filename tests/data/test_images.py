@@ -1,5 +1,6 @@
 """What Paddle cannot judge in vision: life without OpenCV, its own faults, and missing files."""
 
+import io
 import pickle
 from pathlib import Path
 
@@ -89,15 +90,12 @@ def test_gradients_flow_through_tensor_transforms():
     np.testing.assert_allclose(x.grad.numpy(), 0.5)
 
 
-def test_readers_look_in_the_cache_and_say_what_is_missing(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
-    cache = tmp_path / ".cache/paddle/dataset"
+def test_readers_look_in_the_cache_and_say_what_is_missing(dataset_cache):
     with pytest.raises(FileNotFoundError, match=r"t10k-images.* and t10k-labels.*dataset.mnist.*image_path"):
         datasets.MNIST(mode="test", download=False)
     with pytest.raises(FileNotFoundError, match=r"102flowers\.tgz"):
         datasets.Flowers(download=False)
-    vision_files.mnist(cache / "mnist", "t10k")
+    vision_files.mnist(dataset_cache / "mnist", "t10k")
     assert len(datasets.MNIST(mode="test", download=False)) == 100
 
 
@@ -120,3 +118,14 @@ def test_is_valid_file_chooses_the_files(tmp_path):
         root, lambda path: Path(path).read_text(), is_valid_file=lambda path: "notes" in path
     )
     assert list(dataset) == [("not an image", 0)]
+
+
+def test_a_jpeg_file_is_read_and_decoded(tmp_path):
+    ops, stream = yuloh.vision.ops, io.BytesIO()
+    Image.new("RGB", (5, 4), (200, 30, 90)).save(stream, "JPEG", quality=100)
+    (tmp_path / "a.jpg").write_bytes(stream.getvalue())
+    data = ops.read_file(tmp_path / "a.jpg")
+    assert ops.decode_jpeg(data, "gray").shape == [1, 4, 5]
+    np.testing.assert_allclose(ops.decode_jpeg(data).numpy()[:, 0, 0], [200, 30, 90], atol=2)
+    with pytest.raises(ValueError, match="not a whole JPEG"):
+        ops.decode_jpeg(data[:100])

@@ -104,3 +104,12 @@ def test_a_state_that_does_not_fit_changes_nothing(executor, tmp_path):
     executor.run(feed=FEED)
     program.set_state_dict(paddle.load(str(tmp_path / "state.pdparams")))
     assert_array_equal(program.state_dict()["fc_0.w_0"], before["fc_0.w_0"])
+
+
+def test_a_scopes_tensor_is_saved(executor, tmp_path):
+    stored = static.Scope().var("weight").get_tensor()
+    stored.set(np.arange(3.0), paddle.CPUPlace())
+    paddle.save(stored, tmp_path / "weight")
+    assert np.array(paddle.load(tmp_path / "weight")).tolist() == [0, 1, 2]
+    paddle.disable_static()
+    assert paddle.load(tmp_path / "weight").tolist() == [0, 1, 2]

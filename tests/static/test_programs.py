@@ -223,3 +223,20 @@ def test_a_device_guard_leaves_ops_to_the_executor(executor, name):
     assert_array_equal(executor.run(feed={"x": X}, fetch_list=[doubled])[0], X * 2)
     with pytest.raises(ValueError, match="the device must be"), static.device_guard(f"{name}:"):
         pass
+
+
+def test_a_program_accumulates_its_metrics(executor):
+    chances, labels = static.data("chances", [-1, 1]), static.data("labels", [-1, 1], "int64")
+    total, recent, _ = static.auc(chances, labels, num_thresholds=10, slide_steps=2)
+    sums = static.ctr_metric_bundle(chances, labels)
+    executor.run(static.default_startup_program())
+    found = [
+        executor.run(
+            feed={"chances": np.float32(pair)[:, None], "labels": np.array([[0], [1]])},
+            fetch_list=[total, recent, *sums],
+        )
+        for pair in ([0.15, 0.95], [0.85, 0.25], [0.35, 0.35])
+    ]
+    assert_allclose([run[:2] for run in found], [[1, 1], [3 / 4, 3 / 4], [5.5 / 9, 0.5 / 4]])
+    assert_allclose(np.ravel(found[0][2:]), [0.025, 0.2, 1.1, 1.258545, 1, 2], 1e-5)
+    assert found[2][-1] == 6

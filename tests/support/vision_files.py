@@ -4,11 +4,12 @@ import gzip
 import io
 import pickle
 import struct
-import tarfile
 
 import numpy as np
 import scipy.io
 from PIL import Image
+
+from tests.support.archives import write_archive
 
 
 def pixels(*shape, seed=0):
@@ -19,15 +20,6 @@ def _encoded(array, format):
     stream = io.BytesIO()
     Image.fromarray(array).save(stream, format)
     return stream.getvalue()
-
-
-def _archive(path, members, mode="w:gz"):
-    with tarfile.open(path, mode) as archive:
-        for name, contents in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(contents)
-            archive.addfile(info, io.BytesIO(contents))
-    return str(path)
 
 
 def mnist(folder, prefix="train"):
@@ -43,14 +35,14 @@ def cifar(folder, names, labels_key):
         f"cifar/{name}": pickle.dumps({b"data": pixels(2, 3072, seed=n), labels_key: [2 * n, 2 * n + 1]}, 2)
         for n, name in enumerate(names)
     }
-    return _archive(folder / "cifar.tar.gz", batches)
+    return write_archive(folder / "cifar.tar.gz", batches)
 
 
 def flowers(folder):
     images = {f"jpg/image_{n:05}.jpg": _encoded(pixels(3, 4, 3, seed=n), "PNG") for n in range(1, 7)}
     scipy.io.savemat(folder / "labels.mat", {"labels": np.arange(11, 17, dtype="uint8")[None]})
     scipy.io.savemat(folder / "sets.mat", {"trnid": [[2]], "valid": [[5, 1]], "tstid": [[3, 6, 4]]})
-    return _archive(folder / "flowers.tgz", images), str(folder / "labels.mat"), str(folder / "sets.mat")
+    return write_archive(folder / "flowers.tgz", images), str(folder / "labels.mat"), str(folder / "sets.mat")
 
 
 def voc(folder):
@@ -60,7 +52,7 @@ def voc(folder):
     for n, name in enumerate("abc"):
         members[f"{root}/JPEGImages/{name}.jpg"] = _encoded(pixels(3, 4, 3, seed=n), "PNG")
         members[f"{root}/SegmentationClass/{name}.png"] = _encoded(pixels(3, 4, seed=n), "PNG")
-    return _archive(folder / "voc.tar", members, "w")
+    return write_archive(folder / "voc.tar", members, "w")
 
 
 def class_folders(folder):

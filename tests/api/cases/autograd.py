@@ -228,3 +228,17 @@ def case_recompute(paddle, make):
     outputs = paddle.distributed.fleet.utils.recompute(block, x * 2, scale=2)
     (outputs[0] * outputs[1] * w).backward()
     return outputs, x.grad, w.grad
+
+
+def case_graph_nodes(paddle, make):
+    x = leaf(paddle, make([2, 2]))
+    node = (x.exp() @ x.detach()).grad_fn
+    first, second = node.next_functions
+    return (
+        node.name(),
+        first.name(),
+        second,
+        first.next_functions[0].name(),
+        x.grad_fn.name(),
+        x.detach().grad_fn,
+    )

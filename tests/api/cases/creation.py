@@ -164,3 +164,9 @@ def case_random_certainties(paddle, make):
     made += [paddle.bernoulli(to([0.5]), 1.0), paddle.multinomial(to([0.0, 2.0]), 2, True)]
     made += [paddle.zeros([2]).normal_(4, 0), paddle.zeros([2]).random_(2, 3), paddle.randperm(5).sort()]
     return made, [outcome(paddle.randint, *bounds) for bounds in ([0], [2, 1], [2, [3]])]
+
+
+def case_initial_seed(paddle, make):
+    paddle.seed(41)
+    paddle.rand([2])
+    return paddle.random.initial_seed()

@@ -1,17 +1,6 @@
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, with_gradients
-
-WIDE = {"dtype": "float64"}
-
-
-def complex_leaves(paddle, make, *shapes):
-    arrays = [make(shape, **WIDE) + 1j * make(shape, **WIDE) for shape in shapes]
-    return [paddle.to_tensor(array, stop_gradient=False) for array in arrays]
-
-
-def joined(paddle, parts):
-    """One real tensor, since Paddle's backward needs a gradient for every result of a factoring."""
-    return paddle.concat([(paddle.as_real(part) if part.is_complex() else part).flatten() for part in parts])
+from tests.api.gradients import with_gradients
+from tests.api.operands import WIDE, complex_leaves, joined, leaves
 
 
 def case_qr(paddle, make):

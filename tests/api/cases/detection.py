@@ -3,7 +3,8 @@
 import numpy as np
 
 from tests.api.catalog import outcome
-from tests.api.nn_support import differentiate, exercise, layout
+from tests.api.gradients import differentiate
+from tests.api.layers import exercise, layout
 from yuloh._engine.ops.boxes import sample_boxes
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 
-from tests.api.catalog import outcome, tolerance
-from tests.api.operands import leaves, with_gradients
-from tests.api.training import parameters_of
+from tests.api.catalog import outcome, parameters_of, tolerance
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves
 
 ROUNDING = "Paddle takes differences of log gammas in float32"
 

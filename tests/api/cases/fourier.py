@@ -1,8 +1,8 @@
 import itertools
 
-from tests.api.cases.decompositions import WIDE, complex_leaves, joined
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import WIDE, complex_leaves, joined, leaves
 
 
 def case_transforms(paddle, make):

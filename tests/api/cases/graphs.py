@@ -1,6 +1,6 @@
-from tests.api.catalog import outcome
-from tests.api.operands import leaves, typed, with_gradients
-from tests.api.training import parameters_of
+from tests.api.catalog import outcome, parameters_of
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves, typed
 
 REDUCTIONS = ("sum", "mean", "max", "min")
 

@@ -6,8 +6,8 @@ import tempfile
 from types import SimpleNamespace
 from unittest import mock
 
-from tests.api.catalog import outcome
-from tests.api.training import parameters_of, seeded
+from tests.api.catalog import outcome, parameters_of
+from tests.api.layers import seeded
 
 CALLBACKS = ("ProgBarLogger", "ModelCheckpoint", "LRScheduler", "EarlyStopping", "ReduceLROnPlateau")
 

@@ -1,7 +1,7 @@
 """The parts of incubate that Paddle runs on a CPU."""
 
 from tests.api.catalog import outcome
-from tests.api.nn_support import layout
+from tests.api.layers import layout
 
 
 def case_layer_layouts(paddle, make):

@@ -1,9 +1,8 @@
 import numpy as np
 
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, with_gradients
-
-WIDE = {"dtype": "float64"}
+from tests.api.gradients import with_gradients
+from tests.api.operands import WIDE, leaves
 
 
 def case_products(paddle, make):

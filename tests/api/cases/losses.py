@@ -1,7 +1,8 @@
 import numpy as np
 
-from tests.api.catalog import outcome
-from tests.api.training import differentiated, gradients_of, keys_and_names, parameters_of, seeded
+from tests.api.catalog import outcome, parameters_of
+from tests.api.gradients import differentiated, gradients_of
+from tests.api.layers import layout, seeded
 
 REDUCTIONS = ("mean", "sum", "none")
 
@@ -203,8 +204,8 @@ def case_hsigmoid(paddle, make):
     x, y = make([3, 2]), make.values([0, 5, 3], "int64")
     path = make.values([[0, 1, -1], [0, 2, 3], [0, -1, -1]], "int64")
     return [
-        keys_and_names(default),
-        keys_and_names(custom),
+        layout(default),
+        layout(custom),
         differentiated(paddle, make, seeded(default, make), x, y),
         differentiated(paddle, make, seeded(custom, make), x, y, path, make.integers([3, 3], 0, 2)),
     ]
@@ -219,7 +220,7 @@ def case_adaptive_softmax(paddle, make):
     result = differentiated(paddle, make, layer, x, make.values([0, 6, 2, 1, 4], "int64"))
     x = paddle.to_tensor(x)
     return (
-        keys_and_names(layer),
+        layout(layer),
         result,
         gradients_of(tails),
         layer.log_prob(x),

@@ -1,5 +1,6 @@
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves
 
 
 def case_shapes(paddle, make):

@@ -1,7 +1,8 @@
 import numpy as np
 
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, typed, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves, typed
 
 
 def case_one_operand(paddle, make):

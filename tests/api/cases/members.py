@@ -163,8 +163,21 @@ def case_print_options(paddle, make):
     return texts
 
 
-def case_nests(paddle, make):
-    utils, nest = paddle.utils, {"b": 1, "a": [2, (3,)]}
-    mapped = utils.map_structure(lambda x, y: x + y, nest, nest)
-    refused = [outcome(utils.try_import, "not_installed"), outcome(utils.require_version, "x")]
-    return utils.flatten(nest), mapped, utils.pack_sequence_as(nest, [7, 8, 9]), refused
+def case_places(paddle, make):
+    kinds = ("cpu", "gpu", "cuda_pinned", "xpu", "xpu_pinned", "ipu", "custom")
+    place = paddle.CPUPlace()
+    return [getattr(place, f"is_{kind}_place")() for kind in kinds], place.gpu_device_id()
+
+
+def case_memory(paddle, make):
+    x = paddle.to_tensor(make([2, 3]))
+    row, other = x[1], x + 1
+    results = [row.offset, row._offset(), row._holder_size(), x.layout, x._place_str, x._inplace_version()]
+    results += [x.type == paddle.base.core.VarDesc.VarType.DENSE_TENSOR, x.grad_, x[0, 0].abs().__nonzero__()]
+    x._bump_inplace_version()
+    results.append(x._inplace_version())
+    x._clear_data()
+    results += [x._is_initialized(), list(x.shape), row]
+    other._share_buffer_to(x)
+    other._clear()
+    return results, x._is_initialized(), x, other._is_initialized(), list(other.shape)

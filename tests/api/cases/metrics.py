@@ -1,7 +1,6 @@
 import numpy as np
 
-from tests.api.catalog import outcome
-from tests.api.training import parameters_of
+from tests.api.catalog import outcome, parameters_of
 
 
 def case_signatures(paddle, make):

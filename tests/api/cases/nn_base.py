@@ -6,8 +6,9 @@ import pickle
 
 import numpy as np
 
-from tests.api.catalog import outcome
-from tests.api.nn_support import differentiate, exercise, fill, layout, with_warnings
+from tests.api.catalog import outcome, with_warnings
+from tests.api.gradients import differentiate
+from tests.api.layers import exercise, fill, layout
 
 
 def network(paddle):

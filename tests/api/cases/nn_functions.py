@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.api.catalog import outcome
-from tests.api.nn_support import differentiate
+from tests.api.gradients import differentiate
 
 
 def case_activations(paddle, make):

@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 
 from tests.api.catalog import outcome, tolerance
-from tests.api.nn_support import exercise, fill, layout
+from tests.api.layers import exercise, fill, layout
 
 
 def case_activations(paddle, make):
@@ -233,3 +233,9 @@ def case_signatures(paddle, make):
                 parameters = inspect.signature(item).parameters.values()
                 found[name] = " ".join(str(one.replace(annotation=one.empty)) for one in parameters)
     return found
+
+
+def case_padding_set_later(paddle, make):
+    table = paddle.nn.Embedding(3, 2, weight_attr=paddle.nn.initializer.Assign(make([3, 2])))
+    table.padding_idx = 1
+    return table.padding_idx, table(paddle.to_tensor([0, 1])), table.weight

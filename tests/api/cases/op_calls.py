@@ -1,7 +1,8 @@
 """Calls of `_C_ops` that differ from the ops in model files."""
 
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, typed, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves, typed
 
 
 def case_results_kept_for_backward(paddle, make):

@@ -3,7 +3,8 @@ import operator
 import numpy as np
 
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, typed, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves, typed
 
 ARITHMETIC = [operator.add, operator.sub, operator.mul, operator.truediv, operator.floordiv, operator.mod]
 COMPARISONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]

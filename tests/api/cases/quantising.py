@@ -2,8 +2,7 @@ import importlib
 
 import numpy as np
 
-from tests.api.catalog import outcome
-from tests.api.training import parameters_of
+from tests.api.catalog import outcome, parameters_of
 
 
 def _network(paddle, make):

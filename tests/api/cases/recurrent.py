@@ -1,5 +1,6 @@
-from tests.api.catalog import outcome
-from tests.api.training import differentiated, keys_and_names, parameters_of, seeded
+from tests.api.catalog import outcome, parameters_of
+from tests.api.gradients import differentiated
+from tests.api.layers import layout, seeded
 
 
 def case_signatures(paddle, make):
@@ -19,7 +20,7 @@ def case_names(paddle, make):
         nn.GRUCell(2, 3, bias_ih_attr=False, weight_hh_attr=paddle.ParamAttr("mine")),
     ]
     return [
-        [layer.full_name(), keys_and_names(layer), [one.name for one in layer.parameters()], repr(layer)]
+        [layer.full_name(), layout(layer), [one.name for one in layer.parameters()], repr(layer)]
         for layer in layers
     ]
 

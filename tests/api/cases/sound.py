@@ -1,7 +1,8 @@
 import tempfile
 
 from tests.api.catalog import outcome, tolerance
-from tests.api.operands import leaves, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves
 
 WINDOWS = [
     *("hamming", "hann", "bartlett", "nuttall", "triang", "bohman", "blackman", "cosine", "tukey", "taylor"),

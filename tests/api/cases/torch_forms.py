@@ -1,7 +1,8 @@
 import numpy as np
 
 from tests.api.catalog import outcome
-from tests.api.operands import leaves, with_gradients
+from tests.api.gradients import with_gradients
+from tests.api.operands import leaves
 
 
 def case_pytorchs_order_of_arguments(paddle, make):
@@ -94,34 +95,6 @@ def case_attention(paddle, make):
         layer(batch_first=True)(x, x, x, need_weights=False, is_causal=True),
         layer()(x[:, 0], memory[:, 0], memory[:, 0], hidden[0]),
     ]
-
-
-def case_graph_nodes(paddle, make):
-    (x,) = leaves(paddle, make, [2, 2])
-    node = (x.exp() @ x.detach()).grad_fn
-    first, second = node.next_functions
-    return (
-        node.name(),
-        first.name(),
-        second,
-        first.next_functions[0].name(),
-        x.grad_fn.name(),
-        x.detach().grad_fn,
-    )
-
-
-def case_memory(paddle, make):
-    x = paddle.to_tensor(make([2, 3]))
-    row, other = x[1], x + 1
-    results = [row.offset, row._offset(), row._holder_size(), x.layout, x._place_str, x._inplace_version()]
-    results += [x.type == paddle.base.core.VarDesc.VarType.DENSE_TENSOR, x.grad_, x[0, 0].abs().__nonzero__()]
-    x._bump_inplace_version()
-    results.append(x._inplace_version())
-    x._clear_data()
-    results += [x._is_initialized(), list(x.shape), row]
-    other._share_buffer_to(x)
-    other._clear()
-    return results, x._is_initialized(), x, other._is_initialized(), list(other.shape)
 
 
 def case_small_names(paddle, make):

@@ -1,5 +1,6 @@
-from tests.api.catalog import outcome, tolerance
-from tests.api.training import differentiated, keys_and_names, parameters_of, seeded
+from tests.api.catalog import outcome, parameters_of, tolerance
+from tests.api.gradients import differentiated
+from tests.api.layers import layout, seeded
 
 
 def without_key_biases(layer, make):
@@ -28,7 +29,7 @@ def case_names(paddle, make):
         4, 2, 6, bias_attr=[False, True, False], weight_attr=named(learning_rate=2.0)
     )
     rates = [parameter.optimize_attr["learning_rate"] for parameter in layer.parameters()]
-    return keys_and_names(whole), repr(whole), keys_and_names(layer), rates
+    return layout(whole), repr(whole), layout(layer), rates
 
 
 def case_attention(paddle, make):

@@ -4,8 +4,8 @@ import hashlib
 
 import numpy as np
 
-from tests.api.catalog import outcome, tolerance
-from tests.api.training import flat, parameters_of
+from tests.api.catalog import outcome, parameters_of, tolerance
+from tests.api.gradients import flat
 
 deep = tolerance(1e-4, "rounding adds up over dozens of layers")
 
