@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.deploy.exported import export, published
+from tests.deploy.exported import export
 from tests.deploy.packages import PROGRAMS, run_bare
 from tests.inference import models
+from tests.models.published import published
 from yuloh import jit, nn, static
 from yuloh._engine.kernels.cpu.target import host
 

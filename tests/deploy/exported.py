@@ -4,10 +4,7 @@ import contextlib
 import io
 from pathlib import Path
 
-import pytest
-
 from tests.deploy.packages import Package
-from tests.models.cases import model_files
 from yuloh._cli import main
 
 
@@ -25,13 +22,6 @@ def export(files, folder, *shapes, target=None):
         if main(words):
             raise Refused(complaint.getvalue())
     return Package(Path(folder))
-
-
-def published(name):
-    try:
-        return model_files(name)
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
 
 
 def create(pd, threads=1, **settings):

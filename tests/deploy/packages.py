@@ -47,6 +47,12 @@ class Package:
         """Compile and link a C99 or C++11 program, and return its path."""
         return _link(self, source, flags)
 
+    def build_host(self, program):
+        """Compile the program that loads the library with dlopen, and return its path."""
+        source, include = PROGRAMS / "host.c", self.folder / "include"
+        run("cc", "-std=c99", *WARNINGS, "-I", include, source, "-pthread", "-ldl", "-o", program)
+        return program
+
 
 _objects = {}
 

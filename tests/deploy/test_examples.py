@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from tests.deploy.packages import EXAMPLES, Package, run, run_bare
-from tests.models.cases import CASES, RECORDS, model_files
+from tests.models.cases import CASES, RECORDS
+from tests.models.published import published
 from tests.models.summary import assert_matches
 from tests.support.records import read_records
 
@@ -20,10 +21,7 @@ LINEAR_REPORT = "y has shape 2 3\nIts largest value is at 2\n"
 # One test makes all the builds, so that a model's kernels are compiled once however tests are shared out.
 def test_examples_match_paddle_on_ppocr(package_for, tmp_path):
     case = next(case for case in CASES if case.id == "ppocr_v4_rec-1x3x48x203")
-    try:
-        files = model_files(case.model)
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
+    files = published(case.model)
     record, shape = read_records(RECORDS)[case.id], ",".join(map(str, case.shape))
     package = package_for(files, f"{record['input_name']}={shape}")
     case.make_input().tofile(tmp_path / "input.bin")

@@ -1,4 +1,4 @@
-"""What only a library with its model compiled in does, and the command that writes it."""
+"""What only a library with its model compiled in does."""
 
 import os
 import shutil
@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.deploy.exported import Refused, create, export
+from tests.deploy.exported import create, export
 from tests.deploy.interface import BAD_MODEL, INVALID_ARGUMENT, UNSUPPORTED, CallError, Interface
-from tests.deploy.packages import PROGRAMS, WARNINGS, run, run_bare
+from tests.deploy.packages import WARNINGS, run_bare
 from tests.inference import models
 from tests.support.compare import assert_same
 from yuloh import inference, nn
-from yuloh._cli import main
 from yuloh._engine.formats.program_writer import Operation, Variable
 from yuloh._engine.formats.weights import encode_params
 from yuloh.static import InputSpec
@@ -266,53 +265,4 @@ def test_an_idle_arena_is_given_back(pd):
 
 
 def test_a_host_may_fork_and_close_the_library(linear, linear_files, tmp_path):
-    run("cc", "-std=c99", "-I", linear.folder / "include", PROGRAMS / "host.c", "-pthread", "-ldl",
-        "-o", tmp_path / "host")  # fmt: skip
-    assert run_bare(tmp_path / "host", linear.library, *linear_files) == "done\n"
-
-
-# The command
-
-
-@pytest.mark.parametrize(
-    ("shapes", "target", "message"),
-    [
-        ([], None, r"input 'b' has the open shape \[-1\]. Add --shape b=SIZES"),
-        (["a=-1", "b=2"], None, "whole numbers"),
-        (["a=1,2", "b=2"], None, "2 sizes, but input 'a' has 1"),
-        (["c=2"], None, "no input named 'c'"),
-        (["a=1", "a=2", "a=3", "b=1", "b=2"], None, "'b' 2 shapes, but another input 3"),
-        (["a=2", "a=3", "b=2"], None, r"cannot run when b is float32\[2\]; a is float32\[3\]"),
-        (["a=1", f"b={2**62}"], None, "over 4 TiB"),
-        (["a=2", "b=2"], "riscv", "no target 'riscv'. The targets are native, x86-64, "),
-        (["a=2", "b=2"], "windows-aarch64", "no target"),
-    ],
-)
-def test_bad_arguments_write_nothing(tmp_path, shapes, target, message):
-    with pytest.raises(Refused, match=message):
-        export(models.sum_and_difference(tmp_path / "model"), tmp_path / "out", *shapes, target=target)
-    assert os.listdir(tmp_path) == ["model"]
-
-
-def test_an_op_that_cannot_be_compiled_is_named(tmp_path):
-    ops = [Operation("where_index", {"Condition": "x"}, {"Out": "y"}, {})]
-    files = models.save(tmp_path / "model", ops, [Variable("x", (3,))], ["x"], ["y"])
-    with pytest.raises(Refused, match=r"nonzero \(its sizes or attributes depend on the data\)"):
-        export(files, tmp_path / "out")
-    assert os.listdir(tmp_path) == ["model"]
-
-
-@pytest.mark.parametrize(
-    ("target", "package"), [("windows", "gcc-mingw-w64-x86-64"), ("native", "GCC or Clang")]
-)
-def test_a_missing_compiler_is_named_with_its_package(linear_files, tmp_path, monkeypatch, target, package):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv("CC", raising=False)
-    with pytest.raises(Refused, match=package):
-        export(linear_files, tmp_path / "out", (2, 4), target=target)
-
-
-@pytest.mark.parametrize(("to", "flag"), [("c", "--opset=13"), ("onnx", "--target=aarch64")])
-def test_the_other_formats_flags_are_refused(linear_files, tmp_path, capsys, to, flag):
-    assert main(["export", linear_files[0], "--to", to, flag, "-o", str(tmp_path / "out")]) == 1
-    assert f"{flag.partition('=')[0]} goes with" in capsys.readouterr().err
+    assert run_bare(linear.build_host(tmp_path / "host"), linear.library, *linear_files) == "done\n"

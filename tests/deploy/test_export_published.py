@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.deploy.exported import create, export, published
+from tests.deploy.exported import create, export
 from tests.deploy.interface import Interface
-from tests.models.cases import CASES, RECORDS
-from tests.models.summary import assert_matches
-from tests.support.records import read_records
+from tests.models.cases import CASES
+from tests.models.published import published
+from tests.models.runs import assert_recorded
 
 
 @pytest.mark.parametrize("name", ["ppocr_v4_det", "ppocr_v4_rec", "ppocr_v4_cls", "ocr_cls_int8"])
@@ -18,6 +18,4 @@ def test_library_matches_paddle_and_is_little_more_than_its_weights(name, tmp_pa
     for threads in (1, 2, 5):  # The last runs a table that was planned for more.
         with create(pd, threads, SetModel=files) as predictor:
             for case in cases:
-                summaries = read_records(RECORDS)[case.id]["outputs"]
-                for output, summary in zip(predictor.run(case.make_input()), summaries, strict=True):
-                    assert_matches(output, summary, case.tolerance, case.id, case.is_quantised)
+                assert_recorded(case, predictor.run(case.make_input()))

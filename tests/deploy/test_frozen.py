@@ -5,12 +5,12 @@ import pytest
 
 from tests.deploy.frozen import graph_of, run_frozen
 from tests.models.cases import EXPORTS
+from tests.models.runs import assert_runs, exported_graph
 from tests.ops.test_table import CASES, check_results
-from tests.support.compare import TOLERANCES, assert_same
+from tests.support.compare import assert_same
 from tests.support.records import read_records
 from yuloh._engine.base.errors import ExportError
 from yuloh._engine.eager import evaluate
-from yuloh._engine.formats import load_model_from_memory
 from yuloh._engine.ir import Builder, ops, type_of
 from yuloh._engine.ir.schema import using
 from yuloh._engine.kernels.elements import NATIVE_DTYPES
@@ -133,16 +133,13 @@ def test_every_op_without_a_kernel_is_named():
 )
 def test_control_flow_on_shapes_is_unrolled(name):
     record = read_records(EXPORTS)[name]
-    graph = load_model_from_memory(*(data.tobytes() for data in record["files"]))
-    for run in record["runs"]:
-        outputs = run_frozen(graph, [run["inputs"][port.name] for port in graph.inputs])
-        for got, expected in zip(outputs, run["outputs"], strict=True):
-            assert_same(got, expected, max(record["tolerance"], TOLERANCES.get(expected.dtype.name, 0)), name)
+    graph = exported_graph(record)
+    assert_runs(record, lambda inputs: run_frozen(graph, [inputs[port.name] for port in graph.inputs]))
 
 
 @pytest.mark.parametrize(("name", "op"), [("BranchesWithWeights", "if"), ("GreedyDecoder", "while")])
 def test_control_flow_on_data_is_named(name, op):
     record = read_records(EXPORTS)[name]
-    graph = load_model_from_memory(*(data.tobytes() for data in record["files"]))
+    graph = exported_graph(record)
     with pytest.raises(ExportError, match=rf"{op} \(its condition depends on the data\)"):
         run_frozen(graph, [record["runs"][0]["inputs"][port.name] for port in graph.inputs])

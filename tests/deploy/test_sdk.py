@@ -1,18 +1,15 @@
-"""What only the library that embeds Python does, and the command that writes it."""
+"""What only the library that embeds Python does."""
 
-import os
-import shutil
 import sys
 import sysconfig
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.deploy.interface import DTYPES, UNSUPPORTED, CallError, Interface
-from tests.deploy.packages import EXAMPLES, PROGRAMS, WARNINGS, Package, run, run_bare
+from tests.deploy.packages import EXAMPLES, PROGRAMS, WARNINGS, Package, run_bare
 from tests.inference import models
-from tests.models.cases import model_files
+from tests.models.published import published
 from yuloh._cli import main
 from yuloh._deploy.sdk import build
 from yuloh._engine.formats.program_writer import Operation, Variable
@@ -101,19 +98,14 @@ def test_a_profile_is_printed_when_the_predictor_is_destroyed(pd, linear_files, 
 
 
 def test_a_host_keeps_its_signals_locale_and_environment_and_may_fork(sdk, tmp_path):
-    run("cc", "-std=c99", *WARNINGS, "-I", sdk.folder / "include", PROGRAMS / "host.c", "-pthread", "-ldl",
-        "-o", tmp_path / "host")  # fmt: skip
     misleading = {"LC_ALL": "C.UTF-8", "PYTHONHOME": "/nowhere", "PYTHONPATH": str(tmp_path)}
     (tmp_path / "numpy.py").write_text("raise SystemExit('PYTHONPATH was read')")
     files = models.linear(tmp_path / "模型")
-    assert run_bare(tmp_path / "host", sdk.library, *files, **misleading) == "done\n"
+    assert run_bare(sdk.build_host(tmp_path / "host"), sdk.library, *files, **misleading) == "done\n"
 
 
 def test_a_host_may_exit_while_another_thread_compiles(sdk, tmp_path):
-    try:
-        files = model_files("ppocr_v4_cls")
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
+    files = published("ppocr_v4_cls")
     assert run_bare(sdk.build(PROGRAMS / "impatient.c"), *files, YULOH_CACHE_DIR=str(tmp_path)) == ""
 
 
@@ -141,44 +133,3 @@ def test_an_environment_that_is_gone_is_reported(tmp_path, linear_files, monkeyp
     assert "cannot load yuloh: No module named 'yuloh'. Run `yuloh sdk`" in run_bare(*command, status=1)
     link.unlink()
     assert f"library cannot be loaded: {link}" in run_bare(*command, status=1)
-
-
-def test_a_python_without_a_shared_library_is_named(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "base_prefix", str(tmp_path))
-    monkeypatch.setitem(sysconfig.get_config_vars(), "LIBDIR", str(tmp_path))
-    assert main(["sdk", "-o", str(tmp_path / "sdk")]) == 1
-    assert "has no shared library" in capsys.readouterr().err
-    assert not [*tmp_path.iterdir()]
-
-
-def test_a_missing_compiler_is_named(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv("CC", raising=False)
-    assert main(["sdk", "-o", str(tmp_path / "sdk")]) == 1
-    assert "There is no C compiler" in capsys.readouterr().err
-
-
-def test_the_compiler_needs_no_path(tmp_path, monkeypatch):
-    if not shutil.which("cc", path=os.defpath):
-        pytest.skip("cc is not in the system's default path")
-    monkeypatch.delenv("PATH")
-    monkeypatch.delenv("CC", raising=False)
-    assert main(["sdk", "-o", str(tmp_path)]) == 0
-
-
-def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
-
-
-def test_a_failed_build_loses_nothing(sdk, tmp_path, monkeypatch, capsys):
-    shutil.copytree(sdk.folder / "lib", tmp_path / "lib")
-    (tmp_path / "notes.txt").write_text("mine")
-    before = contents(tmp_path)
-    assert main(["sdk", "-o", str(tmp_path / "notes.txt")]) == 1
-    assert "is a file" in capsys.readouterr().err
-    causes = {"cc -include absent.h": "absent.h", "true": "wrote no library", 'cc "': "Correct CC"}
-    for command, cause in causes.items():
-        monkeypatch.setenv("CC", command)
-        assert main(["sdk", "-o", str(tmp_path)]) == 1
-        assert cause in capsys.readouterr().err
-    assert contents(tmp_path) == before

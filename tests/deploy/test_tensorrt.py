@@ -9,7 +9,7 @@ import pytest
 
 from tests.deploy.interface import INVALID_ARGUMENT, UNSUPPORTED, CallError, Interface
 from tests.deploy.packages import PROGRAMS, WARNINGS, run
-from tests.inference import provider
+from tests.inference.tensorrt import provider
 
 
 def test_cpp_runs_a_model_from_memory(sdk, linear_files, tmp_path, monkeypatch, capfd):

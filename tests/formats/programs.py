@@ -27,12 +27,23 @@ from yuloh._engine.ops.sampling import Make
 
 HERE = Path(__file__).parent
 PADDLE_3, PADDLE_2 = "3.3.1", "2.6.2"
+# The usual reasons for `Case.expecting`.
+REMOVED = "neither oracle has this 1.x op any more"
+DECLARED_1D = "Paddle 3 gives a 0-D result, though the file declares [1]"
 
 
 class Data(NamedTuple):
     array: np.ndarray
     lod: list | None = None
     is_weight: bool = False
+
+
+def ints(*values):
+    return np.array(values, "int32")
+
+
+def longs(*values):
+    return np.array(values, "int64")
 
 
 def weight(array):

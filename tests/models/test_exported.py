@@ -3,13 +3,12 @@
 import pytest
 
 from tests.models.cases import EXPORTS
-from tests.models.runs import check_runs
+from tests.models.runs import check_runs, exported_graph
 from tests.support.records import read_records
-from yuloh._engine.formats import load_model_from_memory
 
 
 @pytest.mark.parametrize("path", ["reference", "tuned"])
 @pytest.mark.parametrize("name", read_records(EXPORTS))
 def test_export_matches_paddle(name, path):
     record = read_records(EXPORTS)[name]
-    check_runs(load_model_from_memory(*(data.tobytes() for data in record["files"])), record, path)
+    check_runs(exported_graph(record), record, path)

@@ -5,8 +5,9 @@ import functools
 
 import pytest
 
-from tests.models.cases import CASES, RECORDS, model_files, shared_index
-from tests.models.summary import assert_matches
+from tests.models.cases import CASES, RECORDS, shared_index
+from tests.models.published import published
+from tests.models.runs import assert_recorded
 from tests.support.predictors import run_graph
 from tests.support.records import digest, read_records
 from yuloh._engine.formats import load_model
@@ -25,11 +26,7 @@ def without_softmax(graph):
 # One session serves a model's cases in turn, so that they also check a change of input size.
 @functools.lru_cache(maxsize=2)
 def prepare(model, logits, path):
-    try:
-        files = model_files(model)
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
-    graph = load_model(*files)
+    graph = load_model(*published(model))
     graph = without_softmax(graph) if logits else graph
     return graph, Session(graph, reference=path == "reference")
 
@@ -44,9 +41,7 @@ def test_model_matches_paddle(case, path):
     assert [port.name for port in graph.inputs] == [name]
     if not case.logits:
         assert [port.name for port in graph.outputs] == record["output_names"]
-    outputs = run_graph(graph, session, {name: data}, {name: case.lod})
-    for index, (output, summary) in enumerate(zip(outputs, record["outputs"], strict=True)):
-        assert_matches(output, summary, case.tolerance, f"output {index}", case.is_quantised)
+    assert_recorded(case, run_graph(graph, session, {name: data}, {name: case.lod}))
 
 
 def test_the_quantised_case_notices_one_wrong_level_in_each_layer(monkeypatch):

@@ -53,6 +53,13 @@ def op_types(data):
     return [node.op_type for node in onnx.load_from_string(data).graph.node]
 
 
+def shapes_of(ports):
+    return {
+        port.name: [size.dim_param or size.dim_value for size in port.type.tensor_type.shape.dim]
+        for port in ports
+    }
+
+
 def graph_of(function, **inputs):
     """Build a graph from a function of a builder and values. Each input is a shape with -1, and a dtype."""
     builder = MeasuringBuilder()

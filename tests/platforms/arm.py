@@ -1,10 +1,19 @@
 """An aarch64 Python that runs under emulation. The variable QEMU_CPU names the processor."""
 
 import shlex
+import sys
+from pathlib import Path
+
+import llvmlite
 
 from tests.platforms.tools import ROOT, conda, debian, prepared, run, wheelhouse
+from yuloh._engine.kernels.cpu import codegen
 
 _DEPENDENCIES = (ROOT / "pyproject.toml").read_text().split("dependencies = [")[1].split("\n]")[0]
+# The command that `host_compiler` starts.
+HOST_COMPILER = shlex.join(
+    [sys.executable, "-I", "-S", "-B", codegen.__file__, str(Path(llvmlite.__file__).parents[1])]
+)
 
 
 def arm_python():

@@ -1,12 +1,9 @@
 """An environment with the oldest Python, and the oldest series of each dependency, that yuloh allows."""
 
-import email
-import zipfile
-
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from tests.platforms.tools import ROOT, conda, venv, wheel
+from tests.platforms.tools import ROOT, conda, metadata_of, venv, wheel
 
 _FOR_TESTS = ("matplotlib", "onnxruntime", "pytest", "pytest-xdist")
 
@@ -18,9 +15,7 @@ def _lowest(specifiers):
 
 def oldest_python():
     """Return its interpreter. yuloh is installed from this checkout, in editable form."""
-    with zipfile.ZipFile(wheel()) as archive:
-        (name,) = (name for name in archive.namelist() if name.endswith("/METADATA"))
-        metadata = email.message_from_bytes(archive.read(name))
+    metadata = metadata_of(wheel())
     pins = [
         f"{item.name}=={_lowest(item.specifier)}.*"
         for item in map(Requirement, metadata.get_all("Requires-Dist"))

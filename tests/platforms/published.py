@@ -2,9 +2,8 @@
 
 import sys
 
-from tests.models.cases import CASES, RECORDS, model_files
-from tests.models.summary import assert_matches
-from tests.support.records import read_records
+from tests.models.cases import CASES, model_files
+from tests.models.runs import assert_recorded
 from yuloh import inference
 from yuloh._engine.kernels.cpu import native
 from yuloh._engine.kernels.cpu.target import host
@@ -12,11 +11,6 @@ from yuloh._engine.kernels.cpu.target import host
 
 def smallest_case(model):
     return min((case for case in CASES if case.model == model), key=lambda case: case.make_input().size)
-
-
-def assert_recorded(case, outputs):
-    for output, summary in zip(outputs, read_records(RECORDS)[case.id]["outputs"], strict=True):
-        assert_matches(output, summary, case.tolerance, case.id, case.is_quantised)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,10 @@
 """The NEON kernels under qemu-aarch64, on a processor with the dot-product extension and on one without."""
 
-import shlex
-import sys
-from pathlib import Path
-
-import llvmlite
 import pytest
 
-from tests.platforms.arm import arm_python
+from tests.platforms.arm import HOST_COMPILER, arm_python
 from tests.platforms.tools import ROOT, run
 from tests.support.tour import assert_same_tour
-from yuloh._engine.kernels.cpu import codegen
 
 PLAIN, WITH_DOT = "cortex-a72", "neoverse-n1"
 
@@ -23,9 +17,8 @@ def emulated(cpu, *arguments, **variables):
 
 
 def assert_tests_pass(cpu, *selection, **variables):
-    worker = [sys.executable, "-I", "-S", "-B", codegen.__file__, str(Path(llvmlite.__file__).parents[1])]
     options = ["-q", "-p", "no:cacheprovider", "-p", "tests.platforms.host_compiler"]
-    variables["YULOH_TEST_HOST_COMPILER"] = shlex.join(worker)
+    variables["YULOH_TEST_HOST_COMPILER"] = HOST_COMPILER
     print(report := emulated(cpu, "-m", "pytest", *options, *selection, **variables))
     assert " passed" in report
 

@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from tests.deploy.exported import export, published
+from tests.deploy.exported import export
 from tests.deploy.packages import EXAMPLES, PROGRAMS
 from tests.deploy.packages import run as run_for_status
 from tests.models.cases import CASES, RECORDS
+from tests.models.published import published
 from tests.models.summary import assert_matches
 from tests.platforms.tools import conda, debian, run
 from tests.support.records import read_records

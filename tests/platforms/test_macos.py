@@ -1,16 +1,12 @@
 """macOS cannot be emulated, but the machine code that yuloh generates for it can be run."""
 
-import shlex
 import sys
-from pathlib import Path
 
-import llvmlite
 import pytest
 
-from tests.platforms.arm import arm_python
+from tests.platforms.arm import HOST_COMPILER, arm_python
 from tests.platforms.tools import ROOT, run
 from tests.support import tour
-from yuloh._engine.kernels.cpu import codegen
 
 LIKE_APPLE_SILICON = "max,sve=off,sme=off,pauth=off"  # its kernels use SHA-3's three-way XOR
 
@@ -18,9 +14,8 @@ LIKE_APPLE_SILICON = "max,sve=off,sme=off,pauth=off"  # its kernels use SHA-3's 
 @pytest.mark.parametrize("processor", ["x86_64", "arm64"])
 def test_mach_o_kernels_load_and_give_what_ours_give(processor, host_tour, tmp_path):
     python = arm_python() if processor == "arm64" else sys.executable
-    worker = [sys.executable, "-I", "-S", "-B", codegen.__file__, str(Path(llvmlite.__file__).parents[1])]
     settings = {"PYTHONPATH": ROOT / "src", "YULOH_NUM_THREADS": 2, "QEMU_CPU": LIKE_APPLE_SILICON}
-    settings["YULOH_TEST_HOST_COMPILER"] = shlex.join(worker)
+    settings["YULOH_TEST_HOST_COMPILER"] = HOST_COMPILER
     done = run(python, "-m", "tests.platforms.mach_o", tmp_path, cwd=ROOT, env=settings)
     loaded = {line.rpartition("_")[0] for line in done.stderr.splitlines()}
     assert {"gemm", "int8_gemm", "start", "lead", "work"} <= loaded

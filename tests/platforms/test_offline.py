@@ -1,16 +1,14 @@
 """Wheelhouses, and installing where there is no index, no llvmlite or no folder to run code from."""
 
-import email
 import os
 import sys
-import zipfile
 
 import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from tests.platforms.tools import ROOT, debian, run, wheel, wheelhouse
+from tests.platforms.tools import ROOT, debian, metadata_of, run, wheel, wheelhouse
 from tests.support.tour import DIGITS, assert_same_tour, digits
 
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -23,9 +21,7 @@ SYSTEMS = {
 
 def needs(file, system, machine, python, extra=""):
     """Return what a wheel requires on a platform."""
-    with zipfile.ZipFile(file) as archive:
-        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
-        lines = email.message_from_bytes(archive.read(name)).get_all("Requires-Dist", [])
+    lines = metadata_of(file).get_all("Requires-Dist", [])
     markers = SYSTEMS[system] | {"platform_machine": machine, "extra": extra}
     markers |= {"python_version": python, "python_full_version": f"{python}.0"}
     return [item for item in map(Requirement, lines) if not item.marker or item.marker.evaluate(markers)]

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.kernels.test_assembly import TARGETS
-from tests.models.cases import model_files
+from tests.models.published import published
+from tests.models.runs import assert_recorded
 from tests.platforms.oldest import oldest_python
-from tests.platforms.published import assert_recorded, smallest_case
+from tests.platforms.published import smallest_case
 from tests.platforms.tools import ROOT, debian, run
 from tests.support.tour import assert_same_tour
 from yuloh._engine.formats import load_model
@@ -78,10 +79,7 @@ class AlsoCompiling(CpuBackend):
     [("ppocr_v4_rec", "avx512", "%zmm"), ("ocr_cls_int8", "vnni", "vpdpbusd")],
 )
 def test_avx512_compiles_and_its_tiles_match_paddle(model, target, instruction):
-    try:
-        files = model_files(model)
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
+    files = published(model)
     case, backend = smallest_case(model), AlsoCompiling(TARGETS[target])
     assert_recorded(case, Session(load_model(*files), backend=backend).run([case.make_input()]))
     assert any(instruction in code for code in backend.codes.values())

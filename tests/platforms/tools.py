@@ -4,6 +4,7 @@ Environments are kept in `.envs/platforms`, and each is made again when what it 
 """
 
 import contextlib
+import email
 import fcntl
 import functools
 import os
@@ -12,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -117,6 +119,13 @@ def _built():
     folder = tempfile.TemporaryDirectory(prefix="yuloh-wheel-")
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder.name, ROOT)
     return folder
+
+
+def metadata_of(file):
+    """Return a wheel's headers."""
+    with zipfile.ZipFile(file) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
+        return email.message_from_bytes(archive.read(name))
 
 
 def wheelhouse(folder, platform, python_version, *arguments):

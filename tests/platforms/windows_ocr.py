@@ -5,9 +5,8 @@ import sys
 
 import paddle
 
-from tests.models.cases import CASES, OCR_FOLDERS, RECORDS, model_files
-from tests.models.summary import assert_matches
-from tests.support.records import read_records
+from tests.models.cases import CASES, OCR_FOLDERS, model_files
+from tests.models.runs import assert_recorded
 from yuloh._engine.kernels.cpu import pool
 
 assert sys.platform == "win32"
@@ -19,9 +18,7 @@ for case in CASES:
     if case.model in OCR_FOLDERS:
         config = paddle.inference.Config(*map(str, model_files(case.model)))
         config.set_cpu_math_library_num_threads(2)
-        outputs = paddle.inference.create_predictor(config).run([case.make_input()])
-        for output, summary in zip(outputs, read_records(RECORDS)[case.id]["outputs"], strict=True):
-            assert_matches(output, summary, case.tolerance, case.id)
+        assert_recorded(case, paddle.inference.create_predictor(config).run([case.make_input()]))
         print(case.model)
 
 # The team that ran them has a live worker: this call ends only if both its members are in it at once.

@@ -1,11 +1,7 @@
 import numpy as np
 
-from tests.formats.programs import Case, one, op, sequence
+from tests.formats.programs import REMOVED, Case, longs, one, op, sequence
 from yuloh._engine.formats.program_writer import Typed
-
-
-def longs(*values):
-    return np.array(values, "int64")
 
 
 def unfed(type, label, inputs, outputs="Out", **attrs):
@@ -58,7 +54,7 @@ def cases(make):
     yield one("uniform_random_batch_size_like", "rows", {"Input": x}, shape=[-1, 2], min=3.0, max=3.000001)
     yield one(
         "gaussian_random_batch_size_like", "rows", {"Input": x}, shape=[-1, 1], mean=2.0, std=1e-9
-    ).expecting(np.full((3, 1), 2, "float32"), reason="neither oracle has this 1.x op any more")
+    ).expecting(np.full((3, 1), 2, "float32"), reason=REMOVED)
     yield unfed("randint", "one_choice", {}, shape=longs(3), low=4, high=5)
     yield unfed("randperm", "one", {}, n=1)
     yield one("bernoulli", "certain", {"X": make.values([0, 1])})

@@ -1,13 +1,7 @@
 import numpy as np
 
-from tests.formats.programs import Case, one, op, sequence, weight
+from tests.formats.programs import DECLARED_1D, REMOVED, Case, ints, longs, one, op, sequence, weight
 from yuloh._engine.formats.program_writer import Typed, Variable
-
-REMOVED = "neither oracle has this 1.x op any more"
-
-
-def ints(*values):
-    return np.array(values, "int32")
 
 
 def slices(make):
@@ -46,7 +40,7 @@ def slices(make):
     yield (
         one("slice", "declared_1d", {"Input": line}, **element)
         .declaring(Variable("Out", [1]))
-        .expecting(line[2:3], reason="Paddle 3 gives a 0-D result, though the file declares [1]")
+        .expecting(line[2:3], reason=DECLARED_1D)
     )
     yield one(
         "slice", "columns_keep_lod", {"Input": sequence(x, [[0, 1, 3]])}, axes=[1], starts=[0], ends=[2]
@@ -90,7 +84,7 @@ def slices(make):
 
 
 def assignments(make):
-    x, longs = make([3, 4]), lambda *values: np.array(values, "int64")
+    x = make([3, 4])
     row = {"axes": longs(0), "starts": longs(1), "ends": longs(2), "steps": longs(1)}
     yield one(
         "set_value",

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.formats.cases.control_flow import SCOPES, assign, repeat
-from tests.formats.programs import Case, one, op, sequence, weight
+from tests.formats.programs import DECLARED_1D, REMOVED, Case, one, op, sequence, weight
 from yuloh._engine.base.errors import ModelError
 from yuloh._engine.formats.program_writer import Variable
 
@@ -23,7 +23,7 @@ def cases(make):
     yield (
         one("matmul", "two_vectors", {"X": x[0, 0], "Y": x[0, 1]})
         .declaring(Variable("Out", [1]))
-        .expecting(x[0, :1] @ x[0, 1], reason="Paddle 3 gives a 0-D result, though the file declares [1]")
+        .expecting(x[0, :1] @ x[0, 1], reason=DECLARED_1D)
     )
     yield one("matmul", "heads", {"X": x, "Y": x}, head_number=2).raises(ModelError, "head_number=2")
     yield one("matmul_v2", "both_transposed", {"X": x, "Y": make([5, 3])}, trans_x=True, trans_y=True)
@@ -56,9 +56,7 @@ def cases(make):
     yield one("trace", "offset", {"Input": x[0]}, offset=1)
     rows, row = make([3, 4]), make([1, 4])
     cosines = rows @ row.T / np.linalg.norm(rows, axis=1, keepdims=True) / np.linalg.norm(row)
-    yield one("cos_sim", "one_row", {"X": rows, "Y": row}).expecting(
-        cosines, reason="neither oracle has this 1.x op any more"
-    )
+    yield one("cos_sim", "one_row", {"X": rows, "Y": row}).expecting(cosines, reason=REMOVED)
     product = op("einsum", {"Operands": ["y", "y"]}, {"Out": "y"}, equation="ij,jk->ik")
     yield Case(
         "einsum-in_a_loop",

@@ -1,9 +1,7 @@
 import numpy as np
 
-from tests.formats.programs import Case, one, op, sequence
+from tests.formats.programs import DECLARED_1D, Case, one, op, sequence
 from yuloh._engine.formats.program_writer import Typed, Variable
-
-DECLARED_1D = "Paddle 3 gives a 0-D result, though the file declares [1]"
 
 
 def reductions(make):

@@ -1,14 +1,8 @@
 import numpy as np
 
-from tests.formats.programs import Case, one, op, sequence
+from tests.formats.programs import REMOVED, Case, ints, one, op, sequence
 from yuloh._engine.base.errors import ModelError
 from yuloh._engine.formats.program_writer import Typed, Variable
-
-REMOVED = "neither oracle has this 1.x op any more"
-
-
-def ints(*values):
-    return np.array(values, "int32")
 
 
 def reshapes(make):

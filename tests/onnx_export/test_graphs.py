@@ -1,31 +1,19 @@
-"""Names, shapes, opsets, errors and the command."""
-
-import sys
-from pathlib import Path
+"""Whole graphs: their names, shapes, control flow and opsets, and what is refused."""
 
 import numpy as np
 import onnx
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from tests.onnx_export.running import graph_of, op_types, opset_of, session_of
+from tests.onnx_export.running import graph_of, op_types, opset_of, session_of, shapes_of
 from tests.support.compare import assert_same
-from yuloh._cli import main
 from yuloh._engine.base.errors import ExportError
 from yuloh._engine.formats.onnx import encode_onnx, save_onnx, writing
 from yuloh._engine.ir import Port, ops
 from yuloh._engine.runtime import Session
 
-DIGITS = str(Path(__file__).parents[2] / "examples" / "digits" / "model")
 ROWS = ((-1, 3), "float32")
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
-
-
-def shapes_of(ports):
-    return {
-        port.name: [size.dim_param or size.dim_value for size in port.type.tensor_type.shape.dim]
-        for port in ports
-    }
 
 
 def test_outputs_may_be_inputs_constants_and_repeats():
@@ -139,36 +127,3 @@ def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="holds less than 2 GiB"):
         save_onnx(graph_of(lambda builder, x: [x @ X.T], x=ROWS), path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
-
-
-def test_command_writes_the_shape_and_opset(tmp_path, capsys):
-    path = tmp_path / "digits.onnx"
-    command = ["export", DIGITS, "--to", "onnx", "-o", str(path)]
-    assert main(command) == 0
-    assert shapes_of(onnx.load(path).graph.input) == {"image": ["image_dim0", 1, 8, 8]}
-    assert opset_of(path.read_bytes()) == 17 and not capsys.readouterr().err
-    assert main([*command, "--opset", "9", "--shape", "image=2,1,8,8"]) == 0
-    assert capsys.readouterr().err.startswith("yuloh export: ONNX opset 11 is used instead of 9")
-    assert shapes_of(onnx.load(path).graph.output) == {"probabilities": [2, 10]}
-    (probabilities,) = session_of(path.read_bytes())({"image": np.ones((2, 1, 8, 8), np.float32)})
-    assert_allclose(probabilities.sum(1), 1, rtol=1e-5)
-
-
-@pytest.mark.parametrize(
-    "shape, message",
-    [
-        ("image=1,8,8", "has 4 dimensions"),
-        ("image=1,a", "takes sizes or -1"),
-        ("other=1", "no input named 'other'"),
-        ("image=1,3,8,8", "conv2d"),
-    ],
-)
-def test_command_refuses_a_wrong_shape(tmp_path, capsys, shape, message):
-    assert main(["export", DIGITS, "--to", "onnx", "-o", str(tmp_path / "x.onnx"), "--shape", shape]) == 1
-    assert message in capsys.readouterr().err and not list(tmp_path.iterdir())
-
-
-def test_a_missing_package_is_named(tmp_path, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "onnx", None)
-    assert main(["export", DIGITS, "--to", "onnx", "-o", str(tmp_path / "x.onnx")]) == 1
-    assert "pip install 'yuloh[onnx]'" in capsys.readouterr().err

@@ -3,14 +3,12 @@
 import os
 import re
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import onnx
 import pytest
 
 from tests.onnx_export.running import onnxruntime
-from yuloh import inference
 from yuloh._engine.runtime.gpu import discovery as gpus
 from yuloh._engine.runtime.tensorrt import discovery
 
@@ -110,13 +108,3 @@ def install(monkeypatch):
     monkeypatch.setattr(discovery, "gpu_names", lambda: ["first", "second"])
     monkeypatch.setattr(discovery, "tensorrt_version", lambda: (10, 14, 1))
     return runtime
-
-
-def from_memory(files, device=0, **engine):
-    """Return a Config that runs the contents of these files with TensorRT."""
-    program, params = (Path(path).read_bytes() for path in files)
-    config = inference.Config()
-    config.set_model_buffer(program, len(program), params, len(params))
-    config.enable_use_gpu(100, device)
-    config.enable_tensorrt_engine(**engine)
-    return config
