@@ -81,6 +81,7 @@ class Switches {
   bool new_ir_enabled() const { return new_ir_; }
   void EnableNewExecutor(bool on = true) { new_executor_ = on; }
   bool new_executor_enabled() const { return new_executor_; }
+  // The exception: PaddlePredictor::Run reads this one.
   void SwitchSpecifyInputNames(bool on = true) { specify_input_names_ = on; }
   bool specify_input_name() const { return specify_input_names_; }
   void SwitchUseFeedFetchOps(int = true) {}
