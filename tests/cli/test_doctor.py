@@ -119,7 +119,7 @@ def test_where_the_thread_count_came_from(monkeypatch):
         (4, [3, 6], (3, "the cgroup quota")),
     ]:
         monkeypatch.setattr(settings, "_cores_in_mask", lambda mask=mask: mask)
-        monkeypatch.setattr(settings, "_cgroup_quotas", lambda quotas=quotas: quotas)
+        monkeypatch.setattr(settings.cgroups, "core_quotas", lambda quotas=quotas: quotas)
         assert settings.thread_setting() == expected
 
 

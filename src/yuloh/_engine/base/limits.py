@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from . import cgroups
 from .errors import ModelError, TooLargeError
 
 _UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
@@ -36,6 +37,11 @@ class Limit(NamedTuple):
 
 
 @functools.cache
+def _usable_memory() -> int:
+    """Past a container's cap, allocating succeeds and the process is killed later."""
+    return min([_installed_memory(), *cgroups.memory_caps()])
+
+
 def _installed_memory() -> int:
     try:
         return max(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), 0) or _ADDRESSABLE
@@ -46,7 +52,7 @@ def _installed_memory() -> int:
 EXPANSION = Limit("YULOH_MAX_EXPANSION", lambda: 200)
 OPS = Limit("YULOH_MAX_OPS", lambda: 2_000_000)
 NESTING = Limit("YULOH_MAX_NESTING", lambda: 50)
-MEMORY = Limit("YULOH_MAX_MEMORY", _installed_memory)
+MEMORY = Limit("YULOH_MAX_MEMORY", _usable_memory)
 LOOP_STEPS = Limit("YULOH_MAX_LOOP_STEPS", lambda: 100_000_000)
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import os
 import sys
-from pathlib import Path
+
+from . import cgroups
 
 DEBUG_FLAGS = ("reference", "compare", "guard", "ir", "asm")
 
@@ -68,7 +68,7 @@ def _core_limit() -> tuple[int, str]:
     limits = [(os.cpu_count() or 1, "the number of cores")]
     if (cores := _cores_in_mask()) and cores != limits[0][0]:
         limits = [(cores, "the affinity mask")]
-    limits += [(quota, "the cgroup quota") for quota in _cgroup_quotas()]
+    limits += [(quota, "the cgroup quota") for quota in cgroups.core_quotas()]
     return min(limits, key=lambda limit: limit[0])
 
 
@@ -82,24 +82,3 @@ def _cores_in_mask() -> int | None:
         # A mask covers one group of 64 cores at most, so a full one sets no limit.
         return own.value.bit_count() if own.value != every.value else None
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
-
-
-def _cgroup_quotas(root: Path = Path("/sys/fs/cgroup")) -> list[int]:
-    candidates = [[root / "cpu.max"], [root / "cpu/cpu.cfs_quota_us", root / "cpu/cpu.cfs_period_us"]]
-    for line in _words(Path("/proc/self/cgroup")):
-        if line.startswith("0::/"):
-            group = Path(line.removeprefix("0::/"))
-            candidates += [[root / folder / "cpu.max"] for folder in (group, *group.parents)]
-    quotas = []
-    for files in candidates:
-        words = [word for file in files for word in _words(file)]
-        if len(words) == 2 and all(word.isdecimal() and int(word) > 0 for word in words):
-            quotas.append(math.ceil(int(words[0]) / int(words[1])))
-    return quotas
-
-
-def _words(file: Path) -> list[str]:
-    try:
-        return file.read_text(errors="replace").split()
-    except OSError:
-        return []
