@@ -178,6 +178,7 @@ BAD_ARCHIVES = [
     *((kind, cut_in_the_weights, "is damaged") for kind in ("tar", "tar.gz", "zip")),
     *((kind, with_another_weight, "is damaged.*CRC") for kind in ("tar.gz", "zip")),
     ("tar.gz", lambda contents: contents[:-4], "is damaged"),
+    ("tar", lambda contents: contents[:300], "is damaged: it is cut short"),
     ("zip", encrypted, "encrypted"),
     ("tar", lambda _: b"", "is empty"),
     ("tar", lambda _: LFS_POINTER, "Git LFS pointer"),

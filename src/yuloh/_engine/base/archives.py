@@ -79,6 +79,8 @@ def _reading(archive: Path) -> Iterator[None]:
 def _members(archive: Path) -> Iterator[Member]:
     allowance = limits.Allowance(archive.stat().st_size)
     if (tarred := _open_tar(archive, allowance)) is None:
+        if not zipfile.is_zipfile(archive):
+            raise ValueError("it is cut short, or is neither a tar nor a zip file")
         with zipfile.ZipFile(archive) as zipped:
             allowance.spend(sum(entry.file_size for entry in zipped.infolist()))
             for entry in zipped.infolist():
