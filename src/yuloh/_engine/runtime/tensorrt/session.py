@@ -10,6 +10,7 @@ from typing import Any
 from ...formats.shape_ranges import ShapeRange
 from ...ir import Graph, Port
 from .exporting import Shapes, check_shapes, export, input_name
+from .indices import IndexChecks
 from .opening import NeedsInnerRanges, explained, open_session
 from .settings import Settings, profile_options
 
@@ -22,6 +23,7 @@ class TensorRtSession:
     def __init__(self, graph: Graph, settings: Settings, threads: int) -> None:
         self._graph, self._settings, self.threads = graph, settings, threads
         self._lock = threading.Lock()
+        self._checks = IndexChecks(graph.body)
         ranges = [] if settings.cuda_only else [_range_of(port, settings) for port in graph.inputs]
         # Without a range for every input, the provider builds engines for the shapes that it meets. Then
         # `_ranges` holds those shapes, and is empty until the first run.
@@ -62,6 +64,7 @@ class TensorRtSession:
         with self._lock:
             if len(self._ranges) < len(shapes) or not all(map(ShapeRange.covers, self._ranges, shapes)):
                 self._widen(shapes)
+            self._checks.run(args)
             try:
                 outputs = self._session.run(None, feeds)
             except Exception as error:  # ONNX Runtime's errors have no narrower base.
