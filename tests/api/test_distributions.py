@@ -85,6 +85,15 @@ def test_a_gamma_draw_stays_at_its_quantile():
     np.testing.assert_allclose(paddle.grad(draws, alpha)[0].numpy(), moved / (2 * step), rtol=1e-5)
 
 
+def test_a_gamma_draw_refuses_a_second_derivative_in_its_concentration_alone():
+    draws = D.Gamma(alpha := tensor([2.0]), rate := tensor([4.0])).rsample()
+    of_alpha, of_rate = paddle.grad(draws * draws, [alpha, rate], create_graph=True)
+    mixed, twice = paddle.grad(of_rate, [alpha, rate], retain_graph=True)
+    assert [mixed.item(), twice.item()] == pytest.approx([-of_alpha.item() / 2, 6 * draws.item() ** 2 / 16])
+    with pytest.raises(NotImplementedError, match="no second derivative"):
+        paddle.grad(of_alpha, alpha)
+
+
 def test_samples_without_moments():
     assert stats.kstest(D.Cauchy(1.0, 2.0).sample([COUNT]).numpy(), stats.cauchy(1, 2).cdf).pvalue > 1e-3
     relaxed = D.Bernoulli(0.3).rsample([COUNT], temperature=2.0).numpy()
@@ -137,3 +146,14 @@ def test_distributions_can_be_captured():
     loc = paddle.to_tensor([0.5, 2.0])
     captured = paddle.jit.to_static(loss, full_graph=True)
     np.testing.assert_allclose(captured(loc).numpy(), loss(loc).numpy(), rtol=1e-5)
+
+
+def test_a_gamma_draw_of_a_parameter_is_exported(tmp_path):
+    class Drawing(paddle.nn.Layer):
+        def forward(self, x):
+            return x * D.Gamma(self.alpha, 1.0).rsample()
+
+    layer, x = Drawing(), paddle.ones([2])
+    layer.alpha = paddle.nn.Parameter(paddle.full([2], 1e4))
+    paddle.jit.save(layer, tmp_path / "model", [paddle.static.InputSpec([2])])
+    np.testing.assert_allclose(paddle.jit.load(tmp_path / "model")(x).numpy(), 1e4, rtol=0.05)

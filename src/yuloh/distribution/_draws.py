@@ -6,11 +6,12 @@ import numpy as np
 
 from .._engine import eager
 from .._engine.base import dtypes
+from .._engine.ops.drifting import DRIFTING
 from ..framework._limits import finfo
 from ..tensor._arguments import converted, dtype_of
 from ..tensor._gradients import detach
 from ..tensor._ops import C
-from ..tensor._tensor import Tensor
+from ..tensor._tensor import Tensor, wrap
 from ._tensors import Shape, expanded
 
 
@@ -32,7 +33,7 @@ def gammas(shape: Shape, concentration: Tensor) -> Tensor:
     draws = C.maximum(C.standard_gamma(fixed), float(np.finfo(np.float64).tiny))
     if not (alpha._value.needs_grad and eager.is_recording()):
         return draws
-    return draws + (alpha - fixed) * _drift(fixed, draws)
+    return wrap(DRIFTING(alpha._value, draws._value, _drift(fixed, draws)._value))
 
 
 def _drift(alpha: Tensor, draws: Tensor) -> Tensor:
