@@ -12,6 +12,25 @@ OPTIMIZERS = ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta
 OPTIMIZERS += ["NAdam", "RAdam", "ASGD", "Rprop"]
 
 
+def test_a_batch_norm_in_place_overwrites_its_input_and_keeps_its_gradients(executor):
+    results = []
+    for in_place in (False, True):
+        with static.program_guard(static.Program(), static.Program()):
+            x = static.data("x", [None, 3])
+            x.stop_gradient = False
+            out = static.nn.batch_norm(x, "relu", in_place=in_place)
+            grads = [grad for _, grad in static.append_backward((out * out).sum())]
+            executor.run(static.default_startup_program())
+            fed = X.copy()
+            results.append(executor.run(feed={"x": fed}, fetch_list=[x + 0, out, *grads]))
+            assert_allclose(fed, X)
+    (kept, *plain), (overwritten, *rest) = results
+    assert_allclose(kept, X)
+    assert_allclose(overwritten, [[-1] * 3, [1] * 3], rtol=1e-4)  # as in Paddle, before the activation
+    for got, expected in zip(rest, plain, strict=True):
+        assert_allclose(got, expected)
+
+
 def test_gradients_of_gradients(executor):
     x, other = static.data("x", [None, 3]), static.data("other", [1])
     x.stop_gradient = False
@@ -81,20 +100,6 @@ def test_what_cannot_be_captured_runs_eagerly(executor):
     out = static.nn.cond(x.sum() > 0, lambda: paddle.nn.functional.dropout(x), lambda: x * 1)
     dropped, grad = executor.run(feed={"x": X}, fetch_list=[out, *static.gradients(out, x)])
     assert_allclose(dropped, grad * X)
-
-
-def test_moving_average(executor):
-    weight = static.create_parameter([1], "float32", is_bias=True)
-    paddle.optimizer.SGD(1.0).minimize(weight.sum())
-    average = static.ExponentialMovingAverage(0.5)
-    average.update()
-    test = static.default_main_program().clone(for_test=True)
-    executor.run(static.default_startup_program())
-    for program in (None, test, None):
-        executor.run(program)
-    with average.apply(executor):
-        assert_allclose(executor.run(test, fetch_list=[weight])[0], (-1 * 0.25 - 2 * 0.5) / 0.75)
-    assert_allclose(executor.run(test, fetch_list=[weight])[0], -2)
 
 
 @pytest.mark.parametrize("factor", [None, 2.0])

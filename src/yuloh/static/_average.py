@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._engine.base.dtypes import FLOATS
 from ..tensor._ops import C
 from ..tensor._tensor import Tensor
 from ..tensor._writing import assign
@@ -21,9 +22,10 @@ def _elements(variable: Any) -> DenseTensor:
 
 
 class ExponentialMovingAverage:
-    """Averages of the default program's trainable parameters, in which each step's weight falls by `decay`.
+    """Averages of the default program's parameters, in which each step's weight falls by `decay`.
 
     With `thres_steps`, a variable that counts steps, the decay is at most `(1 + steps) / (10 + steps)`.
+    Untrained parameters, such as a batch norm's statistics, count too, unless `do_model_average` is off.
     """
 
     def __init__(
@@ -32,13 +34,23 @@ class ExponentialMovingAverage:
         self._decay, self._thres_steps, self._name = decay, thres_steps, name or ""
         self._steps = create_training_state(f"{self._name}ema_steps", [1], "int64")
         self._last_decay = create_training_state(f"{self._name}ema_decay", [1], "float32")
-        self._averages = {
-            parameter: create_training_state(
-                f"{self._name}{parameter.name}_ema", parameter.shape, parameter.dtype
+        self._averages: dict[Tensor, Tensor] = {}
+        self._untrained: set[Tensor] = set()
+        for parameter in default_main_program().all_parameters():
+            if parameter.do_model_average is False or parameter._value.dtype not in FLOATS:
+                continue
+            if not parameter.trainable:
+                self._untrained.add(parameter)
+            self._averages[parameter] = create_training_state(
+                f"{self._name}{parameter.name}_ema",
+                parameter.shape,
+                parameter.dtype,
+                None if parameter.trainable else self._steps.name,
             )
-            for parameter in default_main_program().all_parameters()
-            if parameter.do_model_average is not False and parameter.trainable
-        }
+        # Older checkpoints have no averages of untrained parameters, which then start later than the rest.
+        self._untrained_steps = create_training_state(
+            f"{self._name}ema_untrained_steps", [1], "int64", self._steps.name
+        )
         self._kept: dict[Tensor, Any] = {}
 
     def update(self) -> None:
@@ -47,7 +59,8 @@ class ExponentialMovingAverage:
         if self._thres_steps is not None:
             steps = C.cast(C.reshape(self._thres_steps, []), "float32")
             decay = C.minimum(decay, (steps + 1.0) / (steps + 10.0))
-        assign(self._steps + 1, self._steps)
+        for count in (self._steps, self._untrained_steps):
+            assign(count + 1, count)
         assign(C.reshape(decay, [1]), self._last_decay)
         for parameter, average in self._averages.items():
             share = C.cast(decay, average.dtype)
@@ -56,9 +69,15 @@ class ExponentialMovingAverage:
     @contextmanager
     def apply(self, executor: Any, need_restore: bool = True) -> Iterator[None]:
         """Give the parameters their averages, corrected for having started at zero, inside the block."""
-        steps, decay = (np.array(_elements(item)).item() for item in (self._steps, self._last_decay))
+        trained_steps, untrained_steps, decay = (
+            np.array(_elements(item)).item()
+            for item in (self._steps, self._untrained_steps, self._last_decay)
+        )
         self._kept = {parameter: np.array(_elements(parameter)) for parameter in self._averages}
         for parameter, average in self._averages.items():
+            if parameter in self._untrained and not untrained_steps:
+                continue
+            steps = untrained_steps if parameter in self._untrained else trained_steps
             data = np.array(_elements(average))
             _elements(parameter).set((data / (1 - decay**steps if steps else 1)).astype(data.dtype))
         try:

@@ -13,7 +13,7 @@ from .._engine.ir.schema import tracing
 from ..tensor._tensor import Tensor
 from ._executor import program_of
 from ._program import Program
-from ._stored import optimized
+from ._stored import optimized, with_additions
 
 
 def _prefix(model_path: Any) -> str:
@@ -45,6 +45,7 @@ def load_program_state(model_path: str, var_list: Sequence[Tensor] | None = None
     state = {name: array for part in parts.values() for name, array in part.items()}
     if var_list is None:
         return state
+    state = with_additions(state, var_list)
     if missing := [variable.name for variable in var_list if variable.name not in state]:
         raise RuntimeError(f"{model_path} has no value for {', '.join(missing)}.")
     return {variable.name: state[variable.name] for variable in var_list}
@@ -53,6 +54,7 @@ def load_program_state(model_path: str, var_list: Sequence[Tensor] | None = None
 def load(program: Program, model_path: str, executor: Any = None, var_list: Any = None) -> None:
     """Restore what `save` wrote: everything that the program keeps, or the variables in `var_list`."""
     program, state = program_of(program), load_program_state(model_path, var_list)
+    state = with_additions(state, program._stored())
     names = [variable.name for variable in program._stored() if variable.persistable]
     names += [key for _, _, keys in optimized(program._recorder) for key in keys]
     if var_list is None and (missing := [name for name in names if name not in state]):

@@ -31,6 +31,7 @@ class Declaration:
     steps: list[Callable[[Tensor], Any]]
     is_parameter: bool = True
     is_training_state: bool = False  # a clone for testing leaves it alone
+    added_to: str | None = None  # an older release saved the variable of this name without this one
     optimizers: list[Any] = field(default_factory=list)
     scope: Any = None  # where `variable` itself lives. Any other scope gets a copy
 

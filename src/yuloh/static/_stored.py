@@ -14,7 +14,7 @@ from .._engine.ir import type_of
 from .._engine.ir.schema import tracing
 from ..tensor._parameter import EagerParamBase
 from ._actions import UPDATE
-from ._recorder import Recorder
+from ._recorder import Recorder, declarations
 from ._scope import Scope, as_array
 
 
@@ -37,10 +37,21 @@ def optimizer_state(recorder: Recorder, scope: Scope) -> dict[str, Array]:
     }
 
 
+def with_additions(state: Mapping[str, Array], variables: Sequence[Any]) -> dict[str, Array]:
+    """Return `state`, with zeros for those of the variables that it is too old to have."""
+    zeros = {
+        variable.name: np.zeros(variable._value.shape, variable._value.dtype)
+        for variable in variables
+        if (declaration := declarations.get(variable._value)) and declaration.added_to in state
+    }
+    return {**zeros, **state}
+
+
 def restore(
     recorder: Recorder, variables: Sequence[EagerParamBase], entries: Mapping[str, Any], scope: Scope
 ) -> None:
     arrays = {name: as_array(entry) for name, entry in entries.items() if not isinstance(entry, Mapping)}
+    arrays = with_additions(arrays, variables)
     given = [variable for variable in variables if variable.name in arrays]
     for variable in given:
         if (found := type_of(arrays[variable.name])) != variable._value.type:

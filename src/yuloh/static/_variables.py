@@ -86,8 +86,12 @@ def create_global_var(
     return recorder.declare(variable, Constant(value), is_parameter=False)
 
 
-def create_training_state(name: str, shape: Sequence[int], dtype: Any) -> Tensor:
-    """Return a global variable of zeros that a clone for testing does not update."""
+def create_training_state(name: str, shape: Sequence[int], dtype: Any, added_to: str | None = None) -> Tensor:
+    """Return a global variable of zeros that a clone for testing does not update.
+
+    A checkpoint that has the variable `added_to` may lack this one, and then sets it to zeros.
+    """
     variable = create_global_var(shape, 0, dtype, True, name=unique_name.generate(name))
-    declarations[variable._value].is_training_state = True
+    declaration = declarations[variable._value]
+    declaration.is_training_state, declaration.added_to = True, added_to
     return variable

@@ -13,6 +13,7 @@ from ...nn.initializer import Constant, Normal
 from ...tensor._arguments import shape_of
 from ...tensor._ops import C
 from ...tensor._tensor import Tensor
+from ...tensor._writing import assign
 from ...utils import unique_name
 
 
@@ -32,8 +33,9 @@ class _Layer:
     def bias(self, shape: Sequence[int], attr: Any) -> Any:
         return self.weight(shape, attr, is_bias=True)
 
-    def fixed(self, size: int, initializer: Any, name: str | None = None) -> Any:
-        return self.weight([size], ParamAttr(name, initializer, trainable=False))
+    def fixed(self, size: int, initializer: Any, name: str | None = None, is_averaged: bool = True) -> Any:
+        attr = ParamAttr(name, initializer, trainable=False, do_model_average=is_averaged)
+        return self.weight([size], attr)
 
 
 def _activated(x: Tensor, act: str | None) -> Tensor:
@@ -231,13 +233,18 @@ def batch_norm(
     do_model_average_for_mean_and_var: bool = True,
     use_global_stats: bool = False,
 ) -> Tensor:
-    """Normalise each channel by the batch's statistics or, with `is_test`, by the running ones."""
+    """Normalise each channel by the batch's statistics or, with `is_test`, by the running ones.
+
+    With `in_place`, later ops that read `input` get the normalised values.
+    """
     layer, size = _Layer("batch_norm", name, input.dtype), _channels("batch_norm", input, data_layout)
     scale, shift = layer.weight([size], param_attr, Constant(1.0)), layer.bias([size], bias_attr)
-    mean = layer.fixed(size, Constant(0.0), moving_mean_name)
-    variance = layer.fixed(size, Constant(1.0), moving_variance_name)
+    mean = layer.fixed(size, Constant(0.0), moving_mean_name, do_model_average_for_mean_and_var)
+    variance = layer.fixed(size, Constant(1.0), moving_variance_name, do_model_average_for_mean_and_var)
     is_training = not (is_test or use_global_stats)
     out = F.batch_norm(input, mean, variance, scale, shift, is_training, momentum, epsilon, data_layout)
+    if in_place:
+        assign(out, input)
     return _activated(out, act)
 
 
