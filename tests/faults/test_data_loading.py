@@ -145,6 +145,12 @@ def test_samples_that_do_not_match_are_described(workers):
             list(DataLoader(samples, batch_size=2, num_workers=workers))
 
 
+def test_keys_that_the_first_sample_lacks_are_left_out_with_a_warning():
+    with pytest.warns(UserWarning, match=r"keys \['y'\] are left out"):
+        (batch,) = DataLoader([{"x": 1}, {"x": 2, "y": 3}], batch_size=2)
+    assert list(batch) == ["x"] and batch["x"].tolist() == [1, 2]
+
+
 def worker_that_is_writing(loader):
     """Start a pass of one worker, whose first batch is too large for the connection to hold."""
     batches = iter(loader)

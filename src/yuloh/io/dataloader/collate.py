@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -25,7 +26,9 @@ def default_collate_fn(batch: Sequence[Any]) -> Any:
     if isinstance(first, str | bytes):
         return batch
     if isinstance(first, Mapping):
-        return {key: default_collate_fn(_field(batch, key)) for key in first}
+        fields = {key: default_collate_fn(_field(batch, key)) for key in first}
+        _warn_of_further_keys(batch)
+        return fields
     if isinstance(first, Sequence):
         for kind in set(map(type, batch)):
             if issubclass(kind, Mapping) or not hasattr(kind, "__len__"):
@@ -61,6 +64,19 @@ def _field(batch: Sequence[Any], key: Any) -> list[Any]:
             if key not in sample:
                 raise KeyError(f"Sample {number} of a batch has no {key!r}, which the first has.") from None
         raise
+
+
+def _warn_of_further_keys(batch: Sequence[Any]) -> None:
+    """As in Paddle, a batch has only the keys of its first sample."""
+    first = batch[0]
+    for sample in batch:
+        if isinstance(sample, Mapping) and len(sample) > len(first):
+            warnings.warn(
+                f"The keys {[key for key in sample if key not in first]} are left out of a batch, as its "
+                "first sample lacks them. Give all samples the same keys, or pass a collate_fn.",
+                stacklevel=2,
+            )
+            return
 
 
 def _unlike(first: Any, kind: type) -> TypeError:
