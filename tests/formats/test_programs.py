@@ -1,8 +1,9 @@
 """Every small program gives what real Paddle's predictor gave."""
 
+import numpy as np
 import pytest
 
-from tests.formats.programs import Data, cases_of, families, run
+from tests.formats.programs import Case, Data, cases_of, families, op, run
 from tests.support.compare import assert_same
 from tests.support.records import read_records
 from yuloh._engine.formats import load_model_from_memory
@@ -39,3 +40,14 @@ def test_program_matches_paddle(case, reference):
             results_of(case, reference)
     else:
         check(case, results_of(case, reference))
+
+
+@pytest.mark.parametrize("reference", [False, True], ids=["tuned", "reference"])
+@pytest.mark.parametrize("seed", [0, 5])
+def test_a_seed_makes_randint_repeat_itself(seed, reference):
+    case = Case("drawn", op("randint", {}, shape=[200], low=-2, high=3, seed=seed))
+    graph = load_model_from_memory(case.program, case.params)
+    session = Session(graph, reference=reference)
+    first, second = (run(graph, session, {})[0].array.copy() for _ in range(2))
+    assert first.dtype == np.int64 and set(first) == {-2, -1, 0, 1, 2}
+    assert np.array_equal(first, second) == bool(seed)

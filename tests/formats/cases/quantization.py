@@ -57,6 +57,21 @@ def cases(make):
         # Paddle 3 reads such a file as if it had 8 bits.
         yield one(type, "bits_alone", {"X": data} | whole, "Y", quant_axis=-1, bit_length=4).on_paddle_2()
     yield one("dequantize_linear", "int8", {"X": weight(levels.astype("int8"))} | channels, "Y", quant_axis=1)
+    yield one(
+        "quantize_linear",
+        "training",
+        {"X": x} | whole | state,
+        "Y OutScale OutState OutAccum",
+        quant_axis=-1,
+        is_test=False,
+        moving_rate=0.1,
+    ).on_paddle_2()
+    outputs = {"Out": "Out", "OutScale": "kept"}
+    for label, attrs in [("away", {}), ("few_bits", {"bit_length": 4}), ("training", {"is_test": False})]:
+        by_channel = op(
+            "fake_channel_wise_quantize_abs_max", {"X": x}, outputs, quant_axis=1, **{"is_test": True} | attrs
+        )
+        yield Case(f"stored_scales-{label}", by_channel, feeds={"kept": scales}, fetch=["Out"]).on_paddle_2()
     yield Case(
         "linear_round_trip",
         op("quantize_linear", {"X": x} | whole, {"Y": "levels"}, quant_axis=-1),

@@ -10,7 +10,7 @@ from ...base import dtypes
 from ...base.dtypes import Array, DType
 from ...ir import Value
 from ..type_codes import code_of
-from .table import REQUIRED, Call, Computed, DTypeCode, ops, rename, rule
+from .table import RENAMINGS, REQUIRED, Call, Computed, DTypeCode, Renaming, ops, rename, rule
 
 FLOAT32, INT64 = code_of(dtypes.FLOAT32), code_of(dtypes.INT64)
 _SHAPE_SLOTS = ("ShapeTensor", "ShapeTensorList*")
@@ -28,14 +28,11 @@ rename("sequence_mask", None, "X", "Y", maxlen=Computed(-1, "MaxLenTensor"), out
 rename("tril_indices", None, "", "out", rows=0, cols=0, offset=0, dtype=DTypeCode(INT64))
 rename("triu_indices", None, "", "out", row=0, col=0, offset=0, dtype=DTypeCode(INT64))
 rename("multinomial", num_samples=1, replacement=False)
-rename(
+RENAMINGS["randint"] = Renaming(  # without a seed
     "randint",
-    None,
-    "",
-    low=REQUIRED,
-    high=REQUIRED,
-    shape=Computed((), *_SHAPE_SLOTS),
-    dtype=DTypeCode(INT64),
+    (),
+    ("Out",),
+    {"low": REQUIRED, "high": REQUIRED, "shape": Computed((), *_SHAPE_SLOTS), "dtype": DTypeCode(INT64)},
 )
 rename("randperm", "randperm", "", n=REQUIRED, dtype=DTypeCode(INT64))
 
@@ -96,6 +93,16 @@ def uniform_random(call: Call) -> Value:
     call.require("diag_num", 0)
     bounds = call.attr("min", -1.0), call.attr("max", 1.0)
     return ops.uniform(_shape(call), call.dtype("dtype", FLOAT32), *bounds, call.attr("seed", 0))
+
+
+@rule("randint")
+def randint(call: Call) -> Value:
+    """A seed gives the same numbers in every run. Paddle 3's op takes none, but `uniform` does."""
+    low, high, dtype = call.attr("low"), call.attr("high"), call.dtype("dtype", INT64)
+    shape = call.computed("shape", (), *_SHAPE_SLOTS)
+    if not (seed := call.attr("seed", 0)) or low >= high:  # `randint` refuses an empty range
+        return ops.randint(low, high, shape, dtype)
+    return ops.cast(ops.floor(ops.uniform(shape, dtypes.FLOAT64, float(low), float(high), seed)), dtype)
 
 
 @rule("sampling_id")
