@@ -81,6 +81,14 @@ def test_asarray_shares_or_fails_when_told_not_to_copy():
         paddle.asarray(array, dtype="float32", copy=False)
 
 
+def test_device_overrides_place():
+    data = np.ones(2, "float32")
+    assert paddle.Tensor(data, place="nowhere", device="cpu").place.is_cpu_place()
+    assert paddle.Tensor(data, "nowhere", True, device="cpu").persistable
+    with pytest.raises(ValueError, match="nowhere"):
+        paddle.Tensor(data, paddle.CPUPlace(), device="nowhere")
+
+
 def test_a_kernels_layout_is_invisible():
     data = np.arange(24.0).reshape(1, 2, 3, 4)
     x, y = (wrap(EagerTensor(data.transpose(0, 2, 3, 1).copy().transpose(0, 3, 1, 2))) for _ in range(2))

@@ -227,10 +227,12 @@ def __init__(self: Tensor, *args: Any, dtype: Any = None, device: Any = None, **
     dtype = None if dtype is None else engine_dtype(dtype)
     if not named and all(type(arg) in (int, Symbol) for arg in args):
         self._value = _constructed(args, dtype, device)
-    elif device is not None and len(args) < 2:
-        _initialise(self, dtype, *args, **{"place": device} | named)
-    else:
+    elif device is None:
         _initialise(self, dtype, *args, **named)
+    elif len(args) < 2:  # as in Paddle, `device` overrides `place`
+        _initialise(self, dtype, *args, **named | {"place": device})
+    else:
+        _initialise(self, dtype, args[0], device, *args[2:], **named)
 
 
 def _constructor(name: str, dtype: DType) -> Callable[..., Tensor]:
