@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.kernels.test_int8 import Recording
+from tests.kernels.quantising import Recording
 from yuloh import nn
 from yuloh._engine import formats
 from yuloh._engine.kernels.cpu.target import host

@@ -1,6 +1,7 @@
 """Starting the programs in `programs/` as jobs."""
 
 import os
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -11,6 +12,9 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 needs_mpi = pytest.mark.skipif(
     os.name != "posix" or not find_spec("mpi4py"), reason="needs POSIX and the mpi extra"
+)
+needs_shim = pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("g++"), reason="the shim needs Linux and g++"
 )
 
 
@@ -47,3 +51,9 @@ def finish(launcher):
 
 def run(folder, ranks, program, *arguments, **variables):
     return finish(start(folder, ["--nproc_per_node", ranks], program, *arguments, **variables))
+
+
+def assert_ends_with(words, *job, **variables):
+    """Run a job, which must succeed and print the words that its program ends on."""
+    status, output = run(*job, **variables)
+    assert status == 0 and words in output, output

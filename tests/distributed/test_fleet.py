@@ -1,13 +1,12 @@
 """Fleet's layouts of a job, against a single process."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.distributed.jobs import PROGRAMS, needs_mpi, run
+from tests.distributed.jobs import PROGRAMS, assert_ends_with, needs_mpi, needs_shim
 
 WORDS = {"hybrid.py": "followed every layout", "fleet_parts.py": "checked the parts"}
 
@@ -15,15 +14,13 @@ WORDS = {"hybrid.py": "followed every layout", "fleet_parts.py": "checked the pa
 @needs_mpi
 @pytest.mark.parametrize(("program", "ranks"), [("hybrid.py", 2), ("hybrid.py", 4), ("fleet_parts.py", 2)])
 def test_in_a_job(tmp_path, program, ranks):
-    status, output = run(tmp_path, ranks, program, YULOH_CPU_AMP="1")
-    assert status == 0 and WORDS[program] in output, output
+    assert_ends_with(WORDS[program], tmp_path, ranks, program, YULOH_CPU_AMP="1")
 
 
 @needs_mpi
-@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("g++"), reason="the shim needs Linux and g++")
+@needs_shim
 def test_on_a_stand_in_for_gpus(tmp_path):
-    status, output = run(tmp_path, 2, "fleet_on_gpus.py")
-    assert status == 0 and "followed on the shim" in output, output
+    assert_ends_with("followed on the shim", tmp_path, 2, "fleet_on_gpus.py")
 
 
 @pytest.mark.parametrize("program", WORDS)

@@ -1,4 +1,4 @@
-"""Jobs of real processes on this machine: what they compute, and how they start and end."""
+"""Jobs of real processes on this machine: how they start, fail and end."""
 
 import os
 import shutil
@@ -14,21 +14,6 @@ from tests.distributed.jobs import PROGRAMS, finish, needs_mpi, run, start
 
 pytestmark = needs_mpi
 EXEC = [sys.executable, "-m", "yuloh", "exec"]
-
-
-@pytest.mark.parametrize("ranks", [2, 4])
-@pytest.mark.parametrize(
-    ("program", "words"),
-    [("collectives.py", "checked"), ("data_parallel.py", "followed for 20"), ("fitting.py", "fitted")],
-)
-def test_results(tmp_path, ranks, program, words):
-    status, output = run(tmp_path, ranks, program)
-    assert status == 0 and words in output, output
-
-
-def test_what_ordinary_scripts_do(tmp_path):
-    status, output = run(tmp_path, 2, "habits.py", YULOH_CPU_AMP="1")
-    assert status == 0 and "all habits work" in output, output
 
 
 def is_running(pid):

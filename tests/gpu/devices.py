@@ -15,9 +15,13 @@ from yuloh._engine.eager import placement
 from yuloh._engine.runtime.gpu import accelerator, discovery
 from yuloh._engine.runtime.gpu.backend import GpuBackend
 from yuloh._engine.runtime.gpu.driver import open_device
+from yuloh._engine.runtime.gpu.planner import Launch, LibraryCall
 
 MODE = os.environ.get("YULOH_TEST_GPU", "sample")
 assert MODE in ("device", "shim", "sample"), f"YULOH_TEST_GPU is {MODE!r}"
+
+needs_shim = pytest.mark.skipif(MODE == "device", reason="it steers the shim, or a stand-in on it")
+thorough = pytest.mark.skipif(MODE == "sample", reason="it compiles many kernels: `make test-shim` runs it")
 
 _shim = functools.cache(ShimDevice)
 
@@ -34,6 +38,22 @@ def device(number=0):
 class DeviceOnly(GpuBackend):
     def note_host_op(self, op):
         pytest.fail(f"{op.name} ran on the host")
+
+
+class Watched(DeviceOnly):
+    """Keeps the kernel launches of its last plan, and counts the calls to libraries in all of them."""
+
+    calls = 0
+
+    def finish(self, planner, input_count, outputs):
+        self.launches = [step for step in planner.steps if isinstance(step, Launch)]
+        self.calls += sum(isinstance(step, LibraryCall) for step in planner.steps)
+        return super().finish(planner, input_count, outputs)
+
+
+def waits_of(gpu):
+    """Return how often the host has waited for the shim. A real GPU keeps no count, and gives 0."""
+    return 0 if MODE == "device" else gpu.queue.waits
 
 
 @functools.cache
@@ -74,9 +94,6 @@ def second_gpu(gpu, monkeypatch):
         monkeypatch.setattr(accelerator, "open_gpu", both.__getitem__)
     yield both[1]
     both[1].wait()
-
-
-needs_shim = pytest.mark.skipif(MODE == "device", reason="it steers the shim's streams or memory")
 
 
 @pytest.fixture

@@ -35,7 +35,12 @@ def install(bus):
     sys.modules["cupy.cuda.nccl"] = sys.modules[__name__]
 
     def wait_while_the_gpu_works(self, is_done, *terms):
-        wait(self, lambda: is_done() or (gpu.queue.is_idle() and False), *terms)
+        def poll():
+            if not (done := is_done()):
+                gpu.queue.is_idle()  # which takes the queue a step further
+            return done
+
+        wait(self, poll, *terms)
 
     World.wait = wait_while_the_gpu_works
     return gpu

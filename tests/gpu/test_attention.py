@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.gpu.devices import MODE, device
-from tests.gpu.test_halves import draw
-from tests.gpu.test_libraries import Watching, needs_stand_ins, stock
+from tests.gpu.devices import MODE, Watched, device, needs_shim, thorough
+from tests.gpu.halves import draw
+from tests.gpu.libraries import stock
 from tests.support.compare import assert_same
 from yuloh._engine.base.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from yuloh._engine.ir import TensorType
@@ -16,7 +16,6 @@ from yuloh._engine.runtime.eager import traced
 from yuloh.nn import functional as F
 
 pytestmark = pytest.mark.filterwarnings("error:.* (is not working|has no GPU kernel)")
-is_slow = pytest.mark.skipif(MODE == "sample", reason="it compiles many kernels")
 SHAPES = (2, 6, 4, 16), (2, 6, 2, 16), (2, 6, 2, 8)  # two queries' heads share each of the keys'
 
 
@@ -58,7 +57,7 @@ def test_a_saved_model_holds_only_paddles_ops(tmp_path):
     assert_same(paddle.jit.load(prefix)(*inputs).numpy(), attend(*inputs).numpy(), 2e-3, "output")
 
 
-@pytest.mark.parametrize("captured", [False, pytest.param(True, marks=is_slow)])
+@pytest.mark.parametrize("captured", [False, pytest.param(True, marks=thorough)])
 def test_both_passes_go_to_cudnn(fresh_gpu, monkeypatch, captured):
     vendors = stock(monkeypatch, fresh_gpu.device, tries=False)
     function = paddle.jit.to_static(attend, full_graph=True) if captured else attend
@@ -66,8 +65,8 @@ def test_both_passes_go_to_cudnn(fresh_gpu, monkeypatch, captured):
     assert MODE == "device" or vendors.cudnn.calls == 4
 
 
-@is_slow
-@needs_stand_ins
+@thorough
+@needs_shim
 @pytest.mark.parametrize("has_library", [False, True])
 def test_our_kernels_do_it_without_cudnn(fresh_gpu, monkeypatch, has_library):
     if has_library:
@@ -75,7 +74,7 @@ def test_our_kernels_do_it_without_cudnn(fresh_gpu, monkeypatch, has_library):
     assert_near_float32(results("bfloat16", "gpu"), 4e-2)
 
 
-@is_slow
+@thorough
 @pytest.mark.parametrize("dtype", [FLOAT16, BFLOAT16], ids=str)
 def test_the_trials_pass(monkeypatch, dtype):
     stock(monkeypatch, device())
@@ -84,13 +83,13 @@ def test_the_trials_pass(monkeypatch, dtype):
     assert all(device().libraries.offers(kind, dtype) for kind in ("sdpa", "sdpa_backward"))
 
 
-@needs_stand_ins
+@needs_shim
 @pytest.mark.parametrize(("queries", "dtype", "calls"), [(6, FLOAT16, 1), (1, FLOAT16, 0), (6, FLOAT32, 0)])
 def test_which_nodes_of_a_graph_cudnn_takes(monkeypatch, queries, dtype, calls):
     stock(monkeypatch, device(), tries=False)
     inputs = [draw(dtype, 2, queries, 4, 16), *(draw(dtype, *shape) for shape in SHAPES[1:])]
     graph, _ = traced(lambda *qkv: ops.flash_attn(*qkv)[:1], [TensorType(x.shape, dtype) for x in inputs])
-    block = (backend := Watching(device())).prepare(graph.body)
+    block = (backend := Watched(device())).prepare(graph.body)
     assert sum(node.op.name == "cudnn_attention" for node in block.nodes) == calls
     if calls:
         (expected,) = Session(graph, reference=True).run(inputs)

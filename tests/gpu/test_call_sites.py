@@ -1,6 +1,5 @@
 """Loaders, files, capture, programs and predictors, given tensors on a GPU."""
 
-import copy
 import pickle
 import sys
 
@@ -8,8 +7,8 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.gpu.devices import MODE
-from tests.gpu.test_tensors import DATA, assert_holds, on_gpu
+from tests.gpu.devices import waits_of
+from tests.gpu.tensors import DATA, assert_holds, on_gpu
 from tests.inference import models
 from yuloh import inference, io, nn, static
 
@@ -28,9 +27,9 @@ class Rows(io.Dataset):
 @pytest.mark.parametrize("workers", [0, 1] if sys.platform == "linux" else [0])
 def test_batches_are_made_on_the_cpu_and_sent_without_waiting(gpu, workers):
     paddle.set_device("gpu")
-    waits = getattr(gpu.queue, "waits", 0)
+    waits = waits_of(gpu)
     batches = list(io.DataLoader(Rows(), batch_size=3, num_workers=workers))
-    assert MODE == "device" or gpu.queue.waits == waits
+    assert waits_of(gpu) == waits
     for (rows, indices, devices), start in zip(batches, (0, 3), strict=True):
         assert_holds(rows, ROWS[start : start + 3])
         assert_holds(indices, np.arange(start, start + 3))
@@ -60,15 +59,6 @@ def test_new_tensors_of_every_kind_are_on_the_selected_device():
     assert_holds(layer.create_parameter([2], is_bias=True, device="cpu"), [0, 0], "cpu")
 
 
-def test_copies_on_the_device_do_not_wait(gpu):
-    x, waits = on_gpu(), getattr(gpu.queue, "waits", 0)
-    copies = [paddle.to_tensor(x, place="gpu"), copy.deepcopy(x), on_gpu([0.0]).copy_(x)]
-    x.zero_()
-    assert MODE == "device" or gpu.queue.waits == waits
-    for tensor in copies:
-        assert_holds(tensor, DATA)
-
-
 def test_a_tensor_on_the_cpu_takes_indices_and_values_from_a_gpu():
     x = paddle.zeros([2, 4])
     x[on_gpu([1, 0])] = on_gpu(ROWS[:2])
@@ -91,10 +81,10 @@ def test_a_saved_layer_loads_onto_the_gpu_and_runs_without_waiting(gpu, tmp_path
     paddle.set_device("gpu")
     layer, x, path = nn.Linear(4, 8), on_gpu(), str(tmp_path / "model")
     paddle.jit.save(layer, path, [static.InputSpec([None, 3, 4])])
-    loaded, waits = paddle.jit.load(path), getattr(gpu.queue, "waits", 0)
+    loaded, waits = paddle.jit.load(path), waits_of(gpu)
     with paddle.no_grad():
         results = [loaded(x) for _ in range(3)]
-    assert MODE == "device" or gpu.queue.waits == waits
+    assert waits_of(gpu) == waits
     for result in results:
         assert_holds(result, layer(x).numpy())
     paddle.set_device("cpu")

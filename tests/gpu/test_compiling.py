@@ -11,6 +11,7 @@ from tests.support.programs import trace
 from yuloh._cli import main
 from yuloh._doctor import gpu_sources
 from yuloh._doctor.gpu_compilers import Hipcc, Nvrtc, find_nvrtc, joined
+from yuloh._engine.base.dtypes import BFLOAT16, FLOAT16
 from yuloh._engine.kernels.gpu.kernel import Kernel
 from yuloh._engine.kernels.gpu.target import Target
 from yuloh._engine.ops import ops
@@ -42,24 +43,35 @@ def kernels_of_training(x, ids):
     ]
 
 
+def sources_of(program, warp, *inputs):
+    collector = gpu_sources.SourceCollector(Target("none", warp, 132))
+    Session(trace(program, *inputs), backend=collector).run(inputs)
+    return collector.sources
+
+
 def sources_of_training(warp):
-    collector = gpu_sources.SourceCollector(target := Target("none", warp, 132))
-    inputs = np.ones((2, 512, 6, 6), np.float32), np.zeros(2, np.int64)
-    Session(trace(kernels_of_training, *inputs), backend=collector).run(inputs)
+    sources = sources_of(
+        kernels_of_training, warp, np.ones((2, 512, 6, 6), np.float32), np.zeros(2, np.int64)
+    )
     by_name = {
         re.search(r"yuloh_\w+", source)[0]: source
-        for source in [*collector.sources.values(), *gpu_sources.training_sources(target)]
+        for source in [*sources.values(), *gpu_sources.training_sources(Target("none", warp, 132))]
     }
     assert {"yuloh_update", "yuloh_sum_chunks", "yuloh_max_pool_grad", "yuloh_uniform"} < set(by_name)
     return by_name.values()
 
 
+def conversions(x):
+    return ops.cast(ops.cast(ops.cast(x, FLOAT16) * 2.0, BFLOAT16) > 1.0, FLOAT16)
+
+
 def sources_of_every_kind(warp):
-    collector = gpu_sources.SourceCollector(Target("none", warp, 132))
-    inputs = np.ones((1, 512, 6, 6), np.float32), np.zeros(2, np.int64)
-    Session(trace(every_kind_of_kernel, *inputs), backend=collector).run(inputs)
-    assert len({name for name, *_ in collector.sources}) == 12
-    return [*collector.sources.values(), *sources_of_training(warp)]
+    sources = sources_of(
+        every_kind_of_kernel, warp, np.ones((1, 512, 6, 6), np.float32), np.zeros(2, np.int64)
+    )
+    assert len({name for name, *_ in sources}) == 12
+    (converting,) = sources_of(conversions, warp, np.ones(8)).values()
+    return [*sources.values(), *sources_of_training(warp), converting]
 
 
 @pytest.mark.parametrize(("major", "architecture"), [(12, "sm_75"), (13, "sm_90")])
@@ -73,7 +85,7 @@ def test_kernels_compile_with_hipcc():
     assert b"\x7fELF" in Hipcc().compile(joined(sources_of_every_kind(64)), "gfx906")
 
 
-@pytest.mark.skipif(MODE != "shim", reason="`make compile-gpu` does the other two pairs")
+@pytest.mark.skipif(MODE != "shim", reason="`make test-shim` and `make compile-gpu` run it")
 @pytest.mark.parametrize(("major", "architecture"), [(12, "sm_90"), (13, "sm_75")])
 def test_the_whole_op_table_compiles(capsys, major, architecture):
     nvrtc(major)

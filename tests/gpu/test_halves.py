@@ -1,24 +1,18 @@
 """float16 and bfloat16 on the device, by our own kernels."""
 
-import shutil
 import zlib
 
 import numpy as np
 import pytest
 
-import yuloh as paddle
-from tests.gpu.devices import MODE, DeviceOnly, device
-from tests.gpu.test_compiling import nvrtc
+from tests.gpu.devices import MODE, DeviceOnly, Watched, device
+from tests.gpu.halves import STEP, draw, train
 from tests.ops import test_table as table
 from tests.support.compare import assert_same
 from tests.support.programs import assert_paths_agree, trace
-from yuloh import nn
-from yuloh._doctor.gpu_compilers import Hipcc
-from yuloh._doctor.gpu_sources import SourceCollector
 from yuloh._engine.base.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64
 from yuloh._engine.ir import Op, TensorType
 from yuloh._engine.kernels.elements import Recipe, formula_for
-from yuloh._engine.kernels.gpu.target import Target
 from yuloh._engine.ops import ops
 from yuloh._engine.ops._table import graph_of_call
 from yuloh._engine.runtime import Session
@@ -26,7 +20,6 @@ from yuloh._engine.runtime.gpu.backend import GpuBackend
 from yuloh._engine.runtime.gpu.stand_ins.planner import STAND_INS
 
 halves = pytest.mark.parametrize("half", [FLOAT16, BFLOAT16], ids=str)
-STEP = {FLOAT16: 2.0**-10, BFLOAT16: 2.0**-7}  # from 1 to the next number
 
 
 def run(function, *inputs, number=0):
@@ -39,10 +32,6 @@ def assert_identical(got, expected):
     is_nan = np.isnan(expected.astype(FLOAT64))
     np.testing.assert_array_equal(np.isnan(got.astype(FLOAT64)), is_nan)
     assert got[~is_nan].tobytes() == expected[~is_nan].tobytes()
-
-
-def draw(half, *shape):
-    return np.random.default_rng(shape).standard_normal(shape).astype(half)
 
 
 @halves
@@ -68,42 +57,16 @@ def test_each_step_of_a_formula_rounds_as_the_reference_does(half):
     assert formula_for(Recipe(), [TensorType((3,), half)]) is None  # for the CPU
 
 
-def source_of_every_conversion(warp):
-    def program(x):
-        return ops.cast(ops.cast(ops.cast(x, FLOAT16) * 2.0, BFLOAT16) > 1.0, FLOAT16)
-
-    collector, x = SourceCollector(Target("none", warp, 132)), np.ones(8)
-    Session(trace(program, x), backend=collector).run([x])
-    (source,) = collector.sources.values()
-    return source
-
-
-@pytest.mark.parametrize(("major", "architecture"), [(12, "sm_75"), (13, "sm_90")])
-def test_conversions_compile_with_nvrtc(major, architecture):
-    assert nvrtc(major).compile(source_of_every_conversion(32), architecture).startswith(b"\x7fELF")
-
-
-@pytest.mark.skipif(MODE != "shim" or not shutil.which("hipcc"), reason="needs hipcc and `make test-shim`")
-def test_conversions_compile_with_hipcc():
-    assert b"\x7fELF" in Hipcc().compile(source_of_every_conversion(64), "gfx906")
-
-
-class Counting(DeviceOnly):
-    def finish(self, planner, input_count, outputs):
-        self.kernels = [step.kernel.name for step in planner.steps]
-        return super().finish(planner, input_count, outputs)
-
-
 @halves
 def test_a_product_rounds_and_does_its_tail_in_its_epilogue(half):
-    weight, bias, backend = draw(half, 5, 8), draw(half, 8), Counting(device())
+    weight, bias, backend = draw(half, 5, 8), draw(half, 8), Watched(device())
     backend.libraries = None
 
     def program(x):
         return ops.relu(ops.matmul(x, weight) + bias)
 
     assert_paths_agree(program, draw(half, 7, 5), tolerance=STEP[half], backend=backend)
-    assert backend.kernels == ["yuloh_elementwise", "yuloh_gemm"]
+    assert [launch.kernel.name for launch in backend.launches] == ["yuloh_elementwise", "yuloh_gemm"]
 
 
 @halves
@@ -150,30 +113,6 @@ def test_what_runs_on_the_device_in_float32_does_in_half_precision(case):
         graph, feeds, _ = graph_of_call(case.op, case.args, constant_weights=False)
         Session(graph, backend=(wide := Noting(backend.device))).run(feeds)
         assert backend._host_ops <= wide._host_ops
-
-
-def train(place, level, dtype, convolves):
-    """Return the losses, the scales and a weight. The first scale is so large that its step is skipped."""
-    paddle.set_device("cpu")
-    paddle.seed(0)
-    front = [nn.Conv2D(2, 8, 3), nn.BatchNorm2D(8), nn.ReLU(), nn.MaxPool2D(2)] if convolves else []
-    net = nn.Sequential(*front, nn.Flatten(), nn.Linear(32 if convolves else 72, 8), nn.LayerNorm(8))
-    paddle.set_device(place)
-    x, labels = paddle.to_tensor(draw(FLOAT32, 8, 2, 6, 6)), paddle.arange(8)
-    optimizer = paddle.optimizer.Momentum(0.05, parameters=net.to(place).parameters())
-    paddle.amp.decorate(net, optimizer, level, dtype)
-    scaler, losses, scales = paddle.amp.GradScaler(True, 2.0**30, decr_ratio=2.0**-22), [], []
-    for _ in range(4):
-        with paddle.amp.auto_cast(level=level, dtype=dtype):
-            assert str(net[-2](net[:-2](x)).dtype) == f"paddle.{dtype}"
-            loss = nn.functional.cross_entropy(net(x), labels)
-        scaler.scale(loss).backward()
-        scaler.step(optimizer)
-        scaler.update()
-        optimizer.clear_grad()
-        losses.append(loss.item())
-        scales.append(scaler.state_dict()["scale"].item())
-    return losses, scales, net[-2].weight
 
 
 TRAININGS = [(level, dtype, True) for level in ("O1", "O2") for dtype in ("float16", "bfloat16")]

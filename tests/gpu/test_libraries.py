@@ -1,4 +1,4 @@
-"""cuBLASLt and cuDNN: the real ones on a real device, and stand-ins on the shim."""
+"""Products and convolutions through cuBLASLt and cuDNN, and what happens when those decline or fail."""
 
 import contextlib
 import functools
@@ -13,9 +13,9 @@ import pytest
 
 import yuloh as paddle
 from tests.gpu.cublas_stand_in import Cublas
-from tests.gpu.cudnn_stand_in import Frontend
-from tests.gpu.devices import MODE, DeviceOnly, device
-from tests.gpu.test_halves import STEP, draw, train
+from tests.gpu.devices import MODE, Watched, device, needs_shim, thorough
+from tests.gpu.halves import STEP, draw, train
+from tests.gpu.libraries import stock
 from tests.ops import test_table as table
 from tests.support.compare import assert_same
 from tests.support.programs import trace, with_layout
@@ -26,47 +26,15 @@ from yuloh._engine.ops._table import graph_of_call
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.gpu.libraries import cublas, cudnn, shelf
 from yuloh._engine.runtime.gpu.libraries.loading import open_shared
-from yuloh._engine.runtime.gpu.planner import LIBRARY_LOWERINGS, LibraryCall
+from yuloh._engine.runtime.gpu.planner import LIBRARY_LOWERINGS
 
 pytestmark = pytest.mark.filterwarnings("error:.* (is not working|has no GPU kernel)")
-needs_stand_ins = pytest.mark.skipif(MODE == "device", reason="it steers the stand-ins")
 TOLERANCES = {FLOAT32: 4e-3} | {half: 4 * step for half, step in STEP.items()}
-
-
-def stock(monkeypatch, chosen, *, tries=True):
-    """Give a shim the stand-ins, and return them."""
-    if MODE == "device":
-        if chosen.libraries is None:
-            pytest.skip("the GPU is not NVIDIA's")
-        offered = [chosen.libraries.offers(kind, FLOAT16) for kind in ("matmul", "conv_fprop")]
-        assert not chosen.libraries.faults
-        if len(chosen.libraries.opened) < 2:
-            pytest.skip("needs cuBLASLt and cuDNN")
-        assert all(offered)
-        return None
-    vendors = SimpleNamespace(cublas=Cublas(), cudnn=Frontend())
-    openers = {
-        "cuBLASLt": lambda: cublas.CublasLt(vendors.cublas),
-        "cuDNN": lambda: cudnn.Cudnn(vendors.cudnn),
-    }
-    monkeypatch.setattr(chosen, "libraries", shelf.Shelf(chosen, openers, contextlib.nullcontext))
-    if not tries:  # a trial compiles our own kernels
-        monkeypatch.setattr(shelf, "agrees", lambda *args: True)
-    return vendors
-
-
-class Watching(DeviceOnly):
-    calls = kernels = 0
-
-    def finish(self, planner, input_count, outputs):
-        self.calls += (count := sum(isinstance(step, LibraryCall) for step in planner.steps))
-        self.kernels += len(planner.steps) - count
-        return super().finish(planner, input_count, outputs)
 
 
 def check(graph, inputs, tf32=True):
     """Run twice, the second time as a graph, and return the back end."""
-    session = Session(graph, backend=(backend := Watching(device(), tf32=tf32)))
+    session = Session(graph, backend=(backend := Watched(device(), tf32=tf32)))
     expected = Session(graph, reference=True).run(inputs)
     for _ in range(2):
         for got, wanted in zip(session.run(inputs), expected, strict=True):
@@ -127,7 +95,7 @@ def test_a_network_of_usual_sizes_needs_none_of_our_kernels_once_the_trials_pass
         return ops.matmul(x, weight, transpose_y=True), ops.conv2d_transpose(x, filter, data_format="NHWC")
 
     backend = check_function(program, draw(dtype, 2, 8, 8, 8))
-    assert (backend.calls, backend.kernels) == (3, 0)
+    assert (backend.calls, backend.launches) == (3, [])
 
 
 def test_float32_stays_with_our_kernels(monkeypatch):
@@ -149,7 +117,7 @@ def test_tf32_is_used_inside_auto_cast_alone(fresh_gpu, monkeypatch):
     assert paddle.bmm(x, y)[0, 0, 0].item() == 1 + 2**-12
 
 
-@pytest.mark.skipif(MODE == "sample", reason="it compiles many kernels")
+@thorough
 @pytest.mark.parametrize("arguments", [("O1", "float16", True), ("O2", "bfloat16", True)], ids=str)
 def test_mixed_precision_trains_through_the_libraries(fresh_gpu, monkeypatch, arguments):
     vendors = stock(monkeypatch, fresh_gpu.device)
@@ -163,7 +131,7 @@ def both(x):
     return ops.matmul(x, x), ops.conv2d(x, draw(FLOAT16, 4, 4, 1, 1))
 
 
-@needs_stand_ins
+@needs_shim
 def test_our_kernels_do_what_a_library_declines(monkeypatch):
     vendors = stock(monkeypatch, device())
     vendors.cublas.declines = lambda rows, columns: rows == 4
@@ -174,7 +142,7 @@ def test_our_kernels_do_what_a_library_declines(monkeypatch):
     assert not device().libraries.offers("conv_fprop", BFLOAT16) and not device().libraries.faults
 
 
-@needs_stand_ins
+@needs_shim
 @pytest.mark.parametrize(
     ("vendor", "fault", "message"),
     [
@@ -190,7 +158,7 @@ def test_a_library_that_fails_its_trial_is_given_up_with_one_warning(monkeypatch
     assert len(caught) == 1
 
 
-@needs_stand_ins
+@needs_shim
 def test_doctor_reports_each_library(monkeypatch):
     stock(monkeypatch, device(), tries=False).cudnn.create_handle = lambda: 1 / 0
     found = {item.name: item for item in doctor.libraries(device().libraries)}

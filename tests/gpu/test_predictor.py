@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pytest
 
-from tests.gpu.devices import MODE, DeviceOnly, device
+from tests.gpu.devices import MODE, DeviceOnly, Watched, device
 from tests.inference import models
 from tests.support.programs import assert_paths_agree, trace
 from yuloh import inference
@@ -15,15 +15,8 @@ from yuloh._engine.ops import ops
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.gpu import discovery, driver
 from yuloh._engine.runtime.gpu.backend import GpuBackend
-from yuloh._engine.runtime.gpu.planner import Launch
 
 X = np.arange(8, dtype=np.float32).reshape(2, 4)
-
-
-class Watched(DeviceOnly):
-    def compile(self, planner, input_count, outputs):
-        self.launches = [step for step in planner.steps if isinstance(step, Launch)]
-        return super().compile(planner, input_count, outputs)
 
 
 @pytest.fixture

@@ -3,20 +3,13 @@
 import numpy as np
 import pytest
 
-from tests.gpu.devices import MODE, DeviceOnly, device
+from tests.gpu.drawing import SEEDS, draw_for
 from tests.kernels import test_random_shapes as shared
 from tests.support.programs import assert_paths_agree
 from yuloh._engine.ops import ops
 from yuloh._engine.runtime.gpu import tiling
 
-SEEDS = range(2) if MODE == "sample" else shared.SEEDS
 CHECKS = [function for name, function in vars(shared).items() if name.startswith("test_")]
-
-
-def draw_for(seed):
-    draw = shared.Draw(seed)
-    draw.backend = DeviceOnly(device(seed))
-    return draw
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -8,7 +8,7 @@ import pytest
 
 import yuloh as paddle
 from tests.gpu.devices import MODE, needs_shim
-from tests.gpu.test_tensors import DATA, assert_holds, on_gpu
+from tests.gpu.tensors import DATA, assert_holds, on_gpu
 from yuloh.tensor._dlpack import _header
 
 pytestmark = pytest.mark.usefixtures("gpu")

@@ -1,23 +1,16 @@
 """Tensors on the device: where results land, what shares memory, and when the host waits."""
 
+import copy
+
 import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.gpu.devices import MODE
+from tests.gpu.devices import waits_of
+from tests.gpu.tensors import DATA, assert_holds, on_gpu
 from yuloh import nn
 
 pytestmark = [pytest.mark.usefixtures("gpu"), pytest.mark.filterwarnings("error:.* has no GPU kernel")]
-DATA = np.arange(24, dtype=np.float32).reshape(2, 3, 4) / 8
-
-
-def on_gpu(data=DATA, **named):
-    return paddle.to_tensor(data, place="gpu", **named)
-
-
-def assert_holds(tensor, expected, place="gpu:0"):
-    assert str(tensor.place) == f"Place({place})"
-    np.testing.assert_allclose(tensor.numpy(), expected, rtol=1e-5, atol=1e-6)
 
 
 def test_new_tensors_are_on_the_selected_device():
@@ -90,8 +83,17 @@ def train(device, captured, steps, after_step=lambda: None):
 @pytest.mark.parametrize("captured", [False, True])
 def test_training_follows_the_cpu_and_never_waits(gpu, captured):
     waits = []
-    losses, weight = train("gpu", captured, 5, lambda: waits.append(getattr(gpu.queue, "waits", 0)))
+    losses, weight = train("gpu", captured, 5, lambda: waits.append(waits_of(gpu)))
     expected = train("cpu", False, 5)
     np.testing.assert_allclose(losses, expected[0], rtol=1e-4)
     assert_holds(weight, expected[1].numpy())
-    assert MODE == "device" or len(set(waits)) == 1
+    assert len(set(waits)) == 1
+
+
+def test_copies_on_the_device_do_not_wait(gpu):
+    x, waits = on_gpu(), waits_of(gpu)
+    copies = [paddle.to_tensor(x, place="gpu"), copy.deepcopy(x), on_gpu([0.0]).copy_(x)]
+    x.zero_()
+    assert waits_of(gpu) == waits
+    for tensor in copies:
+        assert_holds(tensor, DATA)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.gpu.devices import MODE
+from tests.gpu.devices import MODE, waits_of
 from yuloh import nn
 from yuloh.nn import functional as F
 
@@ -123,7 +123,7 @@ CASES = [
 @pytest.mark.parametrize(("kind", "capture"), CASES)
 def test_training_follows_the_cpu_and_never_waits(gpu, kind, capture):
     def count():
-        counts.append((getattr(gpu.queue, "waits", 0), getattr(gpu.queue, "replays", 0)))
+        counts.append((waits_of(gpu), getattr(gpu.queue, "replays", 0)))
 
     counts = []
     count()

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.gpu.test_random_shapes import SEEDS, draw_for
-from tests.kernels.test_random_shapes import image
+from tests.gpu.drawing import SEEDS, draw_for
+from tests.kernels.drawing import image
 from tests.support.programs import assert_paths_agree, trace
 from yuloh._engine.base.generator import State, default_generator
 from yuloh._engine.ops import ops

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.gpu.devices import MODE
+from tests.gpu.devices import MODE, waits_of
 from yuloh import nn, optimizer
 from yuloh._engine.runtime.gpu import backend
 
@@ -31,9 +31,9 @@ def steps(device, make, dtype="float32", before_step=lambda parameters: None):
 
 
 def assert_follows_the_cpu(gpu, *args, tolerance=1e-5, **named):
-    waits = getattr(gpu.queue, "waits", 0)
+    waits = waits_of(gpu)
     *_, got = steps("gpu", *args, **named)
-    assert getattr(gpu.queue, "waits", 0) == waits
+    assert waits_of(gpu) == waits
     *_, expected = steps("cpu", *args, **named)
     for pair in zip(got, expected, strict=True):
         np.testing.assert_allclose(*(item.astype("float64").numpy() for item in pair), tolerance, tolerance)
@@ -51,6 +51,8 @@ NAMES = [
     "RMSProp",
     "NAdam",
     "RAdam",
+    "ASGD",
+    "Rprop",
 ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import yuloh as paddle
 from tests.graphs.drawing import draw
 from tests.graphs.program import Step, setting
-from tests.kernels.test_random_shapes import VECTORS
+from tests.kernels.drawing import VECTORS
 from yuloh._engine.kernels.cpu.target import host
 from yuloh._engine.runtime import Session
 from yuloh._engine.runtime.cpu import CpuBackend

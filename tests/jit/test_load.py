@@ -8,7 +8,7 @@ from tests.models import text_image
 from tests.models.cases import model_files
 from tests.support.architectures import assert_outputs, predict
 from yuloh import jit, nn
-from yuloh.jit._input_spec import InputSpec
+from yuloh.static import InputSpec
 
 X = np.random.RandomState(0).randn(4, 3, 2).astype("float32")
 

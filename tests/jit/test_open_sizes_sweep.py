@@ -22,15 +22,15 @@ from yuloh.utils._nests import flatten
 
 # What may refuse to be traced, and why. Nothing may give a wrong result.
 REFUSALS = {
-    "the number of results is a size": "unbind unstack flash_attn_qkvpacked histogramdd",
+    "the number of results is a size": "unbind unstack histogramdd",
     "a tensor stands for the list of its rows": "hstack vstack dstack column_stack block_diag",
-    "the rank, or an axis, follows from a size": "squeeze squeeze_ cov corrcoef cross inner",
+    "the rank, or an axis, follows from a size": "cov corrcoef cross inner",
     "a size says how an argument is to be read": "gather_nd scatter_nd scatter_nd_add prelu embedding "
-    "CrossEntropyLoss cross_entropy reduce_as solve",
+    "CrossEntropyLoss reduce_as solve",
     "the length of a tensor of sizes is a rank": "zeros ones reshape broadcast_to pad",
     "NumPy prepares a table from sizes": "combinations interpolate fractional_max_pool2d "
     "fractional_max_pool3d FractionalMaxPool2D FractionalMaxPool3D",
-    "Python reads elements": "class_center_sample histogram_bin_edges tensordot quantile nanquantile",
+    "Python reads elements": "class_center_sample histogram_bin_edges tensordot",
 }
 MAY_REFUSE = {name for names in REFUSALS.values() for name in names.split()}
 

@@ -1,13 +1,11 @@
 """What a program can do with a captured function's results and gradients, as it could with eager ones."""
 
-import numpy as np
 import pytest
 
 import yuloh as paddle
 import yuloh.nn.functional as F
 from tests.jit.twins import agree, tensor, twins
 from yuloh import nn
-from yuloh.static import InputSpec
 
 
 @twins(captures=1)
@@ -135,19 +133,6 @@ def test_cross_entropy_of_no_rows(weight):
             yield loss, x.grad
 
     agree(program, captures=1)
-
-
-@twins(captures=1)
-def test_open_size_is_an_int_to_unconverted_code(static):
-    is_int = paddle.jit.not_to_static(lambda size: isinstance(size, int) and np.isscalar(size))
-    function = static(lambda x: x * 2 if is_int(x.shape[0]) else x, input_spec=[InputSpec([None])])
-    yield function(tensor(2)), function(tensor(3))
-
-
-@pytest.mark.parametrize("full_graph", [False, True])
-def test_dynamic_mode_is_as_in_paddle(full_graph):
-    function = paddle.jit.to_static(lambda: paddle.in_dynamic_mode(), full_graph=full_graph)
-    assert function() is not full_graph
 
 
 @twins(captures=1)

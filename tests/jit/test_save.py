@@ -7,7 +7,7 @@ import pytest
 
 import yuloh as paddle
 from yuloh import jit, nn
-from yuloh.jit._input_spec import InputSpec
+from yuloh.static import InputSpec
 
 X = np.arange(6, dtype="float32").reshape(3, 2)
 ROWS = InputSpec([None, 2])

@@ -11,7 +11,7 @@ import yuloh as paddle
 from tests.jit.twins import agree, tensor, twins
 from yuloh import nn
 from yuloh.jit import to_static
-from yuloh.jit._input_spec import InputSpec
+from yuloh.static import InputSpec
 
 
 class Base(nn.Layer):
@@ -196,3 +196,16 @@ def test_logging(capsys):
 def test_bad_options(options, error):
     with pytest.raises(error, match=next(iter(options))):
         to_static(peek, **options)
+
+
+@twins(captures=1)
+def test_open_size_is_an_int_to_unconverted_code(static):
+    is_int = paddle.jit.not_to_static(lambda size: isinstance(size, int) and np.isscalar(size))
+    function = static(lambda x: x * 2 if is_int(x.shape[0]) else x, input_spec=[InputSpec([None])])
+    yield function(tensor(2)), function(tensor(3))
+
+
+@pytest.mark.parametrize("full_graph", [False, True])
+def test_dynamic_mode_is_as_in_paddle(full_graph):
+    function = paddle.jit.to_static(lambda: paddle.in_dynamic_mode(), full_graph=full_graph)
+    assert function() is not full_graph

@@ -7,7 +7,7 @@ import yuloh as paddle
 from tests.formats.growing import GROWING
 from tests.formats.traced import INPUTS, SPEC
 from tests.jit.comparing import assert_same, graph_of, inputs, replayed
-from tests.jit.test_awkward_exports import every_format, exported
+from tests.jit.exporting import every_format, exported
 
 
 @pytest.mark.filterwarnings("error")

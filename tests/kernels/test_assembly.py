@@ -7,8 +7,8 @@ import re
 import numpy as np
 import pytest
 
-from tests.kernels.test_int8 import quantised, weight
-from tests.kernels.test_random_shapes import NativeOnly
+from tests.kernels.drawing import NativeOnly
+from tests.kernels.quantising import quantised, weight
 from tests.support.programs import trace
 from yuloh._engine.kernels import lang
 from yuloh._engine.kernels.cpu import compiler

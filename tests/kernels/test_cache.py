@@ -1,3 +1,5 @@
+"""The cache on disk: what it keeps, what it distrusts, and what makes room."""
+
 import os
 
 import numpy as np

@@ -5,7 +5,8 @@ import os
 import numpy as np
 import pytest
 
-from tests.kernels.test_random_shapes import SEEDS, VECTORS, Draw, NativeOnly
+from tests.kernels.drawing import SEEDS, VECTORS, Draw
+from tests.kernels.quantising import Recording, quantised, weight
 from tests.support.compare import assert_same
 from tests.support.programs import trace
 from yuloh._engine.kernels import lang
@@ -17,16 +18,6 @@ from yuloh._engine.runtime import Session
 
 # An instruction that this processor lacks runs as plain arithmetic, on the same layout.
 DOTS = os.environ.get("YULOH_TEST_DOTS", "pmaddubsw pmaddwd vpdpbusd sdot").split()
-ONE, NONE = np.array([127], np.float32), np.zeros(1, np.float32)
-
-
-class Recording(NativeOnly):
-    def compile(self, planner, input_count, outputs):
-        self.launches = planner.steps
-        return super().compile(planner, input_count, outputs)
-
-    def kernels(self):
-        return [launch.kernel.name for launch in self.launches]
 
 
 def backend_for(seed, dots=DOTS):
@@ -34,16 +25,6 @@ def backend_for(seed, dots=DOTS):
     return Recording(
         1 + seed % 3, host()._replace(lanes=lanes, registers=registers, dot=dots[seed % len(dots)])
     )
-
-
-def quantised(x, scale=ONE, **options):
-    levels = ops.quantize_linear(x, scale, NONE, quant_axis=-1, **options)[0]
-    return ops.dequantize_linear(levels, scale, NONE, quant_axis=-1)[0]
-
-
-def weight(levels, axis, scales=None):
-    scales = np.full(levels.shape[axis], 127, np.float32) if scales is None else scales
-    return ops.dequantize_linear(levels, scales, None, quant_axis=axis)[0]
 
 
 def levels(draw, *shape):

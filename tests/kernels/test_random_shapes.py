@@ -1,92 +1,18 @@
 """Tuned kernels against the reference, on seeded random shapes, layouts, strides, paddings and tails."""
 
-import os
-
 import numpy as np
 import pytest
 
-from tests.support.programs import assert_paths_agree, with_layout
-from yuloh._engine.kernels.cpu.target import host
+from tests.kernels.drawing import SEEDS, Draw, image
+from tests.support.programs import assert_paths_agree
 from yuloh._engine.ops import ops
 from yuloh._engine.ops.windows import conv_window
-from yuloh._engine.runtime.cpu import CpuBackend
-from yuloh._engine.runtime.planning.planner import HostStep
-
-SEEDS = range(int(os.environ.get("YULOH_TEST_SEEDS", 40)))
-# The tiles of SSE2, AVX2, NEON and AVX-512. LLVM runs vectors of any width on this processor.
-VECTORS = [(4, 16), (8, 16), (4, 32), (16, 32)]
-
-
-class NativeOnly(CpuBackend):
-    def compile(self, planner, input_count, outputs):
-        assert not [
-            step.op
-            for step in planner.steps
-            if isinstance(step, HostStep)
-            and step.op.name not in ("wrap_index", "check_labels", "reserve_words")
-        ]
-        return super().compile(planner, input_count, outputs)
-
-
-class Draw:
-    def __init__(self, seed):
-        self.random = np.random.RandomState(seed)
-        lanes, registers = VECTORS[seed // 2 % 4] if seed % 2 else (host().lanes, host().registers)
-        self.backend = NativeOnly(1 + seed % 3, host()._replace(lanes=lanes, registers=registers))
-
-    def pick(self, *choices):
-        return choices[self.random.randint(len(choices))]
-
-    def sizes(self, count, low, high):
-        return tuple(int(size) for size in self.random.randint(low, high + 1, count))
-
-    def size(self, low, high):
-        return self.sizes(1, low, high)[0]
-
-    def weights(self, *shape):
-        return np.asarray(self.random.standard_normal(shape), np.float32)
-
-    def tensor(self, *shape):
-        """An input in some layout, which may have gaps."""
-        layout = self.pick("plain", "last", "any", "gaps") if shape else "plain"
-        if layout == "gaps":
-            return self.weights(*shape[:-1], shape[-1] + 3)[..., 3:]
-        order = list(range(len(shape)))
-        if layout == "last" and len(shape) > 2:
-            order = [0, *order[2:], 1]
-        elif layout == "any":
-            order = list(self.random.permutation(order))
-        return with_layout(self.weights(*shape), order) if shape else self.weights()
-
-    def check(self, layer, *inputs, axis=1, **options):
-        """Check a layer with one of several tails, which the kernel's epilogue does where it can."""
-        shape = layer(*inputs).shape
-        along = (
-            [size if index == axis % len(shape) else 1 for index, size in enumerate(shape)] if shape else []
-        )
-        bias, tail = self.weights(*along), self.pick("none", "bias", "residual", "broadcast")
-        other = self.tensor(*(self.pick(size, 1) if tail == "broadcast" else size for size in shape))
-
-        def program(other, *inputs):
-            result = layer(*inputs)
-            if tail == "none":
-                return result
-            return ops.relu(result + bias) if tail == "bias" else (result + bias) * other
-
-        assert_paths_agree(program, other, *inputs, backend=self.backend, **options)
 
 
 @pytest.fixture(params=SEEDS)
 def draw(request, guard_mode):
+    """More seeds than the other files take, and half of them at this processor's own width."""
     return Draw(request.param)
-
-
-def image(draw, channels, sizes):
-    """Return an input, its data format and its channel axis."""
-    first, last = ("NCHW", "NHWC") if len(sizes) == 2 else ("NCDHW", "NDHWC")
-    if draw.pick(True, True, False):
-        return draw.tensor(draw.size(1, 3), channels, *sizes), first, 1
-    return draw.tensor(draw.size(1, 3), *sizes, channels), last, -1
 
 
 def check_convolution(draw, rank, groups, channels, filters):

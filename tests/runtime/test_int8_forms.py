@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.kernels.test_int8 import NONE, Recording, quantised, weight
+from tests.kernels.quantising import NONE, Recording, quantised, weight
 from tests.support.compare import assert_same
 from tests.support.programs import trace
 from yuloh._engine.kernels.cpu.target import host

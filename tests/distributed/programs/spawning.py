@@ -1,3 +1,5 @@
+"""Spawns two ranks and prints what they return. With an argument, rank 1 raises."""
+
 import sys
 
 import paddle

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
-from tests.gpu.devices import MODE
+from tests.gpu.devices import MODE, thorough, waits_of
 from yuloh._engine.base import generator
 from yuloh._engine.eager import EagerTensor, evaluate, placement
 from yuloh._engine.eager.device_array import DeviceArray
 from yuloh._engine.ops import ops
 
 pytestmark = pytest.mark.filterwarnings("error:.* has no GPU kernel")
-thorough = pytest.mark.skipif(MODE == "sample", reason="`make test-shim` runs it")
 EDGES = [0.0, -0.0, np.inf, -np.inf, np.nan]
 
 
@@ -75,18 +74,18 @@ def test_a_mask_selects_on_the_device_with_one_wait(gpu, random):
     data = random.randn(1200).astype(np.float32)
     paddle.set_device("gpu")
     x = paddle.to_tensor(data)
-    waits = getattr(gpu.queue, "waits", None)
+    waits = waits_of(gpu)
     selected = paddle.masked_select(x, x > 0)
-    assert waits is None or gpu.queue.waits == waits + 1
+    assert MODE == "device" or waits_of(gpu) == waits + 1
     assert selected.place.is_gpu_place()
     np.testing.assert_array_equal(selected.numpy(), data[data > 0])
 
 
 def test_ranges_are_made_on_the_current_device(gpu):
     paddle.set_device("gpu")
-    waits = getattr(gpu.queue, "waits", None)
+    waits = waits_of(gpu)
     numbers = paddle.arange(3, 4000, 3)
-    assert numbers.place.is_gpu_place() and (waits is None or gpu.queue.waits == waits)
+    assert numbers.place.is_gpu_place() and waits_of(gpu) == waits
     assert numbers.tolist() == [*range(3, 4000, 3)]
 
 

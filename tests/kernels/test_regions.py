@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.kernels.test_random_shapes import Draw
+from tests.kernels.drawing import Draw
 from tests.support.programs import assert_paths_agree
 from yuloh._engine.eager.parts import tuned_parts
 from yuloh._engine.ops import ops, regions
