@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.inference import models
-from tests.kernels.test_int8 import Recording
+from tests.kernels.quantising import Recording
 from tests.support.compare import assert_same
 from yuloh._cli import main
 from yuloh._engine import formats

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.* has no GPU kernel")
 # The records are of a CPU.
 LEFT_OUT = {
     "they name a place": "members-predicates members-casts members-parameter_copy",
-    "they give a place's name": "torch_forms-memory torch_forms-small_names",
+    "they give a place's name": "members-memory torch_forms-small_names",
     "they print one": "members-printing members-print_options",
     "mixed precision is off there": "amp-off_on_a_cpu high_level-batches",
     "pinning memory fails there": "creation-filled",
@@ -23,10 +23,11 @@ SAMPLE = """
 autograd-hooks autograd-py_layer checkpoints-round_trips creation-constructor creation-ranges data-collation
 indexing-read_by_tensors metrics-auc
 """.split()  # noqa: SIM905
+_LEFT_OUT = " ".join(LEFT_OUT.values()).split()
 CASES = [
     case
     for case in catalog.all_cases()
-    if str(case) in SAMPLE or (MODE != "sample" and str(case) not in " ".join(LEFT_OUT.values()).split())
+    if str(case) in SAMPLE or (MODE != "sample" and str(case) not in _LEFT_OUT)
     if MODE == "device" or case.family != "zoo"  # whole networks are too much for the shim
 ]
 
@@ -40,6 +41,10 @@ def test_api_matches_paddle_and_stays_on_the_gpu(case, gpu, monkeypatch):
     monkeypatch.setattr(catalog, "_plain", plain)
     paddle.set_device("gpu")
     test_recorded.test_api_matches_paddle(case)
+
+
+def test_the_cases_named_here_exist():
+    assert {*SAMPLE, *_LEFT_OUT} <= set(map(str, catalog.all_cases()))
 
 
 def test_memory_members_see_the_gpus_block(gpu):

@@ -7,7 +7,8 @@ import pytest
 
 import yuloh as paddle
 from tests.gpu.devices import MODE, DeviceOnly, device
-from tests.models.cases import CASES, RECORDS, model_files
+from tests.models.cases import CASES, RECORDS
+from tests.models.published import published
 from tests.models.summary import assert_matches
 from tests.models.test_published import without_softmax
 from tests.support.predictors import run_graph
@@ -26,10 +27,7 @@ ON_SHIM = {
 
 @functools.lru_cache(maxsize=2)
 def prepare(model, logits):
-    try:
-        graph = load_model(*model_files(model))
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
+    graph = load_model(*published(model))
     graph = without_softmax(graph) if logits else graph
     backend = (GpuBackend if model.startswith(PARTLY_ON_HOST) else DeviceOnly)(device(len(model)))
     return graph, Session(graph, backend=backend)
@@ -65,10 +63,7 @@ def test_model_matches_paddle(case):
     ids=lambda case: case.id,
 )
 def test_loaded_layer_matches_paddle(case, gpu):
-    try:
-        model, params = model_files(case.model)
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
+    model, params = published(case.model)
     paddle.set_device("gpu")
     layer = paddle.jit.load(
         str(model.parent), model_filename=model.name, params_filename=params and params.name

@@ -7,7 +7,8 @@ import pytest
 
 from tests.gpu.devices import MODE
 from tests.inference.surface import DIGITS
-from tests.models.cases import CASES, model_files
+from tests.models.cases import CASES
+from tests.models.published import published
 from yuloh import inference
 from yuloh._engine.runtime.tensorrt import discovery
 
@@ -46,10 +47,7 @@ def assert_as_on_the_cpu(predictor, files, x, tolerance=1e-2):
 
 @pytest.mark.parametrize("model", ["ppocr_v4_det", "ppocr_v4_rec", "ppocr_v4_cls"])
 def test_ocr_from_memory_writes_nothing(model, tmp_path, monkeypatch):
-    try:
-        files = model_files(model)
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
+    files = published(model)
     monkeypatch.chdir(tmp_path)
     config, cases = from_memory(files), [case for case in CASES if case.model == model]
     least, most = ({"x": [*map(pick, *(case.shape for case in cases))]} for pick in (min, max))

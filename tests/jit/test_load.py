@@ -5,7 +5,7 @@ import pytest
 
 import yuloh as paddle
 from tests.models import text_image
-from tests.models.cases import model_files
+from tests.models.published import published
 from tests.support.architectures import assert_outputs, predict
 from yuloh import jit, nn
 from yuloh.static import InputSpec
@@ -16,13 +16,6 @@ X = np.random.RandomState(0).randn(4, 3, 2).astype("float32")
 def through_file(net, folder, format="json"):
     jit.save(net, folder / "model", [InputSpec([None, 3, 2], name="in/put")], format=format)
     return jit.load(folder / "model")
-
-
-def published(name):
-    try:
-        return model_files(name)[0]
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
 
 
 def assert_close(got, expected):
@@ -129,7 +122,7 @@ def test_bad_calls_are_refused(tmp_path):
 
 
 def test_a_model_with_a_file_for_each_weight():
-    layer = jit.load(published("uci_housing").parent)
+    layer = jit.load(published("uci_housing")[0].parent)
     bias, weight = (parameter.numpy() for parameter in layer.parameters())
     x = np.ones((2, 13), "float32")
     assert_close(layer(x), x @ weight + bias)
@@ -138,7 +131,7 @@ def test_a_model_with_a_file_for_each_weight():
 
 
 def test_the_ocr_direction_classifier_is_fine_tuned_and_saved_again(tmp_path):
-    layer = jit.load(published("ppocr_v4_cls")).train()
+    layer = jit.load(published("ppocr_v4_cls")[0]).train()
     upright = text_image.render((2, 3, 48, 96), 4)
     images = np.concatenate([upright, upright[:, :, ::-1, ::-1]])
     labels = paddle.to_tensor([1, 1, 0, 0])  # the opposite of what it was trained to say
@@ -155,7 +148,7 @@ def test_the_ocr_direction_classifier_is_fine_tuned_and_saved_again(tmp_path):
 
 
 def test_a_model_that_needs_a_lod_is_saved_again_with_it(tmp_path):
-    source = published("rumor_lstm")
+    source = published("rumor_lstm")[0]
     jit.save(jit.load(source), tmp_path / "again", format="pdmodel")
     results = []
     for folder in (source.parent, tmp_path):

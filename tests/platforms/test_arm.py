@@ -25,7 +25,7 @@ def assert_tests_pass(cpu, *selection, **variables):
 
 def test_kernel_tests():
     """Checks of other targets' assembly are left to the host."""
-    names = "random_shapes", "scans_and_selection", "language", "threads"
+    names = "random_shapes", "scans", "boxes", "selection", "random_draws", "language", "threads"
     files = [f"tests/kernels/test_{name}.py" for name in names]
     assert_tests_pass(PLAIN, *files, "-k", "not target", YULOH_TEST_SEEDS=3)
 
