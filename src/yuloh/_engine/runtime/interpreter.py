@@ -13,6 +13,9 @@ from ..eager import evaluate, placement
 from ..eager.device_array import on_host
 from ..ir import IF, WHILE, Block, Node, Value
 from ..ir.checking import OP_FAULTS, blame
+from .foresight import Foresight
+
+_FIRST_LOOK = 1024  # steps of a loop before it is first asked whether it can end
 
 
 class Step(Protocol):
@@ -108,14 +111,25 @@ class _ControlFlow:
         if self.node.op is IF:
             return self.blocks[0 if self._holds(args["cond"]) else 1].run([], context, scope)
         assert self.node.op is WHILE
-        cond, values = args["cond"], args["values"]
+        return self._loop(args["cond"], args["values"], context, scope)
+
+    def _loop(self, cond: Any, values: list[Any], context: Any, scope: dict[Value, Any]) -> list[Any]:
         steps, most = 0, limits.LOOP_STEPS.value()
+        next_look, foresight = min(_FIRST_LOOK, most), None
         while self._holds(cond):
-            if (steps := steps + 1) > most:
-                raise ValueError(
-                    f"while: the loop has not ended after {most:,} steps. {limits.LOOP_STEPS.advice()}"
+            if steps == next_look:
+                foresight = foresight or Foresight(
+                    self.node.blocks[0], lambda part, state: Interpreter(part).run(state, None, scope)
                 )
+                objection = "it has not ended" if steps == most else foresight.objection(values, most - steps)
+                if objection:
+                    raise ValueError(
+                        f"while: the loop is stopped after {steps:,} steps: {objection}. "
+                        f"{limits.LOOP_STEPS.advice()}"
+                    )
+                next_look = min(2 * steps, most)
             cond, *values = self.blocks[0].run(values, context, scope)
+            steps += 1
         return values
 
     def _holds(self, cond: Any) -> bool:

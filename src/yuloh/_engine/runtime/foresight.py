@@ -1,0 +1,144 @@
+"""Proofs that a running `while` would pass its limit of steps, so that nobody waits for it to get there."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..base.dtypes import INTEGERS
+from ..eager.device_array import on_host
+from ..ir import Block, Node, Value
+
+
+class _Course(enum.Enum):
+    """How a value moves from step to step."""
+
+    FIXED = enum.auto()
+    LINEAR = enum.auto()
+    SWITCH = enum.auto()  # a truth that changes once at most
+    SPAN = enum.auto()  # a truth that holds for one unbroken run of steps
+    OTHER = enum.auto()
+
+
+_KEEP_COURSE = frozenset({"assign", "reshape", "squeeze", "unsqueeze"})
+_SUMS = frozenset({"add", "subtract", "scale", "increment"})
+_ORDERINGS = frozenset({"less_than", "less_equal", "greater_than", "greater_equal"})
+
+
+class Foresight:
+    """Watches what a loop's condition depends on, for one run. Where it has no proof, it says nothing."""
+
+    def __init__(self, body: Block, run: Callable[[Block, list[Any]], list[Any]]) -> None:
+        self._positions, self._part = _deciding_part(body)
+        self._run = run
+        self._is_pure = not any(node.op.random or node.op.edition for node in self._part.walk())
+        self._earlier: list[Any] | None = None
+
+    def objection(self, values: Sequence[Any], steps_left: int) -> str | None:
+        """Say why the loop will not end in time, given the values that its next step starts from."""
+        state = on_host([values[position] for position in self._positions])
+        if not self._is_pure or not all(isinstance(item, np.ndarray) for item in state):
+            return None
+        earlier, self._earlier = self._earlier, [(item.shape, item.dtype, item.tobytes()) for item in state]
+        if earlier == self._earlier:
+            return "it would never end, as what its condition depends on has stopped changing or goes round"
+        if _only_counts(self._part) and self._still_holds(state, steps_left):
+            return "its counter would not reach the bound in time"
+        return None
+
+    def _still_holds(self, state: list[Any], steps_left: int) -> bool:
+        """A condition that holds after the next step and after the last one holds between them too.
+
+        A counter that would overflow proves nothing. Sums made from counters are taken not to overflow.
+        """
+        holds, *following = self._run(self._part, state)
+        strides = _strides(state, following)
+        if strides is None or not np.all(holds):
+            return False
+        last = []
+        for item, stride in zip(state, strides, strict=True):
+            if np.any(stride):
+                reach, bounds = item.astype(object) + stride * (steps_left - 1), np.iinfo(item.dtype)
+                if not np.all((bounds.min <= reach + stride) & (reach + stride <= bounds.max)):
+                    return False
+                item = np.array(reach, item.dtype)
+            last.append(item)
+        holds, *following = self._run(self._part, last)
+        later = _strides(last, following)
+        return later is not None and all(map(np.array_equal, strides, later)) and bool(np.all(holds))
+
+
+def _strides(before: list[Any], after: list[Any]) -> list[Any] | None:
+    """Return how far each value moved, in Python's integers, unless one moved that is not an integer."""
+    strides = []
+    for old, new in zip(before, after, strict=True):
+        if (old.shape, old.dtype) != (new.shape, new.dtype):
+            return None
+        if old.dtype in INTEGERS:
+            strides.append(new.astype(object) - old.astype(object))
+        elif old.tobytes() == new.tobytes():
+            strides.append(0)
+        else:
+            return None
+    return strides
+
+
+def _deciding_part(body: Block) -> tuple[list[int], Block]:
+    """Return which of a loop's values its condition ever depends on, and the body cut down to those."""
+    following = dict(zip(body.args, body.results[1:], strict=True))
+    producers = {value: node for node in body.nodes for value in node.outputs}
+    needed: set[Value | Node] = set()
+    pending = body.results[:1]
+    while pending:
+        if (value := pending.pop()) not in needed:
+            needed.add(value)
+            if value in following:
+                pending.append(following[value])
+            elif value in producers:
+                needed.add(producers[value])
+                pending += producers[value].reads()
+    positions = [position for position, arg in enumerate(body.args) if arg in needed]
+    args, nodes = [body.args[at] for at in positions], [node for node in body.nodes if node in needed]
+    return positions, Block(args, nodes, [body.results[0], *map(following.__getitem__, args)])
+
+
+def _only_counts(part: Block) -> bool:
+    """Tell whether a loop only adds to its values, and compares them with bounds."""
+    pairs = list(zip(part.args, part.results[1:], strict=True))
+    courses = {arg: _Course.LINEAR for arg, following in pairs if following is not arg}
+    for node in part.nodes:
+        given = [courses.get(value, _Course.FIXED) for value in node.reads()]
+        if node.op.name == "fused":
+            for step in node.args["recipe"].steps:
+                given.append(_course_of(step.op, [given[index] for index in step.inputs]))
+            course = given[-1]
+        elif any(courses.get(value, _Course.FIXED) is not _Course.FIXED for value in _attributes(node)):
+            course = _Course.OTHER
+        else:
+            course = _course_of(node.op.name, given)
+        courses.update(dict.fromkeys(node.outputs, course))
+    condition, *following = (courses.get(value, _Course.FIXED) for value in part.results)
+    return condition in (_Course.SWITCH, _Course.SPAN) and {*following} <= {_Course.FIXED, _Course.LINEAR}
+
+
+def _attributes(node: Node) -> list[Value]:
+    args = [node.args[name] for name in node.computed_attributes()]
+    return [item for arg in args for item in (arg if type(arg) is tuple else [arg]) if type(item) is Value]
+
+
+def _course_of(op_name: str, given: list[_Course]) -> _Course:
+    moving = set(given) - {_Course.FIXED}
+    if not moving:
+        return _Course.FIXED
+    if op_name in _KEEP_COURSE:
+        return given[0]
+    if moving == {_Course.LINEAR} and op_name in _SUMS | _ORDERINGS:
+        return _Course.LINEAR if op_name in _SUMS else _Course.SWITCH
+    if moving == {_Course.SWITCH} and op_name in ("logical_not", "bitwise_not"):
+        return _Course.SWITCH
+    if moving <= {_Course.SWITCH, _Course.SPAN} and op_name in ("logical_and", "bitwise_and"):
+        return _Course.SPAN
+    return _Course.OTHER
