@@ -56,7 +56,7 @@ class Foresight:
         """
         holds, *following = self._run(self._part, state)
         strides = _strides(state, following)
-        if strides is None or not np.all(holds):
+        if strides is None or not any(map(np.any, strides)) or not np.all(holds):
             return False
         last = []
         for item, stride in zip(state, strides, strict=True):
