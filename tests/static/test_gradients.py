@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import yuloh as paddle
 from yuloh import static
+from yuloh.base.layer_helper import LayerHelper
 
 X = np.arange(1, 7, dtype="float32").reshape(2, 3) / 4
 OPTIMIZERS = ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSProp", "Lamb"]
@@ -29,6 +30,17 @@ def test_a_batch_norm_in_place_overwrites_its_input_and_keeps_its_gradients(exec
     assert_allclose(overwritten, [[-1] * 3, [1] * 3], rtol=1e-4)  # as in Paddle, before the activation
     for got, expected in zip(rest, plain, strict=True):
         assert_allclose(got, expected)
+
+
+@pytest.mark.parametrize(("stops", "expected"), [(False, 1 + np.exp(X)), (True, np.ones_like(X))])
+def test_a_helpers_variable_may_stop_the_gradient(executor, stops, expected):
+    x = static.data("x", [None, 3])
+    x.stop_gradient = False
+    helper = LayerHelper("exp")
+    out = helper.create_variable_for_type_inference("float32", stops)
+    helper.append_op("exp", {"X": x}, {"Out": out})
+    (grad,) = executor.run(feed={"x": X}, fetch_list=static.gradients((out + x).sum(), x))
+    assert_allclose(grad, expected, rtol=1e-6)
 
 
 def test_gradients_of_gradients(executor):

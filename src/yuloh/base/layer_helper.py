@@ -9,6 +9,7 @@ import numpy as np
 
 from .._compat.legacy_calls import run_legacy
 from ..framework._dtypes import default_dtype, engine_dtype
+from ..framework._modes import static_recorder
 from ..nn._parameters import make_parameter
 from ..tensor._ops import from_numpy
 from ..tensor._tensor import Tensor
@@ -35,8 +36,14 @@ class LayerHelper:
     def create_variable_for_type_inference(
         self, dtype: Any, stop_gradient: bool = False, shape: Any = None
     ) -> Tensor:
-        """Return an empty tensor, which `append_op` fills with a result."""
-        return from_numpy(np.zeros(0, default_dtype() if dtype is None else engine_dtype(dtype)))
+        """Return an empty tensor, which `append_op` fills with a result.
+
+        As in Paddle, `stop_gradient` counts only in a static program.
+        """
+        variable = from_numpy(np.zeros(0, default_dtype() if dtype is None else engine_dtype(dtype)))
+        if stop_gradient and static_recorder():
+            vars(variable)["_stops_gradient"] = True
+        return variable
 
     def create_parameter(
         self,
@@ -79,7 +86,7 @@ class LayerHelper:
         for slot, results in run_legacy(type, _listed(inputs), counts, attrs or {}).items():
             for target, result in zip(targets[slot], results, strict=False):
                 target._value = result._value
-                if stop_gradient:
+                if stop_gradient or "_stops_gradient" in vars(target):
                     target.stop_gradient = True
 
     def append_activation(self, input_var: Tensor) -> Tensor:
