@@ -32,6 +32,14 @@ def test_the_expected_place_is_the_selected_device(gpu):
         assert paddle.framework._current_expected_place() == paddle.CPUPlace()
 
 
+@pytest.mark.parametrize("selected", ["cpu", "gpu:0"])
+def test_support_for_halves_is_that_of_the_device_named(gpu, selected):
+    with device.device_guard(selected):
+        for is_supported in (paddle.amp.is_float16_supported, paddle.amp.is_bfloat16_supported):
+            assert [is_supported(name) for name in ("gpu:0", "cpu", "npu")] == [True, False, False]
+            assert is_supported() == (selected != "cpu")
+
+
 def test_events_follow_and_time_the_work(gpu):
     start, end = device.Event(enable_timing=True), device.cuda.Event(True, blocking=True)
     assert start.query()

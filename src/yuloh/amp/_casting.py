@@ -12,6 +12,7 @@ from .._engine.base.dtypes import FLOAT32, Array, DType
 from .._engine.eager import EAGER, EagerTensor, placement, tf32
 from .._engine.ir import Op, TensorType, ops
 from .._engine.ir.schema import capturing, special_mode, using
+from ..device._places import DeviceError, find_device
 from ..framework._dtypes import engine_dtype
 from . import _lists
 
@@ -131,11 +132,20 @@ def get_autocast_dtype(device_type: str | None = None) -> str:
     return mode.half.name if isinstance(mode, _AutoCast) else "float16"
 
 
+def _works_on(device: Any) -> bool:
+    if device is None:
+        return is_available()
+    try:
+        return find_device(device, "amp") is not None or settings.cpu_amp()
+    except DeviceError:
+        return False
+
+
 def is_float16_supported(device: str | None = None) -> bool:
-    """Return whether `auto_cast` works in float16."""
-    return is_available()
+    """Return whether `auto_cast` works in float16 on `device`, by default the selected one."""
+    return _works_on(device)
 
 
 def is_bfloat16_supported(device: str | None = None) -> bool:
-    """Return whether `auto_cast` works in bfloat16."""
-    return is_available()
+    """Return whether `auto_cast` works in bfloat16 on `device`, by default the selected one."""
+    return _works_on(device)
