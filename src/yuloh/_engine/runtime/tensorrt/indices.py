@@ -27,7 +27,7 @@ _INDEXED = {
 
 class _Check(NamedTuple):
     op_name: str
-    index: Value
+    indices: Value
     size: Callable[[Sequence[Any]], int]  # of the model's arguments
     from_end: bool
     padding: int = -1
@@ -38,14 +38,14 @@ class IndexChecks:
         cheap, nodes = set(filter(_is_whole, body.args)), []
         self._checks: list[_Check] = []
         for node in body.nodes:
-            if (check := _check_for(node, body)) and check.index in cheap:
+            if (check := _check_for(node, body)) and check.indices in cheap:
                 self._checks.append(check)
             if _is_integer_work(node) and all(
                 item in cheap or item.data is not None for item in node.operands()
             ):
                 nodes.append(node)
                 cheap.update(node.outputs)
-        block = Block(body.args, nodes, [check.index for check in self._checks])
+        block = Block(body.args, nodes, [check.indices for check in self._checks])
         remove_dead_nodes(block)
         self._indices = Interpreter(block)
 
