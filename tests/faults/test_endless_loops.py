@@ -37,6 +37,7 @@ ENDLESS = {
     "waits on NaN": (lambda i, n: ~(i >= n), lambda i, n: i + n, np.float32("nan"), NEVER),
     "wrong way": (lambda i, n: i < n, lambda i, n: i - 1, np.int64(3), TOO_FAR),
     "far bound": (lambda i, n: i < n, lambda i, n: i + 2, np.int64(2**40), TOO_FAR),
+    "far sum": (lambda i, n: i + i + 1 < n, lambda i, n: i + 2, np.int64(2**40), TOO_FAR),
     "two far bounds": (lambda i, n: ~(i >= n) & (i > -n), lambda i, n: i + 1, np.int32(2**30), TOO_FAR),
 }
 
@@ -55,6 +56,13 @@ ENDING = {
     "on one value": (lambda i, n: i != n, lambda i, n: i + 1, np.int64(3000), 3000),
     "in a gap": (lambda i, n: (i < n) | (i > n + 5), lambda i, n: i + 1, np.int64(3000), 3000),
     "by overflow": (lambda i, n: i >= n, lambda i, n: i + 2**20, np.int32(0), 2048),
+    "before its sum overflows": (lambda i, n: i + i < n, lambda i, n: i + 2**18, np.int32(2**30), 2048),
+    "before it is scaled too far": (
+        lambda i, n: paddle.scale(i, 2**19) < n,
+        lambda i, n: i + 1,
+        np.int32(2**30),
+        2048,
+    ),
     "in floats": (lambda i, n: i < n, lambda i, n: i + 0.5, np.float32(1500), 3000),
     "speeding up": (lambda i, n: i < n, lambda i, n: i + 1 + i // 2000 * 10**6, np.int64(10**6), 2001),
 }

@@ -11,6 +11,7 @@ import numpy as np
 from ..base.dtypes import INTEGERS
 from ..eager.device_array import on_host
 from ..ir import Block, Node, Value
+from ..kernels.elements import Recipe
 
 
 class _Course(enum.Enum):
@@ -45,30 +46,44 @@ class Foresight:
         earlier, self._earlier = self._earlier, [(item.shape, item.dtype, item.tobytes()) for item in state]
         if earlier == self._earlier:
             return "it would never end, as what its condition depends on has stopped changing or goes round"
-        if _only_counts(self._part) and self._still_holds(state, steps_left):
+        if (counting := _counting(self._part)) and self._still_holds(counting, state, steps_left):
             return "its counter would not reach the bound in time"
         return None
 
-    def _still_holds(self, state: list[Any], steps_left: int) -> bool:
+    def _still_holds(self, counting: Block, state: list[Any], steps_left: int) -> bool:
         """A condition that holds after the next step and after the last one holds between them too.
 
-        A counter that would overflow proves nothing. Sums made from counters are taken not to overflow.
+        That is so only while no counter overflows, nor any sum that is made from one.
         """
-        holds, *following = self._run(self._part, state)
+
+        def step(values: list[Any]) -> tuple[bool, list[Any], list[Any]]:
+            holds, *results = on_host(self._run(counting, values))
+            return bool(np.all(holds)), results[: len(state)], results
+
+        holds, following, sums = step(state)
         strides = _strides(state, following)
-        if strides is None or not any(map(np.any, strides)) or not np.all(holds):
+        if strides is None or not any(map(np.any, strides)) or not holds:
             return False
         last = []
         for item, stride in zip(state, strides, strict=True):
             if np.any(stride):
                 reach, bounds = item.astype(object) + stride * (steps_left - 1), np.iinfo(item.dtype)
-                if not np.all((bounds.min <= reach + stride) & (reach + stride <= bounds.max)):
+                if not np.all((bounds.min <= reach) & (reach <= bounds.max)):
                     return False
                 item = np.array(reach, item.dtype)
             last.append(item)
-        holds, *following = self._run(self._part, last)
-        later = _strides(last, following)
-        return later is not None and all(map(np.array_equal, strides, later)) and bool(np.all(holds))
+        holds, after_last, last_sums = step(last)
+        return (
+            holds
+            and _are_multiples(_strides(last, after_last), strides, 1)
+            and _are_multiples(_strides(sums, last_sums), _strides(sums, step(following)[2]), steps_left - 1)
+        )
+
+
+def _are_multiples(moves: list[Any] | None, strides: list[Any] | None, steps: int) -> bool:
+    if moves is None or strides is None:
+        return False
+    return all(np.array_equal(move, stride * steps) for move, stride in zip(moves, strides, strict=True))
 
 
 def _strides(before: list[Any], after: list[Any]) -> list[Any] | None:
@@ -105,15 +120,20 @@ def _deciding_part(body: Block) -> tuple[list[int], Block]:
     return positions, Block(args, nodes, [body.results[0], *map(following.__getitem__, args)])
 
 
-def _only_counts(part: Block) -> bool:
-    """Tell whether a loop only adds to its values, and compares them with bounds."""
+def _counting(part: Block) -> Block | None:
+    """If a loop only adds to its values and compares them with bounds, return it with its sums exposed."""
     pairs = list(zip(part.args, part.results[1:], strict=True))
     courses = {arg: _Course.LINEAR for arg, following in pairs if following is not arg}
+    inner_sums = []
     for node in part.nodes:
         given = [courses.get(value, _Course.FIXED) for value in node.reads()]
         if node.op.name == "fused":
-            for step in node.args["recipe"].steps:
+            steps = node.args["recipe"].steps
+            for count, step in enumerate(steps, 1):
                 given.append(_course_of(step.op, [given[index] for index in step.inputs]))
+                if given[-1] is _Course.LINEAR:
+                    shorter = node.args | {"recipe": Recipe(steps[:count])}
+                    inner_sums.append(Node(node.op, shorter, (Value(None),)))
             course = given[-1]
         elif any(courses.get(value, _Course.FIXED) is not _Course.FIXED for value in _attributes(node)):
             course = _Course.OTHER
@@ -121,7 +141,11 @@ def _only_counts(part: Block) -> bool:
             course = _course_of(node.op.name, given)
         courses.update(dict.fromkeys(node.outputs, course))
     condition, *following = (courses.get(value, _Course.FIXED) for value in part.results)
-    return condition in (_Course.SWITCH, _Course.SPAN) and {*following} <= {_Course.FIXED, _Course.LINEAR}
+    if condition not in (_Course.SWITCH, _Course.SPAN) or {*following} - {_Course.FIXED, _Course.LINEAR}:
+        return None
+    sums = [value for value, course in courses.items() if course is _Course.LINEAR]
+    sums += [node.outputs[0] for node in inner_sums]
+    return Block(part.args, [*part.nodes, *inner_sums], [*part.results, *sums])
 
 
 def _attributes(node: Node) -> list[Value]:
