@@ -75,6 +75,47 @@ def test_a_long_loop_that_ends_is_left_alone(tmp_path, monkeypatch, name):
     assert predicted(tmp_path, *loop) == steps
 
 
+class Summing(paddle.nn.Layer):
+    def __init__(self, stride):
+        super().__init__()
+        self.stride, self.weight = stride, paddle.nn.Parameter(paddle.ones([1]))
+
+    def forward(self, n):
+        step = lambda i, total: [i + self.stride, total + self.weight]  # noqa: E731
+        return paddle.static.nn.while_loop(lambda i, _: i < n, step, [n * 0, self.weight * 0])[1]
+
+
+def loaded(tmp_path, stride):
+    paddle.jit.save(Summing(stride), str(tmp_path / "m"), [paddle.static.InputSpec([1], "int64")])
+    return paddle.jit.load(str(tmp_path / "m"))
+
+
+@pytest.mark.parametrize(("stride", "cause"), [(0, NEVER), (-1, TOO_FAR)])
+def test_a_loaded_layer_that_records_gradients_is_stopped_too(tmp_path, stride, cause):
+    layer = loaded(tmp_path, stride)
+    for _ in range(2):  # the second call is captured
+        with pytest.raises(ValueError, match=cause):
+            layer(whole(3))
+
+
+def test_a_long_loop_keeps_its_gradient(tmp_path):
+    layer = loaded(tmp_path, 1)
+    layer(whole(1100)).backward()
+    assert layer.parameters()[0].grad.item() == 1100
+
+
+def test_a_static_program_is_stopped_too():
+    paddle.enable_static()
+    try:
+        with paddle.static.program_guard(program := paddle.static.Program()):
+            n = paddle.static.data("n", [1], "int64")
+            ends = paddle.static.nn.while_loop(lambda i: i < n, lambda i: [i - 1], [n * 0])
+        with pytest.raises(ValueError, match=TOO_FAR):
+            paddle.static.Executor().run(program, {"n": np.array([3])}, ends)
+    finally:
+        paddle.disable_static()
+
+
 def test_a_loop_that_waits_on_chance_runs_to_the_limit(tmp_path, monkeypatch):
     monkeypatch.setenv("YULOH_MAX_LOOP_STEPS", "2500")
     with pytest.raises(ValueError, match="after 2,500 steps: it has not ended"):

@@ -11,6 +11,7 @@ import numpy as np
 from ..eager import EAGER, EagerTensor, overwrite
 from ..ir import IF, Block, Node, Value
 from ..ir.schema import capturing, special_mode
+from ..runtime.foresight import StepLimit
 from . import control
 
 
@@ -72,6 +73,12 @@ def replay_node(node: Node, scope: Mapping[Value, EagerTensor]) -> list[EagerTen
     values = args["values"]
     if tracer:
         return control.loop(tracer, cond, values, body, any_types=True)
+
+    def run_part(part: Block, state: list[Any]) -> list[Any]:
+        return [tensor.data for tensor in replay(part, [*map(EagerTensor, state)], scope)]
+
+    limit = StepLimit(node.blocks[0], run_part)
     while cond.data.item():
+        limit.admit([tensor.data for tensor in values])
         cond, values = body(*values)
     return list(values)

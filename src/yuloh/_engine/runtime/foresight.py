@@ -1,4 +1,4 @@
-"""Proofs that a running `while` would pass its limit of steps, so that nobody waits for it to get there."""
+"""The limit on a `while`'s steps, and proofs that it would be passed, so that nobody waits for that."""
 
 from __future__ import annotations
 
@@ -8,10 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from ..base import limits
 from ..base.dtypes import INTEGERS
 from ..eager.device_array import on_host
 from ..ir import Block, Node, Value
 from ..kernels.elements import Recipe
+
+_FIRST_LOOK = 1024  # steps of a loop before it is first asked whether it can end
+
+Run = Callable[[Block, list[Any]], list[Any]]  # runs a part of a loop's body on data
 
 
 class _Course(enum.Enum):
@@ -29,10 +34,33 @@ _SUMS = frozenset({"add", "subtract", "scale", "increment"})
 _ORDERINGS = frozenset({"less_than", "less_equal", "greater_than", "greater_equal"})
 
 
-class Foresight:
+class StepLimit:
+    """Counts the steps of one run of a loop."""
+
+    def __init__(self, body: Block, run: Run) -> None:
+        self._body, self._run = body, run
+        self._steps, self._most = 0, limits.LOOP_STEPS.value()
+        self._next_look = min(_FIRST_LOOK, self._most)
+        self._foresight: _Foresight | None = None
+
+    def admit(self, values: Sequence[Any]) -> None:
+        """Take the values that the next step starts from, and raise if the loop must stop."""
+        if (steps := self._steps) == self._next_look:
+            self._foresight = self._foresight or _Foresight(self._body, self._run)
+            left = self._most - steps
+            if objection := self._foresight.objection(values, left) if left else "it has not ended":
+                raise ValueError(
+                    f"while: the loop is stopped after {steps:,} steps: {objection}. "
+                    f"{limits.LOOP_STEPS.advice()}"
+                )
+            self._next_look = min(2 * steps, self._most)
+        self._steps += 1
+
+
+class _Foresight:
     """Watches what a loop's condition depends on, for one run. Where it has no proof, it says nothing."""
 
-    def __init__(self, body: Block, run: Callable[[Block, list[Any]], list[Any]]) -> None:
+    def __init__(self, body: Block, run: Run) -> None:
         self._positions, self._part = _deciding_part(body)
         self._run = run
         self._is_pure = not any(node.op.random or node.op.edition for node in self._part.walk())

@@ -8,14 +8,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from .. import ops  # noqa: F401  (declares the ops)
-from ..base import limits
 from ..eager import evaluate, placement
 from ..eager.device_array import on_host
 from ..ir import IF, WHILE, Block, Node, Value
 from ..ir.checking import OP_FAULTS, blame
-from .foresight import Foresight
-
-_FIRST_LOOK = 1024  # steps of a loop before it is first asked whether it can end
+from .foresight import StepLimit
 
 
 class Step(Protocol):
@@ -114,22 +111,10 @@ class _ControlFlow:
         return self._loop(args["cond"], args["values"], context, scope)
 
     def _loop(self, cond: Any, values: list[Any], context: Any, scope: dict[Value, Any]) -> list[Any]:
-        steps, most = 0, limits.LOOP_STEPS.value()
-        next_look, foresight = min(_FIRST_LOOK, most), None
+        limit = StepLimit(self.node.blocks[0], lambda part, state: Interpreter(part).run(state, None, scope))
         while self._holds(cond):
-            if steps == next_look:
-                foresight = foresight or Foresight(
-                    self.node.blocks[0], lambda part, state: Interpreter(part).run(state, None, scope)
-                )
-                objection = "it has not ended" if steps == most else foresight.objection(values, most - steps)
-                if objection:
-                    raise ValueError(
-                        f"while: the loop is stopped after {steps:,} steps: {objection}. "
-                        f"{limits.LOOP_STEPS.advice()}"
-                    )
-                next_look = min(2 * steps, most)
+            limit.admit(values)
             cond, *values = self.blocks[0].run(values, context, scope)
-            steps += 1
         return values
 
     def _holds(self, cond: Any) -> bool:
