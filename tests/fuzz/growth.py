@@ -129,6 +129,20 @@ def legacy_loops(count):
     return [item for _ in range(count // 4) for item in repeat(1, op("abs", {"X": "x"}, {"Out": "x"}))]
 
 
+@_json
+def appends_in_a_loop(program, x, count):
+    array, end = program.op("create_array", dtype="float32"), program.number(count, "int64")
+    start = program.number(0, "int64")
+    with program.region(2) as (body, (i, so_far)):
+        following = program.op("increment", i, value=1.0)
+        program.give(
+            program.op("less_than", following, end), following, program.op("array_write_", so_far, x, i)
+        )
+    goes = program.op("less_than", start, end)
+    filled = program.op("while", goes, start, array, regions=[body], types=[tensor(), tensor()])[1]
+    return [program.op("array_read", filled, start)]
+
+
 def _checkpoint(count):
     data = pickle.dumps({f"w{index}": ("name", np.ones(2, np.float32)) for index in range(count)})
     return lambda: paddle.load(io.BytesIO(data))

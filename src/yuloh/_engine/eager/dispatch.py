@@ -10,9 +10,10 @@ import numpy as np
 from ..base import dtypes
 from ..base.dtypes import Array
 from ..base.quiet import quiet
-from ..ir import Op, TensorType, type_of
+from ..ir import Op, TensorType
 from ..ir.checking import check_results
 from ..ir.schema import capturing, set_default_call, tracing, using
+from ..ir.types import passing_type_of
 from . import device_calls, placement, tape
 from .calls import Call
 from .device_array import on_host
@@ -203,7 +204,7 @@ set_default_call(EAGER.call)
 def evaluate(op: Op, args: dict[str, Any]) -> tuple[Any, ...]:
     """Run any op on NumPy data, with reference kernels alone. Results may be views of the inputs."""
     if not op.is_composite:
-        check_results(op, types := op.infer(op.map_inputs(type_of, args)))
+        check_results(op, types := op.infer(op.map_inputs(passing_type_of, args)))
         return op.run_inferred(args, types)
     with tracing(None), using(_REFERENCE):
         results = op.pack(_REFERENCE.apply(op, op.map_inputs(EagerTensor, args)))

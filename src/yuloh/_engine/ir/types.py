@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,7 +33,7 @@ class ArrayType:
     """A list of tensors whose length is known only at run time: a tensor array, or the levels of a LoD."""
 
     # Only the type of real data has these. A shape rule that needs them is undecided until the graph runs.
-    elements: tuple[TensorType, ...] | None = field(default=None, compare=False)
+    elements: Sequence[TensorType] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return "array"
@@ -46,3 +47,20 @@ def type_of(data: Any) -> Type:
     if isinstance(data, list):
         return ArrayType(tuple(TensorType(item.shape, item.dtype) for item in data))
     return TensorType(data.shape, data.dtype)
+
+
+def passing_type_of(data: Any) -> Type:
+    """Return `type_of(data)` for a shape rule to read and drop. A list is kept, and read on demand."""
+    return ArrayType(_TypesOf(data)) if isinstance(data, list) else TensorType(data.shape, data.dtype)
+
+
+class _TypesOf(Sequence[TensorType]):
+    def __init__(self, arrays: list[Any]) -> None:
+        self._arrays = arrays
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._arrays[index]
+        return _TypesOf(found) if isinstance(index, slice) else TensorType(found.shape, found.dtype)

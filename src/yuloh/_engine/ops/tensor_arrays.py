@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..base import limits
@@ -16,7 +18,7 @@ def _array_type() -> ArrayType:
     return ArrayType()
 
 
-def _elements(op: Op, array: ArrayType | TensorType) -> tuple[TensorType, ...]:
+def _elements(op: Op, array: ArrayType | TensorType) -> Sequence[TensorType]:
     if not isinstance(array, ArrayType):
         raise TypeError(f"{op.name} takes a tensor array, but got the tensor {array}.")
     if array.elements is None:
