@@ -140,7 +140,7 @@ def is_clean(error, file_name):
     names_op = any(
         word in registry or word in RULES or word in _ALSO_OPS for word in re.findall(r"(\w+): ", message)
     )
-    names_limit = "set YULOH_MAX_" in message
+    names_limit = "set YULOH_MAX_" in message or "too little memory left" in message
     return (
         is_raised
         and isinstance(error, _DELIBERATE)

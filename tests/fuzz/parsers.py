@@ -18,6 +18,11 @@ _READERS = (
     "_engine.formats.pir", "_engine.formats.legacy", "_engine.formats.shape_ranges", "_engine.base.archives",
     "_checkpoints.loading", "distributed.checkpoint._loading",
 )  # fmt: skip
+_LIMITS = {
+    "YULOH_MAX_MEMORY": "32M",
+    "YULOH_MAX_OPS": "2000",
+    "YULOH_MAX_LOOP_STEPS": "200",
+}  # for quick runs
 
 
 def _import_readers():
@@ -32,9 +37,9 @@ def _import_readers():
 def main(folder):
     os.environ["YULOH_CACHE_DIR"] = str(folder / "cache")
     _import_readers()
-    from tests.fuzz import campaign, mutants, seeds
+    from tests.fuzz import mutants, seeds
 
-    os.environ.update(campaign.LIMITS)
+    os.environ.update(_LIMITS)
     warnings.simplefilter("ignore")
     choices = [
         (kind, seed, target)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from .._engine.base import dtypes
+from .._engine.base import dtypes, limits
 from .._engine.base.addresses import address_of
 from .._engine.base.dtypes import Array
 from ._callers import Caller, Callers
@@ -59,7 +59,10 @@ class Tensor:
         if (data := self._array(is_taken=True)) is None:
             cure = "Call copy_from_cpu first" if self._role == "Input" else "It is set by a successful run()"
             raise RuntimeError(f"{self._label} holds no data. {cure}.")
-        return np.array(data, order="C")
+        try:
+            return np.array(data, order="C")
+        except MemoryError:
+            raise limits.exhausted(data.nbytes, f"{self._label}, to be copied,") from None
 
     def shape(self) -> list[int]:
         """Return the shape of the data: [0] while there is none, as in Paddle."""

@@ -6,6 +6,7 @@ import functools
 import math
 import os
 import re
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -36,8 +37,17 @@ class Limit(NamedTuple):
         return f"The limit is {self.value():,}. To raise it, set {self.variable}."
 
 
-@functools.cache
 def _usable_memory() -> int:
+    if sys.platform == "win32":
+        return _granted_memory()
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return min(cap, _granted_memory()) if cap > 0 else _granted_memory()
+
+
+@functools.cache
+def _granted_memory() -> int:
     """Past a container's cap, allocating succeeds and the process is killed later."""
     return min([_installed_memory(), *cgroups.memory_caps()])
 
@@ -71,6 +81,11 @@ def check_memory(size: int, what: str) -> None:
     if size > SMALL and size > min(MEMORY.value(), _ADDRESSABLE):
         amount = f"{size:,}" if size < 1 << 64 else f"2**{math.log2(size):.0f}"
         raise TooLargeError(f"{what} would take {amount} bytes. {MEMORY.advice()}")
+
+
+def exhausted(size: int, what: str) -> TooLargeError:
+    """Return the error for bytes that are within the limit, but that the system would not give."""
+    return TooLargeError(f"{what} needs {size:,} bytes, and the process has too little memory left.")
 
 
 class Allowance:

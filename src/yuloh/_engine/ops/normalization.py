@@ -427,7 +427,7 @@ def spectral_norm(
         return vector / (ops.sqrt(ops.sum(vector * vector)) + eps)
 
     u, v = ops.reshape(u, [-1]), ops.reshape(v, [-1])
-    for _ in repeats(spectral_norm, power_iters):
+    for _ in repeats(spectral_norm, power_iters, ops_each=12):
         v = unit(u @ matrix)
         u = unit(matrix @ v)
     # Training treats the two vectors as constants.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...base import limits
 from ...base.addresses import address_of
 from ...base.dtypes import Array
 
@@ -14,7 +15,10 @@ _SLAB = 64 << 20  # more than the C library serves from its heap. Only what is w
 
 def aligned_empty(size: int) -> Array:
     """Return `size` bytes that start on a cache line."""
-    raw = np.empty(size + _LINE, np.uint8)
+    try:
+        raw = np.empty(size + _LINE, np.uint8)
+    except MemoryError:
+        raise limits.exhausted(size, "A tensor, or a model's working memory,") from None
     start = -address_of(raw) % _LINE
     return raw[start : start + size]
 
