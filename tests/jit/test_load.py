@@ -54,6 +54,27 @@ def test_training_updates_statistics_unless_the_file_fixes_them(kind, format, tm
     assert not layer.param_2.numpy().any()
 
 
+@pytest.mark.parametrize("format", ["json", "pdmodel"])
+def test_gradients_stop_where_they_stopped_before_saving(format, tmp_path):
+    class Net(nn.Linear):
+        def forward(self, x):
+            hidden = x @ self.weight
+            stopped = hidden * 2
+            stopped.stop_gradient = True
+            with paddle.no_grad():
+                target = hidden + self.bias
+            return (hidden * (paddle.stack([hidden.detach(), hidden]) + stopped + target)).sum()
+
+    net = Net(2, 2)
+    net(paddle.to_tensor(X)).backward()
+    layer = through_file(net, tmp_path, format).train()
+    (weight,) = (parameter for parameter in layer.parameters() if parameter.trainable)
+    for _ in range(3):  # replayed, and then captured
+        layer.clear_gradients()
+        layer(X).backward()
+        assert_close(weight.grad, net.weight.grad)
+
+
 def test_a_parameter_that_only_gives_a_size_is_not_trained(tmp_path):
     class Net(nn.Linear):
         def forward(self, x):

@@ -10,6 +10,7 @@ import numpy as np
 from ...base import dtypes, limits
 from ...base.errors import ModelError
 from ...ir import ArrayType, TensorType, Value
+from ..detaching import detached
 from ..program_desc import attribute_value
 from .call import Call
 from .scope import CHECKS, Binding, Scope, lod_value
@@ -43,7 +44,9 @@ def assign(call: Call) -> Value | None:
     # dy2static also copies variables that are unset on the path taken, which leaves the target as it was.
     call.ignore("X")
     source = call.scope.find(call.input_names["X"][0]) if "X" in call.input_names else None
-    return source.value if source else None
+    if not source:
+        return None
+    return detached(source.value) if call.type == "share_data" else source.value
 
 
 @rule("print", lod="In")

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from ...base.errors import ModelError
 from ...ir import Value
+from ..detaching import detached
 from .binding import written_operand
 from .document import ABSENT, Region, damaged
 
@@ -26,6 +27,7 @@ class Scope:
     def __init__(self) -> None:
         self._held: MutableMapping[Variable, Value | list[Variable] | None] = {}
         self._same_as: MutableMapping[int, Variable] = {}
+        self._stopped: set[Variable] = set()  # numbers, and places in lists, that pass no gradient
 
     def variable(self, number: int) -> Variable:
         return self._same_as.get(number, number)
@@ -33,6 +35,9 @@ class Scope:
     def alias(self, number: int, variable: Variable) -> None:
         """Make `number` another name of `variable`."""
         self._same_as[number] = variable
+
+    def stop_gradient(self, number: int) -> None:
+        self._stopped.add(number)
 
     def set(self, variable: Variable, value: Value | None) -> None:
         self._held[variable] = value
@@ -46,6 +51,7 @@ class Scope:
     def combine(self, number: int, members: Sequence[int]) -> None:
         """Define a list of existing variables, whose later changes it sees."""
         self._held[number] = [self.variable(member) for member in members]
+        self._stopped.update((number, at) for at, member in enumerate(members) if member in self._stopped)
 
     def members(self, number: int) -> list[Variable]:
         held = self._held.get(self.variable(number))
@@ -64,14 +70,19 @@ class Scope:
         raise damaged(f"value {variable} is used, but nothing before that point computes it")
 
     def one(self, number: int) -> Value:
-        return self.value(self.variable(number))
+        return self._read(number, self.variable(number))
+
+    def _read(self, name: Variable, variable: Variable) -> Value:
+        return detached(self.value(variable)) if name in self._stopped else self.value(variable)
 
     def operand(self, number: int) -> Any:
         """Return a Value, a list of them, or None for an absent input."""
         if self.variable(number) == ABSENT:
             return None
         held = self._held.get(self.variable(number))
-        return [self.value(member) for member in held] if isinstance(held, list) else self.one(number)
+        if isinstance(held, list):
+            return [self._read((number, at), member) for at, member in enumerate(held)]
+        return self.one(number)
 
     def written_in(self, regions: Sequence[Region]) -> list[Variable]:
         """Return the variables that exist now and that `regions` overwrite."""

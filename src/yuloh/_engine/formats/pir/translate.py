@@ -192,6 +192,13 @@ class _Translator:
         operation.expect(operands=2 if operation.name == "assign_out_" else 1, results=1)
         self.define(operation, [self.scope.one(operation.operands[0])])
 
+    def detach(self, operation: Operation) -> None:
+        """The result is its operand under another name, so each sees what is written to the other."""
+        operation.expect(operands=1, results=1)
+        self.scope.one(source := operation.operands[0])
+        self.scope.alias(operation.results[0], self.scope.variable(source))
+        self.scope.stop_gradient(operation.results[0])
+
     def check(self, operation: Operation) -> None:
         operation.expect(operands=2, results=0)
         cond, earlier = self.scope.one(operation.operands[0]), self.scope.value(CHECKS)
@@ -289,7 +296,7 @@ class _Translator:
             self.scope.set(variable, value)
 
 
-_COPIES = "assign assign_ assign_out_ assign_array assign_array_ share_data_ memcpy memcpy_d2h memcpy_h2d"
+_COPIES = "assign assign_ assign_out_ assign_array assign_array_ memcpy memcpy_d2h memcpy_h2d"
 _HANDLERS: dict[str, Callable[[_Translator, Operation], None]] = {
     "builtin.parameter": _Translator.parameter,
     "builtin.set_parameter": _Translator.set_parameter,
@@ -307,6 +314,7 @@ _HANDLERS: dict[str, Callable[[_Translator, Operation], None]] = {
     "assign_value_": _Translator.assign_value,
     "assert": _Translator.check,
     "print": _Translator.copy,
+    "share_data_": _Translator.detach,
     "if": _Translator.branch,
     "while": _Translator.loop,
     "select_input": _Translator.select,
