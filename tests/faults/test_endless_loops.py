@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import yuloh as paddle
+from tests.static.conftest import executor  # noqa: F401
 from yuloh import inference
 
 NEVER, TOO_FAR = "never end", "would not reach the bound"
@@ -104,16 +105,11 @@ def test_a_long_loop_keeps_its_gradient(tmp_path):
     assert layer.parameters()[0].grad.item() == 1100
 
 
-def test_a_static_program_is_stopped_too():
-    paddle.enable_static()
-    try:
-        with paddle.static.program_guard(program := paddle.static.Program()):
-            n = paddle.static.data("n", [1], "int64")
-            ends = paddle.static.nn.while_loop(lambda i: i < n, lambda i: [i - 1], [n * 0])
-        with pytest.raises(ValueError, match=TOO_FAR):
-            paddle.static.Executor().run(program, {"n": np.array([3])}, ends)
-    finally:
-        paddle.disable_static()
+def test_a_static_program_is_stopped_too(executor):  # noqa: F811
+    n = paddle.static.data("n", [1], "int64")
+    ends = paddle.static.nn.while_loop(lambda i: i < n, lambda i: [i - 1], [n * 0])
+    with pytest.raises(ValueError, match=TOO_FAR):
+        executor.run(feed={"n": np.array([3])}, fetch_list=ends)
 
 
 def test_a_loop_that_waits_on_chance_runs_to_the_limit(tmp_path, monkeypatch):

@@ -29,6 +29,16 @@ def trainer():
     return model, schedule
 
 
+def averaging():
+    """Build a static program that trains and keeps moving averages. Return those."""
+    x = yuloh.static.data("x", X.shape)
+    loss = (yuloh.static.nn.batch_norm(x) - 1).square().mean()
+    yuloh.optimizer.Momentum(0.1).minimize(loss)
+    average = yuloh.static.ExponentialMovingAverage(0.5)
+    average.update()
+    return average
+
+
 def step(model, schedule):
     model.train_batch([X], [X[..., :2]])
     schedule.step()

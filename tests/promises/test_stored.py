@@ -15,12 +15,13 @@ import numpy as np
 import pytest
 
 import yuloh
-from tests.promises.contents import X, described, step, trainer
+from tests.promises.contents import X, averaging, described, step, trainer
+from tests.static.conftest import executor  # noqa: F401
 from yuloh import inference, static
 from yuloh._engine.formats.shape_ranges import read_ranges
 
 STORED = Path(__file__).with_name("stored")
-DIGESTS = {"897254f": "97cf0d2f6fb418ee", "51461a8": "e95323a07aa0f425"}
+DIGESTS = {"897254f": "97cf0d2f6fb418ee", "51461a8": "e95323a07aa0f425", "59bb8ce": "56450c1d1ad454da"}
 EXPECTED = {commit: json.loads((STORED / commit / "expected.json").read_bytes()) for commit in DIGESTS}
 
 
@@ -83,6 +84,17 @@ def test_training_resumes_with_the_step_that_came_next(copy_of, commit, name):
     step(model, schedule)
     found, expected = described(model.network.state_dict()), EXPECTED[commit]["trainer"]
     assert found == {key: [kind, pytest.approx(values, abs=1e-5)] for key, (kind, values) in expected.items()}
+
+
+def test_moving_averages_resume_with_the_step_that_came_next(executor):  # noqa: F811
+    average, program = averaging(), static.default_main_program()
+    executor.run(static.default_startup_program())
+    static.load(program, str(STORED / "59bb8ce/averaged"))
+    for expected in EXPECTED["59bb8ce"]["averages"]:
+        with average.apply(executor):
+            state = program.state_dict()
+            assert {name: state[name].item() for name in expected} == pytest.approx(expected, abs=1e-5)
+        executor.run(feed={"x": X})
 
 
 def test_a_random_state_repeats_its_numbers():
