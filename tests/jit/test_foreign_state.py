@@ -141,3 +141,9 @@ def test_installed_libraries_are_followed_only_if_they_are_small(tmp_path, monke
     library, own = importlib.import_module(name), [2]
     found = Walk([lambda: library.f0() + own]).found
     assert id(own) in found and (id(library.STATE) in found) == (functions == 10)
+
+
+def test_an_object_of_a_sprawling_library_is_still_watched():
+    Image.init()  # every format's reader is now within reach of an image's methods
+    image = (lambda: Image.new("L", (1, 1)), lambda s: s.getpixel((0, 0)), lambda s: s.paste(2, (0, 0, 1, 1)))
+    agree(scaling(*image), warns="cannot be watched")

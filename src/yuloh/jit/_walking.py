@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import array
 import builtins
+import contextlib
 import contextvars
+import enum
 import functools
 import gc
 import io
@@ -91,10 +93,22 @@ class _SprawlError(Exception):
     """Following names has led deep into libraries, as from a model's class to its downloader and on."""
 
 
+class _Reach(enum.Enum):
+    """How much of libraries' code a walk reads. It tries each in turn, until one does not sprawl."""
+
+    ALL = enum.auto()
+    ATTRIBUTES = enum.auto()  # those that methods name, so that the objects at hand are still watched
+    NOTHING = enum.auto()
+
+
 def _methods(cls: type) -> Iterator[tuple[str, types.FunctionType]]:
     for name, member in vars(cls).items():
         if isinstance(member := member.fget if isinstance(member, property) else member, types.FunctionType):
             yield name, member
+
+
+def _is_method(function: types.FunctionType) -> bool:
+    return "." in function.__qualname__.rpartition("<locals>.")[2]
 
 
 def _codes(function: Any) -> Iterator[types.CodeType]:
@@ -150,14 +164,14 @@ class Walk:
     """`problem` says why what was found cannot be checked on each call, if it cannot."""
 
     def __init__(self, roots: Sequence[Any]) -> None:
-        try:
-            self._settle(roots, follows_foreign=True)
-        except _SprawlError:
-            self._settle(roots, follows_foreign=False)
+        for reach in _Reach:
+            self._reach = reach
+            with contextlib.suppress(_SprawlError):
+                self._settle(roots)
+                break
 
-    def _settle(self, roots: Sequence[Any], *, follows_foreign: bool) -> None:
+    def _settle(self, roots: Sequence[Any]) -> None:
         """Walk until no new names turn up."""
-        self._follows_foreign = follows_foreign
         self.names: dict[str, Use] = {"forward": Use.READ, "backward": Use.READ}
         while True:
             known = dict(self.names)
@@ -246,7 +260,7 @@ class Walk:
         if _is_unseen(function):
             return
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        if not self._enters(function.__globals__.get("__name__")):  # it may be a decorator's wrapper
+        if not self._enters(function):  # it may be a decorator's wrapper
             contents = [Closed.get(cell, "", None) for cell in cells.values()]
             self._follow(*filter(callable, contents))
             return
@@ -263,16 +277,21 @@ class Walk:
         if vars(function):
             self._hold(Entries(vars(function), self._attribute_use(), None))
 
-    def _enters(self, module: Any) -> bool:
-        """Tell whether to look into a function of this module."""
-        if not _is_users(module):
+    def _enters(self, function: types.FunctionType) -> bool:
+        """Tell whether to look into all of a function. Of a library's method, it may note just the names."""
+        if not _is_users(module := function.__globals__.get("__name__")):
             return False
         if not isinstance(module, str) or not _is_foreign(module):
             return True
+        if self._reach is _Reach.NOTHING or (self._reach is _Reach.ATTRIBUTES and not _is_method(function)):
+            return False
         self._foreign_functions += 1
-        if self._follows_foreign and self._foreign_functions > _MAX_FOREIGN_FUNCTIONS:
+        if self._foreign_functions > _MAX_FOREIGN_FUNCTIONS:
             raise _SprawlError
-        return self._follows_foreign
+        if self._reach is _Reach.ATTRIBUTES:
+            for name, use in uses_of(function.__code__).attributes.items():
+                note(self.names, name, use)
+        return self._reach is _Reach.ALL
 
     def _hold_variables(self, kind: type[Keyed], target: Any, uses: dict[str, Use]) -> None:
         table = self._variables.setdefault(id(target), {})
