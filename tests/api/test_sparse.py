@@ -33,7 +33,8 @@ def assert_agrees(function, dense_function, convert, x, *others):
         (result * thinned(*result.shape, share=1)).sum().backward()
         reports.append([result, inputs[0].grad.to_dense() * (x != 0), *(one.grad for one in inputs[1:])])
     for got, expected in zip(*reports, strict=True):
-        np.testing.assert_allclose(got.numpy(), expected.numpy(), atol=1e-12, strict=True)
+        assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
+        np.testing.assert_allclose(got.numpy(), expected.numpy(), atol=1e-12)
 
 
 @pytest.mark.parametrize("share", [0.4, 0])

@@ -1,5 +1,6 @@
 """The public names as a whole: their parameters and stubs, and the errors for those we lack."""
 
+import enum
 import importlib
 import subprocess
 import sys
@@ -38,6 +39,7 @@ def test_parameters_and_defaults_are_paddles():
         str(name).removeprefix("paddle."): (name.ours, name.theirs)
         for name in names()
         if name.item is not ABSENT and not name.refuses and not agrees(name.ours, name.theirs)
+        if not isinstance(name.item, enum.EnumMeta)  # its parameters are Python's, and change with it
     }
     assert {name: found for name, found in different.items() if name not in DIFFERENT} == {}
     assert DIFFERENT.keys() - different.keys() == set()

@@ -6,11 +6,14 @@ import os
 
 import numpy as np
 import pytest
+import safetensors
+from packaging.version import Version
 
 import yuloh as paddle
 from yuloh.nn import functional as F
 
 SEEDS = int(os.environ.get("YULOH_TEST_SEEDS", 25))
+HOLDS_COMPLEX = Version(safetensors.__version__) >= Version("0.7")
 DTYPES = [
     "bool",
     "uint8",
@@ -97,4 +100,8 @@ def test_random_states_come_back(seed):
     assert_same(round_trip(state), state)
     assert_same(round_trip(state["weight"], use_binary_format=True), state["weight"])
     state = {key: random_tensor(random, [*DTYPES[:-1], "float8_e4m3fn"]) for key in sorted(KEYS)}
+    if not HOLDS_COMPLEX and any(tensor.is_complex() for tensor in state.values()):
+        with pytest.raises(TypeError, match="refuses this state"):
+            round_trip(state, safetensors=True)
+        return
     assert_same(dict(sorted(round_trip(state, safetensors=True).items())), state)

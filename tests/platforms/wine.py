@@ -10,7 +10,7 @@ from tests.platforms.tools import conda, debian, prepared, run, wheel
 # NumPy 1 has 32-bit default integers here. Later safetensors need a DLL that Wine 8 lacks.
 PACKAGES = (
     *("numpy==1.26.4", "llvmlite==0.50.*", "safetensors==0.4.2", "ml_dtypes", "pillow", "platformdirs"),
-    *("protobuf", "scipy", "onnx", "pytest", "colorama"),
+    *("protobuf", "scipy", "tqdm", "onnx", "pytest", "colorama"),
 )
 # Python runs on Microsoft's C library, which lies beside it: Wine's own lacks functions that NumPy calls.
 _SETTINGS = {"WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n,b", "WINEDEBUG": "-all", "DISPLAY": None}

@@ -43,7 +43,10 @@ def encode(state: Any) -> bytes:
         if data.dtype not in _DTYPES.values():
             raise TypeError(f"save: safetensors cannot hold {key!r}, which is {data.dtype}.")
         arrays[key] = np.asarray(data, order="C")
-    return safetensors.numpy.save(arrays)
+    try:
+        return safetensors.numpy.save(arrays)
+    except safetensors.SafetensorError as error:  # Its older releases have fewer dtypes.
+        raise TypeError(f"save: safetensors {safetensors.__version__} refuses this state: {error}.") from None
 
 
 def decode(contents: bytes) -> dict[str, Array]:
