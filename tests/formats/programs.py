@@ -29,6 +29,7 @@ HERE = Path(__file__).parent
 PADDLE_3, PADDLE_2 = "3.3.1", "2.6.2"
 # The usual reasons for `Case.expecting`.
 REMOVED = "neither oracle has this 1.x op any more"
+FORMER = "only Paddle 1.8 has these names for the attributes"
 DECLARED_1D = "Paddle 3 gives a 0-D result, though the file declares [1]"
 
 

@@ -44,10 +44,14 @@ def test_program_matches_paddle(case, reference):
 
 @pytest.mark.parametrize("reference", [False, True], ids=["tuned", "reference"])
 @pytest.mark.parametrize("seed", [0, 5])
-def test_a_seed_makes_randint_repeat_itself(seed, reference):
-    case = Case("drawn", op("randint", {}, shape=[200], low=-2, high=3, seed=seed))
+@pytest.mark.parametrize(
+    ("type", "attrs", "values"),
+    [("randint", {"shape": [200], "low": -2, "high": 3}, range(-2, 3)), ("randperm", {"n": 30}, range(30))],
+)
+def test_a_seed_makes_a_draw_repeat_itself(type, attrs, values, seed, reference):
+    case = Case("drawn", op(type, {}, **attrs, seed=seed))
     graph = load_model_from_memory(case.program, case.params)
     session = Session(graph, reference=reference)
     first, second = (run(graph, session, {})[0].array.copy() for _ in range(2))
-    assert first.dtype == np.int64 and set(first) == {-2, -1, 0, 1, 2}
+    assert first.dtype == np.int64 and set(first) == set(values)
     assert np.array_equal(first, second) == bool(seed)

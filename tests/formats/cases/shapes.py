@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.formats.programs import REMOVED, Case, ints, one, op, sequence
+from tests.formats.programs import FORMER, REMOVED, Case, ints, one, op, sequence
 from yuloh._engine.base.errors import ModelError
 from yuloh._engine.formats.program_writer import Typed, Variable
 
@@ -94,6 +94,9 @@ def repeats(make):
     yield one("repeat_interleave", "tensor", {"X": big, "RepeatsTensor": ints(2, 0, 1)})
     yield one("flip", "axes", {"X": big}, axis=[0, -1])
     yield one("reverse", "axes", {"X": big}, axis=[1])
+    yield one("flip", "dims", {"X": big}, dims=[1]).expecting(big[:, ::-1], reason=FORMER)
+    yield one("roll", "dims", {"X": big}, shifts=[1], dims=[2]).expecting(np.roll(big, 1, 2), reason=FORMER)
+    yield one("trace", "dims", {"Input": big}, dim1=1, dim2=2).expecting(big.trace(0, 1, 2), reason=FORMER)
     yield one("roll", "axes", {"X": big}, shifts=[1, -1], axis=[0, 2])
     yield one("roll", "flat_tensor", {"X": big, "ShiftsTensor": np.array([5])})
 

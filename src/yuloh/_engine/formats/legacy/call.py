@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 
 REQUIRED: Any = object()
 _VAR, _VARS = ATTRIBUTE_FIELDS.index("var"), ATTRIBUTE_FIELDS.index("vars")
+# What Paddle 1.8 calls these attributes.
+_FORMER_NAMES = {
+    "flip": {"dims": "axis"},
+    "roll": {"dims": "axis"},
+    "trace": {"dim1": "axis1", "dim2": "axis2"},
+}
 
 
 class Call:
@@ -28,6 +34,9 @@ class Call:
         self.input_names = {slot.name: names for slot in desc.inputs if (names := slot.vars)}
         self.output_names = {slot.name: names for slot in desc.outputs if (names := slot.vars)}
         self.attributes = {attribute.name: attribute for attribute in desc.attrs}
+        for old, new in _FORMER_NAMES.get(self.type, {}).items():
+            if old in self.attributes:
+                self.attributes.setdefault(new, self.attributes[old])
         self.unread_slots = set(self.input_names)
         self.output_lods: dict[str, Value | list[Value] | None] = {}
 

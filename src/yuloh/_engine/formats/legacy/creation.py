@@ -34,7 +34,7 @@ RENAMINGS["randint"] = Renaming(  # without a seed
     ("Out",),
     {"low": REQUIRED, "high": REQUIRED, "shape": Computed((), *_SHAPE_SLOTS), "dtype": DTypeCode(INT64)},
 )
-rename("randperm", "randperm", "", n=REQUIRED, dtype=DTypeCode(INT64))
+RENAMINGS["randperm"] = Renaming("randperm", (), ("Out",), {"n": REQUIRED, "dtype": DTypeCode(INT64)})
 
 
 def stored_values(call: Call, dtype: DType | None) -> Array:
@@ -103,6 +103,14 @@ def randint(call: Call) -> Value:
     if not (seed := call.attr("seed", 0)) or low >= high:  # `randint` refuses an empty range
         return ops.randint(low, high, shape, dtype)
     return ops.cast(ops.floor(ops.uniform(shape, dtypes.FLOAT64, float(low), float(high), seed)), dtype)
+
+
+@rule("randperm")
+def randperm(call: Call) -> Value:
+    count, dtype = call.attr("n"), call.dtype("dtype", INT64)
+    if not (seed := call.attr("seed", 0)) or count <= 0:
+        return ops.randperm(count, dtype)
+    return ops.cast(ops.argsort(ops.uniform((count,), dtypes.FLOAT64, 0.0, 1.0, seed))[1], dtype)
 
 
 @rule("sampling_id")
