@@ -17,6 +17,11 @@ from .literals import fill_attributes, fits_text
 
 _BINARY = {target: name for name, target in WITH_AXIS.items()}
 _BY_ONEDNN = ("add", "subtract", "multiply", "divide")
+# If x is the smaller, 1.x swaps the inputs of these, or gives a result of x's shape.
+_NEED_WHOLE_X = frozenset(
+    {"elementwise_pow", "floor_divide", "remainder"}
+    | {"equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal"}
+)
 
 
 def _require_alike(*values: Value) -> None:
@@ -28,15 +33,27 @@ def _require_alike(*values: Value) -> None:
 def binary(s: Spelling, x: Value, y: Value) -> None:
     _require_alike(x, y)
     name = s.node.op.name
+    if s.version == 1 and name in _NEED_WHOLE_X and not _expanded(s.out, x):
+        x = _broadcast(s, x, y)[0]
     if name == "floor_divide":
         # Paddle 2 rounds towards zero, which is the same once the division is exact.
         require(dtype_or(x, INT32) in dtypes.INTEGERS, "of floats")
-        rest = s.make(s.out.type, "elementwise_mod", {"X": x, "Y": y}, axis=-1)
+        rest = s.make(s.out.type, "elementwise_mod", {"X": _dividend(s, x, y), "Y": y}, axis=-1)
         x = s.make(s.out.type, "elementwise_sub", {"X": x, "Y": rest}, axis=-1)
+    elif name == "remainder":
+        x = _dividend(s, x, y)
     require(name != "divide" or dtype_or(x) == dtype_or(s.out, dtype_or(x)), "of integers")
     if name in _BY_ONEDNN and s.version == 2 and s.out.type is not None and s.out.dtype == FLOAT32:
         return _for_onednn(s, _BINARY[name], x, y)
     s.emit(_BINARY[name], {"X": x, "Y": y}, axis=-1)
+
+
+def _dividend(s: Spelling, x: Value, y: Value) -> Value:
+    """In 1.x an integer remainder has the dividend's sign, so give that the divisor's."""
+    if s.version == 2 or dtype_or(x) not in dtypes.INTEGERS:
+        return x
+    rest = s.make(s.out.type, "elementwise_mod", {"X": x, "Y": y}, axis=-1)
+    return s.make(s.out.type, "elementwise_add", {"X": rest, "Y": y}, axis=-1)
 
 
 def _for_onednn(s: Spelling, type: str, x: Value, y: Value) -> None:

@@ -80,6 +80,7 @@ class Assembler:
             lod = self._lods[value] = self.graph.body.args[port.lod_index]
             self._names[lod], level = port.name, level or int(lod in live)
         shape = _declared_shape(value) if port.shape is None else port.shape
+        shape = shape or ((1,) if self.version == 1 else ())
         flags = ("need_check_feed", "stop_gradient")
         dtype = dtype_or(value) if port.dtype is None else port.dtype
         self._root.variables[port.name] = Variable(port.name, shape, dtype, lod_level=level, flags=flags)

@@ -219,7 +219,7 @@ def spell(node: Node, version: int) -> list[Step]:
         _check(spelling)
     except Undecided as error:
         raise Refused(str(error)) from None
-    return spelling.steps
+    return [*map(version_1.respell, spelling.steps)] if version == 1 else spelling.steps
 
 
 def _check(spelling: Spelling) -> None:

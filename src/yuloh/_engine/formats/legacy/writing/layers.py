@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ....base.dtypes import FLOAT32, INT32, UINT8
-from ....ir import TensorType, Value, unknown
+from ....ir import TensorType, Value, known, unknown
+from ....ops.windows import pool_window, split_shape
 from ...program_writer import Typed
 from .forms import Spelling, constant, form, is_computed, literal, require
 
@@ -40,6 +41,22 @@ def convolution(
     s.emit(name, inputs, "Output", use_cudnn=not name.startswith("depthwise"), **attrs)
 
 
+def _windows_are_whole(x: Value, kernel_size: Any, data_format: str, settings: dict[str, Any]) -> bool:
+    """A window's size counts as much padding after the input as there is before it, and no more."""
+    if settings["adaptive"] or settings["global_pooling"] or is_computed(kernel_size):
+        return True
+    window = pool_window(x, kernel_size, data_format=data_format, **settings)
+    for size, taps, stride, _, before, after, count in zip(
+        split_shape(x.shape, data_format)[2], *window, strict=True
+    ):
+        if known(size, before, count):
+            if (count - 1) * stride + taps > size + 2 * before:
+                return False
+        elif not known(before, after) or after + (stride - 1) * settings["ceil_mode"] > before:
+            return False
+    return True
+
+
 @form("pool2d", "pool3d")
 def pool(s: Spelling, x: Value, kernel_size: Any, data_format: str, **settings: Any) -> None:
     name = s.node.op.name
@@ -48,6 +65,11 @@ def pool(s: Spelling, x: Value, kernel_size: Any, data_format: str, **settings: 
     require(
         settings["pooling_type"] != "max" or not settings["adaptive"], "that is adaptive and takes maxima"
     )
+    if s.version == 1 and settings["pooling_type"] == "avg" and not settings["exclusive"]:
+        # 1.x divides every sum by the whole window.
+        require(
+            _windows_are_whole(x, kernel_size, data_format, settings), "with windows that may be cut short"
+        )
     sizes = s.items(kernel_size) if is_computed(kernel_size) else [*map(int, kernel_size)]
     s.emit(name, {"X": x}, ksize=sizes, use_cudnn=not settings["adaptive"], **attrs)
 

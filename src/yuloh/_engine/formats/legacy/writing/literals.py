@@ -12,6 +12,7 @@ from ....ir import Value
 from ...program_writer import Typed
 from ...type_codes import code_of
 from .forms import Step
+from .version_1 import respell
 
 _MOST_ELEMENTS = 64
 _LISTS = {
@@ -30,7 +31,8 @@ def literal_step(value: Value, version: int) -> Step | None:
     is_uniform = data.tobytes() == first.tobytes() * data.size
     if not data.size or (data.dtype in _FILLED and is_uniform and fits_text(first.item())):
         attrs = fill_attributes(first.item() if data.size else 0, data.dtype)
-        return Step("fill_constant", {}, {"Out": [value]}, {"shape": Typed("int64s", shape), **attrs})
+        step = Step("fill_constant", {}, {"Out": [value]}, {"shape": Typed("int64s", shape), **attrs})
+        return respell(step) if version == 1 else step
     if data.size > _MOST_ELEMENTS or data.dtype not in _LISTS:
         return None
     name, field = _LISTS[data.dtype]

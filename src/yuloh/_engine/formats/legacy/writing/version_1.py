@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ....base.dtypes import INT64
+from ....base.dtypes import INEXACT, INT64
 from ....ir import TensorType, Value
+from ....ir.sizes import differ, same
 from ...program_writer import Typed
 from ...type_codes import code_of
 
@@ -60,6 +62,44 @@ _LATER_INPUTS = frozenset({"Axis", "RoisNum", "ValueTensor"})
 _OPS = frozenset((_RANK_BLIND + _OTHERS).split())
 
 
+def _shapes(step: Step) -> list[tuple[int, ...]]:
+    return [value.shape for value in step.reads() if isinstance(value.type, TensorType)]
+
+
+def _both_stretch(step: Step) -> bool:
+    if len(shapes := _shapes(step)) < 2:
+        return False
+    rank = max(map(len, shapes))
+    x, y = ([same(size, 1) for size in (1,) * (rank - len(shape)) + shape] for shape in shapes)
+    return any(map(bool.__gt__, x, y)) and any(map(bool.__lt__, x, y))
+
+
+def _centres_one_cell(step: Step) -> bool:
+    (x,), (out,) = step.inputs["X"], step.writes()
+    if step.attrs["align_corners"] or step.attrs["align_mode"] or out.type is None:
+        return False
+    return any(same(count, 1) and not same(size, 1) for size, count in zip(x.shape, out.shape, strict=True))
+
+
+def _is_steep(step: Step) -> bool:
+    return bool(step.attrs["alpha"].value > 1)
+
+
+# Calls that 1.8 runs, but to another result.
+_OTHER_RESULTS: dict[str, tuple[str, Callable[[Step], bool]]] = {
+    **dict.fromkeys(
+        ("logical_and", "logical_or", "logical_xor"), ("that broadcasts both inputs", _both_stretch)
+    ),
+    "exp": ("of integers", lambda step: any(x.type and x.dtype not in INEXACT for x in step.reads())),
+    "leaky_relu": ("with a slope above 1", _is_steep),
+    "trilinear_interp": ("to one centred cell", _centres_one_cell),
+    "yolo_box": (
+        "on a grid that is not square",
+        lambda step: any(differ(*s[2:]) for s in _shapes(step) if s[2:]),
+    ),
+}
+
+
 def refusal(step: Step) -> str | None:
     if step.type not in _OPS:
         return ""
@@ -68,6 +108,8 @@ def refusal(step: Step) -> str | None:
         given = given.value if isinstance(given, Typed) else given
         if given != allowed and not (allowed == [] and not any(given)):
             return f"with {name}={given!r}"
+    if step.type in _OTHER_RESULTS and _OTHER_RESULTS[step.type][1](step):
+        return _OTHER_RESULTS[step.type][0]
     if later := _LATER_INPUTS & step.inputs.keys():
         return f"with the input {min(later)}"
     if len(step.reads()) > sum(map(len, step.inputs.values())):
@@ -75,6 +117,20 @@ def refusal(step: Step) -> str | None:
     if step.type not in _RANK_BLIND.split() and any(map(is_scalar, [*step.reads(), *step.writes()])):
         return "of a 0-D tensor"
     return None
+
+
+def respell(step: Step) -> Step:
+    """Change, in place, the attributes that 1.8 would misread, to others that every release reads alike."""
+    attrs = step.attrs
+    if attrs.get("str_value") in ("inf", "-inf", "nan"):  # it would parse these as 0
+        attrs["str_value"] = ""
+    elif step.type == "unsqueeze2" and len(step.inputs) > 1:  # it prefers the attribute to the input
+        attrs["axes"] = Typed("int32s", [])
+    elif step.type == "transpose2" and isinstance(axes := attrs["axis"], Typed):
+        attrs["axis"] = Typed("int32s", [axis % len(axes.value) for axis in axes.value])
+    elif step.type.startswith("reduce_") and [len(attrs["dim"])] == [*map(len, _shapes(step))]:
+        attrs["reduce_all"] = True  # with every axis listed, it leaves the result unset
+    return step
 
 
 def is_scalar(value: Value) -> bool:
