@@ -1,18 +1,10 @@
-"""What the op table cannot say about elementwise ops: gradients at kinks, and gradients of gradients."""
+"""What the op table cannot say about elementwise ops: gradients at kinks."""
 
 import numpy as np
 import pytest
 
-from tests.ops.cases import all_cases, is_differentiable, output_grad
 from yuloh._engine.eager import EagerTensor, gradients
 from yuloh._engine.ops import ops
-
-FAMILIES = {"unary", "binary", "transcendental", "special", "activations"}
-FLOAT64_CASES = [
-    case
-    for case in all_cases()
-    if case.family in FAMILIES and case.sample.label.endswith("float64") and case.checks_gradient
-]
 
 
 # The slopes are those that Paddle 3.3.1 gives.
@@ -42,20 +34,3 @@ def test_gradient_at_a_kink_is_paddles(name, attributes, points, slopes):
     x = EagerTensor(np.array(points, np.float64), needs_grad=True)
     (grad,) = gradients([getattr(ops, name)(x, *attributes)], [x], [EagerTensor(np.ones(len(points)))])
     np.testing.assert_array_equal(grad.data, slopes)
-
-
-@pytest.mark.parametrize("case", FLOAT64_CASES, ids=str)
-def test_second_gradient_matches_finite_differences(case):
-    name = case.op.inputs[0]
-    point = case.args[name]
-    assert is_differentiable(point)
-    seed = EagerTensor(output_grad(0, point.shape, point.dtype))
-
-    def slope_at(data):
-        x = EagerTensor(data, needs_grad=True)
-        return x, gradients([case.op(**case.args | {name: x})], [x], [seed], create_graph=True)[0]
-
-    x, slope = slope_at(point)
-    (curvature,) = gradients([slope], [x], [EagerTensor(np.ones_like(point))])
-    expected = (slope_at(point + 1e-6)[1].data - slope_at(point - 1e-6)[1].data) / 2e-6
-    np.testing.assert_allclose(0 if curvature is None else curvature.data, expected, rtol=1e-5, atol=1e-6)

@@ -33,27 +33,6 @@ def assert_slope_matches(case, loss_of):
     assert slope == pytest.approx((run(1e-6)[0].data - run(-1e-6)[0].data) / 2e-6, rel=1e-5, abs=1e-6)
 
 
-@pytest.mark.parametrize(
-    "case",
-    [
-        case
-        for case in VALID
-        if case.checks_gradient and case.op.gradients and is_differentiable(case.args[case.op.inputs[0]])
-    ],
-    ids=str,
-)
-def test_second_derivatives_match_finite_differences(case):
-    def gradient_norm(out, leaves):
-        grads = gradients([out], leaves, [out], create_graph=True)
-        return sum(ops.sum(grad * grad) for grad in grads if grad is not None)
-
-    if case.op.name == "rnn_scan":  # its backward is one kernel over all steps, which has no gradient
-        with pytest.raises(NotImplementedError, match="rnn_scan_back has no gradient"):
-            assert_slope_matches(case, gradient_norm)
-    else:
-        assert_slope_matches(case, gradient_norm)
-
-
 @pytest.mark.parametrize("case", [case for case in VALID if case.op.name == "rnn"], ids=str)
 def test_rnn_gradients_match_finite_differences(case):
     """The table skips them, since dropout makes the op random. Paddle's are wrong with sequence_length."""

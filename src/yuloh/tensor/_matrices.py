@@ -8,6 +8,7 @@ import numpy as np
 
 from .._engine.base import dtypes
 from .._engine.ir.sizes import differ, known, same
+from .._engine.ops.pseudo_inverse import PINV
 from ._arguments import converted, dtype_of, plain, shape_of, takes_out
 from ._arithmetic import multiply
 from ._declare import aliases, public
@@ -15,7 +16,7 @@ from ._iterating import iterate
 from ._norms import matrix_norm
 from ._ops import C
 from ._promotion import alike, floating, in_dtype
-from ._tensor import Tensor
+from ._tensor import Tensor, wrap
 from .manipulation import matrix_transpose
 
 
@@ -141,10 +142,9 @@ def _mirrored(x: Tensor, hermitian: bool) -> Tensor:
 @public()
 def pinv(x: Tensor, rcond: Any = 1e-15, hermitian: bool = False, name: str | None = None) -> Tensor:
     """Return the pseudo-inverse. Singular values up to `rcond` times the largest count as zero."""
-    u, values, vh = C.svd(_mirrored(x, hermitian))
-    is_zero = C.less_equal(values, multiply(C.max(values, -1, True), rcond))
-    inverted = C.masked_fill(C.reciprocal(C.masked_fill(values, is_zero, 1)), is_zero, 0)
-    return adjoint(C.matmul(multiply(u, C.unsqueeze(inverted, -2)), vh))
+    x = _mirrored(x, hermitian)
+    real = np.finfo(dtype_of(floating(x))).dtype
+    return wrap(PINV(x._value, in_dtype(rcond, real)._value))
 
 
 def matrix_rank(

@@ -222,9 +222,12 @@ def rad2deg(x: Tensor, name: str | None = None) -> Tensor:
 @public(in_place=True)
 def sinc(x: Tensor, name: str | None = None) -> Tensor:
     """Return `sin(pi * x) / (pi * x)`, which is 1 at 0."""
-    is_zero = C.equal(x := floating(x), 0)
-    radians = C.scale(C.masked_fill(x, is_zero, 1), math.pi)
-    return C.masked_fill(C.divide(C.sin(radians), radians), is_zero, 1)
+    # Near 0 the quotient's derivatives cancel, so its series stands in.
+    is_small = C.less_than(C.abs(x := floating(x)), 3e-3)
+    radians = C.scale(C.masked_fill(x, is_small, 1), math.pi)
+    square = C.square(C.scale(C.masked_fill(x, C.logical_not(is_small), 0), math.pi))
+    series = C.scale(C.multiply(square, C.scale(square, 1 / 120, -1 / 6)), 1.0, 1.0)
+    return C.where(is_small, series, C.divide(C.sin(radians), radians))
 
 
 @public()

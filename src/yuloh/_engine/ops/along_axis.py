@@ -171,10 +171,14 @@ def put_along_axis_grad(
         arr_grad, values_grad = out_grad * kept, take(out_grad) * flag(is_last)
     elif reduce in ("mul", "multiply"):
         is_zero = flag(ops.equal(values, 0))
-        nonzero = values + is_zero
+        nonzero = ops.where(is_zero > 0, 1, values)
         others = take(out_grad * put(ops.where(kept > 0, arr, 1), nonzero, "mul")) / nonzero
         other_zeros = take(put(ones * 0, is_zero, "add")) - is_zero
-        arr_grad, values_grad = out_grad * put(kept, values, "mul"), ops.where(other_zeros > 0, 0, others)
+        # Beside one other zero the gradient is 0, but it moves with that zero.
+        zeros = ops.where(is_zero > 0, values, 0)
+        other_zero = take(put(ones * 0, zeros, "add")) - zeros
+        values_grad = ops.where(other_zeros > 0, other_zero * ops.where(other_zeros > 1, 0, others), others)
+        arr_grad = out_grad * put(kept, values, "mul")
     else:
         if reduce in ("amax", "amin"):  # ties share the gradient
             kept, every = kept * flag(ops.equal(arr, out)), flag(ops.equal(values, take(out)))

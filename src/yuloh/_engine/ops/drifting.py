@@ -1,4 +1,4 @@
-"""Draws that move with their distribution's parameter, at a rate that is known only as a number.
+"""Results that move with an input at a rate that is known only as a number, such as a gamma draw.
 
 To take that rate for a constant would give a wrong second derivative, so its gradient raises. Both ops are in
 no file and no public namespace.
@@ -14,19 +14,21 @@ def _draws(parameter: Tensor, draws: Tensor, rate: Tensor) -> Tensor:
     return ops.assign(draws)
 
 
-def _rate(parameter: Tensor, rate: Tensor) -> Tensor:
+def _rate(parameter: Tensor, rate: Tensor, refusal: str) -> Tensor:
+    """Return `rate`, which depends on `parameter` in a way that is not known."""
     return ops.assign(rate)
 
 
 DRIFTING = Op("drifting", _draws, same_as("draws"), ("out",), is_composite=True)
-_RATE = Op("drift_rate", _rate, same_as("rate"), ("out",), is_composite=True)
+RATE = Op("drift_rate", _rate, same_as("rate"), ("out",), is_composite=True)
 
 
 @DRIFTING.gradient("parameter")
 def _drifting_grad(out_grad: Tensor, parameter: Tensor, rate: Tensor) -> Tensor:
-    return out_grad * _RATE(parameter, rate)
+    refusal = "rsample: a gamma draw has no second derivative in its concentration."
+    return out_grad * RATE(parameter, rate, refusal)
 
 
-@_RATE.gradient("parameter")
-def _rate_grad(out_grad: Tensor) -> Tensor:
-    raise NotImplementedError("rsample: a gamma draw has no second derivative in its concentration.")
+@RATE.gradient("parameter")
+def _rate_grad(out_grad: Tensor, refusal: str) -> Tensor:
+    raise NotImplementedError(refusal)

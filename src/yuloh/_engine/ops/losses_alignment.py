@@ -11,7 +11,9 @@ import numpy as np
 
 from ..base.dtypes import FLOATS, INDICES
 from ..base.errors import IndexRangeError
+from ..eager import is_recording
 from .declare import Array, Op, Tensor, TensorType, op, ops
+from .drifting import RATE
 from .rules import differ, known, require_rank
 from .sampling import Make, Sample, Samples
 
@@ -126,13 +128,18 @@ def warpctc(
     return np.where(fits, -likelihood, 0)[:, None], grad
 
 
+def _last_derivative(name: str, slope: Tensor) -> Tensor:
+    """The kernel gives its slope as numbers, so a gradient that comes back to that must raise."""
+    return RATE(slope, slope, f"{name} has no second derivative.") if is_recording() else slope
+
+
 @warpctc.gradient("logits")
 def warpctc_grad(
     loss_grad: Tensor, warpctcgrad: Tensor, logits_length: Tensor, norm_by_times: bool
 ) -> Tensor:
     if norm_by_times:
         loss_grad = loss_grad / ops.unsqueeze(ops.cast(ops.maximum(logits_length, 1), loss_grad.dtype), [1])
-    return warpctcgrad * loss_grad
+    return _last_derivative("ctc_loss", warpctcgrad) * loss_grad
 
 
 @warpctc.samples
@@ -210,7 +217,7 @@ def warprnnt(
 
 @warprnnt.gradient("input")
 def warprnnt_grad(loss_grad: Tensor, warprnntgrad: Tensor) -> Tensor:
-    return warprnntgrad * ops.reshape(loss_grad, [-1, 1, 1, 1])
+    return _last_derivative("rnnt_loss", warprnntgrad) * ops.reshape(loss_grad, [-1, 1, 1, 1])
 
 
 @warprnnt.samples

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.dtypes import INEXACT
+from ..eager import is_recording
 from ..ir.sizes import Undecided, same
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import conjugate
 from .matrix_rules import adjoint, positive_definite, reporting, square_type, transposed
+from .reductions import products_of_others
 from .rules import broadcast_shapes, differ
 from .sampling import Make, Sample, Samples
 
@@ -28,17 +30,31 @@ def det(x: Array) -> Array:
 def det_grad(out_grad: Tensor, x: Tensor, out: Tensor) -> Tensor:
     determinant, identity = ops.unsqueeze(out, [-1, -1]), ops.eye(x.shape[-1], x.shape[-1], x.dtype)
     is_singular = ops.equal(determinant, 0)
+    if is_recording():  # near a singular matrix, the inverse's second derivative is all rounding error
+        is_singular = is_singular | _is_nearly_singular(ops.share_data(x), identity)
     by_inverse = conjugate(determinant) * adjoint(ops.inverse(ops.where(is_singular, identity, x)))
     by_spectrum = _cofactors(ops.where(is_singular, x, identity), ops.equal(identity, 1))
     return ops.unsqueeze(out_grad, [-1, -1]) * ops.where(is_singular, by_spectrum, by_inverse)
 
 
+def _is_nearly_singular(x: Tensor, identity: Tensor) -> Tensor:
+    values = ops.svdvals(ops.where(ops.all(ops.isfinite(x), [-2, -1], True), x, identity))
+    limit = ops.slice(values, [values.ndim - 1], [0], [1]) * float(np.finfo(values.dtype).eps) ** 0.5
+    return ops.unsqueeze(ops.any(values < limit, [-1], True), -1)
+
+
 def _cofactors(x: Tensor, is_diagonal: Tensor) -> Tensor:
-    """Return the conjugated cofactors, from products of all the singular values but one."""
-    u, values, vh = ops.svd(x)
-    others = ops.prod(ops.where(is_diagonal, 1.0, ops.unsqueeze(values, -1)), [-2], True)
-    phase = ops.unsqueeze(conjugate(det(u @ vh)), [-1, -1])
-    return phase * (u * ops.cast(others, x.dtype)) @ vh
+    """Return the conjugated cofactors, from products of all the singular values but one.
+
+    Singular vectors have no derivative at ties. So they are held fixed, and x is seen as a matrix between
+    them that is diagonal but may move. Its cofactors are written out as far as a second derivative needs.
+    """
+    u, _, vh = ops.svd(ops.share_data(x))
+    between = conjugate(adjoint(u) @ x @ adjoint(vh))
+    values = ops.diagonal(between, 0, -2, -1)
+    all_but_two = products_of_others(ops.where(is_diagonal, 1.0, ops.unsqueeze(values, -2)))
+    cofactors = ops.where(is_diagonal, all_but_two, -transposed(between) * all_but_two)
+    return ops.unsqueeze(conjugate(det(u @ vh)), [-1, -1]) * u @ cofactors @ vh
 
 
 @det.samples

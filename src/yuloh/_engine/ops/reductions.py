@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base import dtypes
 from ..base.dtypes import BOOL, FLOAT64, FLOATS, INT32, INT64, NUMBERS, REALS
+from ..eager import is_recording
 from ..ir.sizes import larger
 from .casts import converted, widened
 from .declare import Array, DType, IntArray, Op, Tensor, TensorType, composite, op, ops
@@ -194,10 +195,21 @@ def prod(x: Array, axis: IntArray = (), keepdim: bool = False, reduce_all: bool 
     return np.prod(x, reduced_axes(prod, () if reduce_all else axis, x.ndim), x.dtype, keepdims=keepdim)
 
 
+def products_of_others(x: Tensor) -> Tensor:
+    """Return for each element the product of the rest of its row, with every derivative right at zeros."""
+    return ops.cumprod(x, -1, True) * ops.cumprod(x, -1, True, True)
+
+
 @prod.gradient("x")
 def prod_grad(out_grad: Tensor, x: Tensor, axis: IntArray, keepdim: bool, reduce_all: bool) -> Tensor:
     """The product of the other elements. Dividing the result by x would give NaN at a zero."""
     axes = reduced_axes(prod, () if reduce_all else axis, x.ndim)
+    if is_recording() and axes:  # the masks below would hide the zeros from a second derivative
+        order = [*(other for other in range(x.ndim) if other not in axes), *axes]
+        moved = ops.transpose(x, order)
+        others = ops.reshape(products_of_others(ops.flatten(moved, x.ndim - len(axes), -1)), moved.shape)
+        others = ops.transpose(others, np.argsort(order).tolist())
+        return restore_axes(out_grad, axes, keepdim) * conjugate(others)
     is_zero = ops.equal(x, 0)
     zeros = ops.cast(is_zero, x.dtype)
     nonzero = x + zeros

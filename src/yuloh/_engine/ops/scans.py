@@ -5,11 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from ..base.dtypes import FLOATS, INT64, NUMBERS, REALS
+from ..eager import is_recording
+from .casts import widened
 from .declare import Array, DType, Op, Scalar, Tensor, TensorType, op, ops
 from .elementwise import conjugate
 from .rules import known, normalize_axis
 from .sampling import Make, Sample, Samples
 from .sorting import checked_index_dtype, scattered
+
+_TRACE = 1e-18  # too little to change a gradient, yet far from float32's underflow
 
 
 def _scan_type(op: Op, x: TensorType, axis: Scalar, flatten: bool) -> TensorType:
@@ -75,6 +79,8 @@ def cumprod_grad(
     out_grad: Tensor, x: Tensor, out: Tensor, dim: int, exclusive: bool, reverse: bool
 ) -> Tensor:
     """Dividing by x fails at a zero. Only the first zero has a gradient: that of a 1 in its place."""
+    if is_recording() and x.ndim:
+        return _cumprod_grad_by_products(out_grad, conjugate(x), dim % x.ndim, exclusive, reverse)
 
     def later_sum(products: Tensor) -> Tensor:
         return cumsum(out_grad * conjugate(products), dim, False, exclusive, not reverse)
@@ -83,6 +89,27 @@ def cumprod_grad(
     first_zero = zeros * ops.cast(ops.equal(cumsum(zeros, dim, False, False, reverse), 1), x.dtype)
     at_first_zero = first_zero * later_sum(cumprod(x + first_zero, dim, exclusive, reverse))
     return later_sum(out) / conjugate(x + zeros) + at_first_zero
+
+
+def _cumprod_grad_by_products(grad: Tensor, x: Tensor, axis: int, exclusive: bool, reverse: bool) -> Tensor:
+    """The same with no division and no mask, so that its own derivatives are right at zeros too.
+
+    Each element's later sum is its own gradient, plus the next factor times the next sum. Every round
+    doubles the reach of those sums.
+    """
+    size = x.shape[axis]
+
+    def ahead(values: Tensor, steps: int) -> Tensor:
+        part = ops.slice(values, [axis], *(([0], [size - steps]) if reverse else ([steps], [size])))
+        filling = ops.full_like(ops.slice(values, [axis], [0], [steps]), 0)
+        return ops.concat([filling, part] if reverse else [part, filling], axis)
+
+    if size == 0:
+        return grad
+    sums, factors, reach = ahead(grad, 1) if exclusive else grad, ahead(x, 1), 1
+    while reach < size:
+        sums, factors, reach = sums + factors * ahead(sums, reach), factors * ahead(factors, reach), 2 * reach
+    return cumprod(x, axis, True, reverse) * sums
 
 
 @cumprod.samples
@@ -109,10 +136,13 @@ def logcumsumexp_grad(
     flat = ops.reshape(x, [-1]) if flatten else x
 
     def positive_part(grad: Tensor) -> Tensor:
-        terms = ops.log(ops.maximum(grad, 0)) - out
-        return ops.exp(flat + logcumsumexp(terms, axis, False, exclusive, not reverse))
+        terms = ops.log(grad) - widened(out)
+        return ops.exp(widened(flat) + logcumsumexp(terms, axis, False, exclusive, not reverse))
 
-    grad = positive_part(out_grad) - positive_part(-out_grad)
+    rises = ops.relu(out_grad := widened(out_grad))
+    # The logarithm of 0 has no derivative, so for a second one both parts get a trace more.
+    trace = _TRACE if is_recording() else 0.0
+    grad = positive_part(rises + trace) - positive_part(rises - out_grad + trace)
     return ops.reshape(grad, x.shape) if flatten else grad
 
 

@@ -114,7 +114,9 @@ def logit(x: Array, eps: float = 1e-6) -> Array:
 
 @logit.gradient("x")
 def logit_grad(out_grad: Tensor, x: Tensor, eps: float) -> Tensor:
-    return ops.where((x < eps) | (x > 1 - eps), 0 if eps else np.nan, out_grad / (x * (1 - x)))
+    is_clipped = (x < eps) | (x > 1 - eps)
+    inside = ops.where(is_clipped, 0.5, x)  # a clipped 0 or 1 would make the second derivative NaN
+    return ops.where(is_clipped, 0 if eps else np.nan, out_grad / (inside * (1 - inside)))
 
 
 @logit.samples

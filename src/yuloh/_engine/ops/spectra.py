@@ -64,8 +64,11 @@ def svd_grad(u_grad: Tensor, s_grad: Tensor, vh_grad: Tensor, u: Tensor, s: Tens
         s_grad = ops.complex(s_grad, ops.imag(_diagonal(left)) * reciprocal_or_zero(s))
         s = ops.cast(s, u.dtype)
     row, column = ops.unsqueeze(s, -2), ops.unsqueeze(s, -1)
-    turns = (left - adjoint(left)) * row + column * (right - adjoint(right))
-    within = turns * _gaps(s * s) + ops.diag_embed(s_grad)
+    left_turns, right_turns = (left - adjoint(left)) / 2, (right - adjoint(right)) / 2
+    # Only turns of both sides together are lost at ties. Those of one against the other are not.
+    sums = ops.where(ops.equal(ops.eye(count, count, INT32), 1), 0, row + column)
+    within = (left_turns + right_turns) * _gaps(s) + (left_turns - right_turns) * reciprocal_or_zero(sums)
+    within = within + ops.diag_embed(s_grad)
     beyond_u = (u_grad - u @ left) * reciprocal_or_zero(row)
     beyond_vh = (vh_grad - adjoint(right) @ vh) * reciprocal_or_zero(column)
     return (u @ within + beyond_u) @ vh + u @ beyond_vh

@@ -23,7 +23,7 @@ NOT_IN_PADDLE = _names("""
     fused_rotary_position_embedding rms_norm fused_rms_norm_ext fast_rms_norm fused_rms_norm_quant
     fused_bias_residual_layernorm sync_batch_norm data_norm lrn moving_average_abs_max_scale
     density_prior_box iou_similarity locality_aware_nms legacy_generate_proposals mark_no_detections
-    attention attention_grad drifting drift_rate lstm_unit top_p_sampling reserve_words
+    attention attention_grad drifting drift_rate pinv lstm_unit top_p_sampling reserve_words
     deformable_taps deformable_taps_grad roi_align_grad roi_pool_grad psroi_pool_grad yolo_loss_slope
     as_strided index_select_strided tensor_unfold view_dtype dequantize_linear assign_value
 """)
