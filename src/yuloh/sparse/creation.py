@@ -18,7 +18,7 @@ from ..tensor._tensor import Tensor
 
 
 def _index(caller: str, name: str, given: Any, rank: int) -> Array:
-    array = to_numpy(given) if isinstance(given, Tensor) else np.array(given)
+    array = to_numpy(given) if isinstance(given, Tensor) else dtypes.array_of(given).copy()
     if array.ndim != rank:
         raise ValueError(f"{caller}: {name} must be {rank}-D, but has shape {list(array.shape)}.")
     if array.dtype.kind != "i" and array.size:

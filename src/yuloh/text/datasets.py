@@ -85,7 +85,7 @@ class Imdb(_published.PublishedDataset):
                     self.labels.append(label)
 
     def __getitem__(self, idx: int) -> tuple[Any, Any]:
-        return np.array(self.docs[idx]), np.array([self.labels[idx]])
+        return np.array(self.docs[idx], np.int64), np.array([self.labels[idx]], np.int64)
 
     def __len__(self) -> int:
         return len(self.docs)
@@ -134,7 +134,7 @@ class Imikolov(_published.PublishedDataset):
                 self.data.append((numbers[:-1], numbers[1:]))
 
     def __getitem__(self, idx: int) -> tuple[Any, ...]:
-        return tuple(map(np.array, self.data[idx]))
+        return tuple(np.array(ids, np.int64) for ids in self.data[idx])
 
     def __len__(self) -> int:
         return len(self.data)
