@@ -70,6 +70,21 @@ def test_a_scalar_input_has_one_element():
     assert shape_of(written(ops.abs, make([])), "in_0") == [1]
 
 
+def test_a_steep_slope_is_spelled_out():
+    assert "leaky_relu" not in [op.type for op in written(lambda x: ops.leaky_relu(x, 3.0), IMAGE).ops]
+
+
+def test_integers_are_cast_for_exp():
+    assert [op.type for op in written(ops.exp, np.arange(3)).ops[1:3]] == ["cast", "exp"]
+
+
+@pytest.mark.parametrize("op", [ops.logical_and, ops.logical_or, ops.logical_xor], ids=str)
+def test_a_logical_op_broadcasts_only_its_second_input(op):
+    block = written(op, np.array([[True], [False]]), np.array([True, False, True]))
+    step = next(item for item in block.ops if item.type == op.name)
+    assert shape_of(block, next(slot.vars[0] for slot in step.inputs if slot.name == "X")) == [2, 3]
+
+
 def average(x, **settings):
     return ops.pool2d(x, [2, 2], [2, 2], exclusive=False, pooling_type="avg", **settings)
 
@@ -83,9 +98,6 @@ def test_whole_windows_are_averaged():
     [
         (lambda x: average(x, ceil_mode=True), [IMAGE], "cut short"),
         (lambda x: average(x, padding_algorithm="SAME"), [IMAGE], "cut short"),
-        (lambda x: ops.leaky_relu(x, 3.0), [MATRIX], "slope above 1"),
-        (ops.exp, [np.arange(3)], "of integers"),
-        (ops.logical_and, [COLUMN > 0, ROW[:2] > 0], "broadcasts both"),
         (lambda x, size: ops.yolo_box(x, size, [4, 4], 1)[0], [IMAGE, np.array([[8, 8]], "int32")], "square"),
         (
             lambda x: ops.trilinear_interp(

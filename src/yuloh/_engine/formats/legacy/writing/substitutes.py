@@ -23,7 +23,7 @@ from ...substitutes import (
     by_arguments,
     current_builder,
 )
-from . import kernels
+from . import kernels, version_1
 from .forms import NoKernel, Refused, is_computed, is_empty, spell
 
 _OWN: dict[str, Substitute] = {}
@@ -174,6 +174,27 @@ def copysign(x: Value, y: Value) -> Any:
 @_substitute
 def silu(x: Value) -> Any:
     return x * ops.sigmoid(x)
+
+
+@_substitute
+def leaky_relu(x: Value, negative_slope: float) -> Any:
+    return ops.relu(x) - ops.relu(x * -1) * negative_slope if negative_slope > 1 else None
+
+
+@_substitute
+def exp(x: Value) -> Any:
+    return None if x.type is None or x.dtype in dtypes.INEXACT else ops.exp(ops.cast(x, FLOAT32))
+
+
+def _with_whole_x(node: Node) -> Any:
+    x, y = node.args["x"], node.args["y"]
+    if not version_1.stretch_each_other(x, y):
+        return None
+    whole = ops.cast(ops.cast(x, dtypes.BOOL), INT32) + ops.cast(ops.cast(y, dtypes.BOOL), INT32) * 0
+    return node.op(ops.cast(whole, x.dtype), y)
+
+
+_OWN |= dict.fromkeys(("logical_and", "logical_or", "logical_xor"), _with_whole_x)
 
 
 @_substitute

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ....base.dtypes import INEXACT, INT64
@@ -62,12 +62,12 @@ _LATER_INPUTS = frozenset({"Axis", "RoisNum", "ValueTensor"})
 _OPS = frozenset((_RANK_BLIND + _OTHERS).split())
 
 
-def _shapes(step: Step) -> list[tuple[int, ...]]:
-    return [value.shape for value in step.reads() if isinstance(value.type, TensorType)]
+def _shapes(values: Iterable[Value]) -> list[tuple[int, ...]]:
+    return [value.shape for value in values if isinstance(value.type, TensorType)]
 
 
-def _both_stretch(step: Step) -> bool:
-    if len(shapes := _shapes(step)) < 2:
+def stretch_each_other(*values: Value) -> bool:
+    if len(shapes := _shapes(values)) < 2:
         return False
     rank = max(map(len, shapes))
     x, y = ([same(size, 1) for size in (1,) * (rank - len(shape)) + shape] for shape in shapes)
@@ -88,14 +88,15 @@ def _is_steep(step: Step) -> bool:
 # Calls that 1.8 runs, but to another result.
 _OTHER_RESULTS: dict[str, tuple[str, Callable[[Step], bool]]] = {
     **dict.fromkeys(
-        ("logical_and", "logical_or", "logical_xor"), ("that broadcasts both inputs", _both_stretch)
+        ("logical_and", "logical_or", "logical_xor"),
+        ("that broadcasts both inputs", lambda step: stretch_each_other(*step.reads())),
     ),
     "exp": ("of integers", lambda step: any(x.type and x.dtype not in INEXACT for x in step.reads())),
     "leaky_relu": ("with a slope above 1", _is_steep),
     "trilinear_interp": ("to one centred cell", _centres_one_cell),
     "yolo_box": (
         "on a grid that is not square",
-        lambda step: any(differ(*s[2:]) for s in _shapes(step) if s[2:]),
+        lambda step: any(differ(*s[2:]) for s in _shapes(step.reads()) if s[2:]),
     ),
 }
 
@@ -128,7 +129,7 @@ def respell(step: Step) -> Step:
         attrs["axes"] = Typed("int32s", [])
     elif step.type == "transpose2" and isinstance(axes := attrs["axis"], Typed):
         attrs["axis"] = Typed("int32s", [axis % len(axes.value) for axis in axes.value])
-    elif step.type.startswith("reduce_") and [len(attrs["dim"])] == [*map(len, _shapes(step))]:
+    elif step.type.startswith("reduce_") and [len(attrs["dim"])] == [*map(len, _shapes(step.reads()))]:
         attrs["reduce_all"] = True  # with every axis listed, it leaves the result unset
     return step
 
