@@ -55,3 +55,10 @@ def test_a_seed_makes_a_draw_repeat_itself(type, attrs, values, seed, reference)
     first, second = (run(graph, session, {})[0].array.copy() for _ in range(2))
     assert first.dtype == np.int64 and set(first) == set(values)
     assert np.array_equal(first, second) == bool(seed)
+
+
+def test_a_truth_where_a_size_belongs_is_a_number():
+    image = np.ones((1, 1, 3, 3), np.float32)
+    case = Case("resized", op("bilinear_interp", {"X": "x"}, out_h=7, out_w=True), feeds={"x": image})
+    graph = load_model_from_memory(case.program, case.params)
+    assert run(graph, Session(graph), case.feeds)[0].array.shape == (1, 1, 7, 1)

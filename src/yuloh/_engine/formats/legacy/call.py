@@ -89,7 +89,7 @@ class Call:
             return tuple(self.scope.read(item).value for item in value)
         if default is not REQUIRED and default is not None and _sort_of(value) != _sort_of(default):
             raise ModelError(f"Its attribute {name} is {value!r}, but must be {_sort_of(default)}.")
-        return value
+        return int(value) if type(value) is bool and type(default) is int else value
 
     def computed(self, name: str, default: Any, *slots: str) -> Any:
         """Return an IntArray or Scalar: the first of `slots` that is filled, or else the attribute.
