@@ -6,6 +6,7 @@ import pytest
 import yuloh as paddle
 from tests.static.conftest import executor  # noqa: F401
 from yuloh import inference
+from yuloh._engine.runtime import foresight
 
 NEVER, TOO_FAR = "never end", "would not reach the bound"
 
@@ -47,7 +48,7 @@ ENDLESS = {
 def test_an_endless_loop_is_stopped_early(tmp_path, monkeypatch, name):
     monkeypatch.setenv("YULOH_MAX_LOOP_STEPS", "50000")
     *loop, cause = ENDLESS[name]
-    with pytest.raises(ValueError, match=f"while: the loop is stopped after (1,024|2,048) steps: .*{cause}"):
+    with pytest.raises(ValueError, match=f"while: the loop is stopped after .* steps: .*{cause}"):
         predicted(tmp_path, *loop)
 
 
@@ -116,3 +117,9 @@ def test_a_loop_that_waits_on_chance_runs_to_the_limit(tmp_path, monkeypatch):
     monkeypatch.setenv("YULOH_MAX_LOOP_STEPS", "2500")
     with pytest.raises(ValueError, match="after 2,500 steps: it has not ended"):
         predicted(tmp_path, lambda i, n: paddle.rand([1]) < n, lambda i, n: i, np.float32(2))
+
+
+def test_a_slow_loop_is_looked_at_sooner(tmp_path, monkeypatch):
+    monkeypatch.setattr(foresight, "_FREE_SECONDS", 0)
+    with pytest.raises(ValueError, match=f"after 16 steps: .*{TOO_FAR}"):
+        predicted(tmp_path, *ENDLESS["wrong way"][:3])

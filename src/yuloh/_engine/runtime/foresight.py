@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,7 +15,8 @@ from ..eager.device_array import on_host
 from ..ir import Block, Node, Value
 from ..kernels.elements import Recipe
 
-_FIRST_LOOK = 1024  # steps of a loop before it is first asked whether it can end
+# A look costs about a millisecond, so a loop gets none before this many steps or seconds.
+_FREE_STEPS, _FREE_SECONDS = 1024, 0.5
 
 Run = Callable[[Block, list[Any]], list[Any]]  # runs a part of a loop's body on data
 
@@ -40,21 +42,28 @@ class StepLimit:
     def __init__(self, body: Block, run: Run) -> None:
         self._body, self._run = body, run
         self._steps, self._most = 0, limits.LOOP_STEPS.value()
-        self._next_look = min(_FIRST_LOOK, self._most)
+        self._next_look = min(16, self._most)
+        self._start = time.monotonic()
         self._foresight: _Foresight | None = None
 
     def admit(self, values: Sequence[Any]) -> None:
         """Take the values that the next step starts from, and raise if the loop must stop."""
         if (steps := self._steps) == self._next_look:
-            self._foresight = self._foresight or _Foresight(self._body, self._run)
-            left = self._most - steps
-            if objection := self._foresight.objection(values, left) if left else "it has not ended":
+            if objection := self._objection(values):
                 raise ValueError(
                     f"while: the loop is stopped after {steps:,} steps: {objection}. "
                     f"{limits.LOOP_STEPS.advice()}"
                 )
             self._next_look = min(2 * steps, self._most)
         self._steps += 1
+
+    def _objection(self, values: Sequence[Any]) -> str | None:
+        if self._steps == self._most:
+            return "it has not ended"
+        if self._steps < _FREE_STEPS and time.monotonic() - self._start < _FREE_SECONDS:
+            return None
+        self._foresight = self._foresight or _Foresight(self._body, self._run)
+        return self._foresight.objection(values, self._most - self._steps)
 
 
 class _Foresight:
