@@ -62,3 +62,11 @@ def test_a_truth_where_a_size_belongs_is_a_number():
     case = Case("resized", op("bilinear_interp", {"X": "x"}, out_h=7, out_w=True), feeds={"x": image})
     graph = load_model_from_memory(case.program, case.params)
     assert run(graph, Session(graph), case.feeds)[0].array.shape == (1, 1, 7, 1)
+
+
+@pytest.mark.parametrize("reference", [False, True], ids=["tuned", "reference"])
+def test_a_fraction_where_a_size_belongs_is_refused(reference):
+    case = Case("drawn", op("uniform_random", {}, shape=[0.5]))
+    graph = load_model_from_memory(case.program, case.params)
+    with pytest.raises(ValueError, match=r"uniform: its result would have the shape \[0.5\]"):
+        run(graph, Session(graph, reference=reference), {})

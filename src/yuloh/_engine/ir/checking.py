@@ -25,7 +25,7 @@ def check_results(op: Op, types: Sequence[Any], *, is_on_host: bool = True) -> N
         if isinstance(type, list):
             check_results(op, type, is_on_host=is_on_host)
         elif isinstance(type, TensorType) and type.shape and known(*type.shape):
-            if min(type.shape) < 0:
+            if min(type.shape) < 0 or isinstance(sum(type.shape), float):
                 raise ValueError(f"{op.name}: its result would have the shape {list(type.shape)}.")
             # Tables are built for the other axes even if one is empty.
             size = math.prod(filter(None, type.shape)) * type.dtype.itemsize
