@@ -87,7 +87,8 @@ def test_ctrl_c_in_long_runs(tmp_path):
     assert np.allclose(layer.weight.numpy(), weight - 4e-5, atol=1e-8)
     """
     (program := tmp_path / "program.py").write_text(PROLOGUE + main)  # to_static reads the source
-    assert hosts.output(program, tmp_path, variables={"YULOH_NUM_THREADS": 2}) == "interrupted\n" * 4
+    variables = {"YULOH_NUM_THREADS": 2, "YULOH_MAX_LOOP_STEPS": 10**16}
+    assert hosts.output(program, tmp_path, variables=variables) == "interrupted\n" * 4
 
 
 def test_ctrl_c_in_a_cold_compile(tmp_path):
