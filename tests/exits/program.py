@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import thread_states
 
 import yuloh as paddle
 from yuloh import inference
@@ -128,6 +129,7 @@ def running_during_shutdown():
 
 if __name__ == "__main__":
     state, ending = sys.argv[1:]
+    thread_states.keep()
     globals()[state]()
     if ending == "exit":
         sys.exit(3)

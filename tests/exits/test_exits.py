@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+HERE = Path(__file__).parent
 STATES = [
     *("pool_spinning", "pool_asleep", "running", "running_clones", "replanning"),
     *("creating", "training", "compiling", "forked", "running_during_shutdown"),
@@ -36,6 +37,7 @@ pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs
 def run_checked(*arguments):
     # Freed memory is overwritten, so that a kernel which still reads its table there goes astray.
     variables = os.environ | {"MALLOC_CHECK_": "3", "MALLOC_PERTURB_": "165", "YULOH_NUM_THREADS": "3"}
+    variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
     if tuple(map(int, platform.libc_ver()[1].split(".")[:2])) >= (2, 34):  # the checks moved out of libc
         variables["LD_PRELOAD"] = "libc_malloc_debug.so.0"
     # From 3.12 on, Python warns of any fork in a process with threads.
@@ -45,7 +47,8 @@ def run_checked(*arguments):
 
 def test_the_heap_is_really_checked():
     code = """if True:
-        import ctypes, resource
+        import ctypes, resource, thread_states
+        thread_states.keep()
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         c = ctypes.pythonapi
         c.PyMem_RawMalloc.restype = ctypes.POINTER(ctypes.c_ubyte)
@@ -56,10 +59,32 @@ def test_the_heap_is_really_checked():
     assert run_checked("-c", code).returncode == -signal.SIGABRT
 
 
+def test_exit_overwrites_a_freed_table_but_not_a_daemon_thread_s_state():
+    code = """if True:
+        import array, ctypes, os, queue, threading, thread_states
+        thread_states.keep()
+        get, states = ctypes.pythonapi.PyThreadState_Get, queue.Queue()
+        get.restype = ctypes.c_void_p
+        threading.Thread(target=lambda: (states.put(get()), threading.Event().wait()), daemon=True).start()
+        class Late:
+            def __init__(self):
+                self.table, self.write = array.array("q", range(1000)), os.write
+                addresses = states.get() + 8 * thread_states.INTERPRETER, self.table.buffer_info()[0] + 800
+                self.words = [*map(ctypes.c_int64.from_address, addresses)]
+                self.before = [word.value for word in self.words]
+            def __del__(self):
+                del self.table
+                self.write(1, b"%r" % [word.value == old for word, old in zip(self.words, self.before)])
+        threading.late = Late()
+    """
+    done = run_checked("-c", code)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "[True, False]", "")
+
+
 @pytest.mark.parametrize(("state", "ending"), CASES)
 def test_exit_is_clean(state, ending):
     status, last_line = ENDINGS[ending]
-    done = run_checked(Path(__file__).with_name("program.py"), state, ending)
+    done = run_checked(HERE / "program.py", state, ending)
     assert done.returncode == status, done.stderr
     assert done.stdout == (f"{status}\n" if state == "forked" else "")
     expected = rf"Traceback \(most recent call last\):\n(  .*\n)+{last_line}\n"
