@@ -103,3 +103,26 @@ def test_an_exit_handler_may_wait_for_a_thread_that_needs_a_new_kernel():
     """
     done = run_checked("-c", code)
     assert (done.returncode, done.stdout, done.stderr) == (0, "1.0\n", "")
+
+
+def test_exit_waits_for_a_kernel_that_a_daemon_thread_is_compiling():
+    code = """if True:
+        import os, threading, time
+        os.environ["YULOH_CACHE_DIR"] = os.path.join(os.devnull, "unwritable")
+        import yuloh as paddle
+        from yuloh._engine.kernels.cpu import codegen, workers
+        object_code, is_inside = codegen.object_code, threading.Event()
+        def slowly(*arguments):
+            codegen.object_code = object_code
+            is_inside.set()
+            time.sleep(0.5)
+            code = object_code(*arguments)
+            os.write(1, b"compiled")
+            return code
+        x = paddle.ones([1 << 16])
+        codegen.object_code, workers._MAX_WORKERS = slowly, 0
+        threading.Thread(target=paddle.tanh, args=[x], daemon=True).start()
+        assert is_inside.wait(80)
+    """
+    done = run_checked("-c", code)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "compiled", "")
