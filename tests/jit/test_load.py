@@ -1,5 +1,7 @@
 """A loaded model as a layer: running, training and saving it again."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -73,6 +75,47 @@ def test_gradients_stop_where_they_stopped_before_saving(format, tmp_path):
         layer.clear_gradients()
         layer(X).backward()
         assert_close(weight.grad, net.weight.grad)
+
+
+@pytest.mark.parametrize(
+    ("flagged", "passes"),
+    [
+        ("tanh", False),
+        ("split_with_num 0.split", False),
+        ("0.combine concat", False),
+        ("", True),
+        ("*", True),
+    ],
+    ids=["result", "splitting", "joining", "none", "all"],
+)
+def test_gradients_stop_at_the_flags_that_paddle_writes(flagged, passes, tmp_path):
+    """Paddle flags what `no_grad` computes. If that is everything, the model can still be trained."""
+
+    class Net(nn.Linear):
+        def forward(self, x):
+            left, right = paddle.split(paddle.tanh(x @ self.weight), 2, 2)
+            return (paddle.concat([right, left], 2) * self.bias).sum()
+
+    plain = through_file(Net(2, 2, bias_attr=nn.initializer.Constant(2)), tmp_path)
+    document = json.loads((tmp_path / "model.json").read_text())
+    found = set()
+    for op in document["program"]["regions"][0]["blocks"][0]["ops"]:
+        if (name := op["#"].removeprefix("1.")) in flagged.split() or (flagged == "*" and name != "p"):
+            found.add(name)
+            for flag in op["OA"][-1]["AT"]["D"]:
+                flag["D"] = True
+    assert found >= {*flagged.strip("*").split()}
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    layer = jit.load(tmp_path / "model")
+    plain.train()(X).backward()
+    for _ in range(3):  # replayed, and then captured
+        layer.train().clear_gradients()
+        layer(X).backward()
+        for ours, whole in zip(layer.parameters(), plain.parameters(), strict=True):
+            if passes or ours.ndim == 1:
+                assert_close(ours.grad, whole.grad)
+            else:
+                assert ours.grad is None and whole.grad.numpy().any()
 
 
 def test_a_parameter_that_only_gives_a_size_is_not_trained(tmp_path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
@@ -52,6 +52,7 @@ class Operation:
     types: list[Declared]
     attributes: dict[str, Any]
     regions: list[Region] = field(default_factory=list)
+    stops: Sequence[bool] = ()  # each result's stop_gradient, if the file has them
 
     def attribute(self, name: str, kind: type[T]) -> T:
         return _expect(self.attributes.get(name), kind, f"the attribute {name} of {self.name}")
@@ -159,7 +160,17 @@ def _operation(record: Any, depth: int) -> Operation:
         [_type(_field(item, "TT", dict)) for item in results],
         {RESPELLED.get((name, key), key): _attribute(item) for key, item in attributes.items()},
         [_region(item, depth + 1) for item in _expect(record.get("regions", []), list, '"regions"')],
+        _stops(record.get("OA")),
     )
+
+
+def _stops(flags: Any) -> list[bool]:
+    """Inference reads none of these, so it must not fail on what it does not expect here."""
+    for item in flags if type(flags) is list else ():
+        match item:
+            case {"N": "stop_gradient", "AT": {"D": [*values]}}:
+                return [type(value) is dict and value.get("D") is True for value in values]
+    return []
 
 
 def _parameter(record: dict[str, Any]) -> Operation:
@@ -170,7 +181,7 @@ def _parameter(record: dict[str, Any]) -> Operation:
     flags = _expect(record.get("OA", []), list, '"OA" of a parameter')
     is_frozen = flags[1:2] == [1] or flags[2:3] == [0]  # its stop_gradient, and its trainable
     attributes = {"parameter_name": name, "persistable": flags[:1] != [0], "trainable": not is_frozen}
-    return Operation("builtin.parameter", [], [number], [declared], attributes)
+    return Operation("builtin.parameter", [], [number], [declared], attributes, stops=[is_frozen])
 
 
 def _type(record: Any) -> Declared:

@@ -17,6 +17,7 @@ from ...ir import Builder, Graph, Port, TensorType, Value, ops, unknown
 from .binding import bind, find_op, unknown_attributes, written_operand
 from .document import ABSENT, Operation, Region, damaged, parse
 from .scope import CHECKS, Scope, Variable
+from .stops import stopped_values
 
 # A larger `full` stays an op, so that loading never fills much memory with one number.
 _LARGEST_LITERAL = 64
@@ -39,7 +40,10 @@ def read_graph(
             declared[name] = _tensor_type(operation)
             if operation.attributes.get("trainable") is False:
                 frozen.add(name)
-    return dataclasses.replace(_Translator(load_weights(declared)).graph(body), frozen=frozenset(frozen))
+    translator = _Translator(load_weights(declared))
+    for number in stopped_values(operations):
+        translator.scope.stop_gradient(number)
+    return dataclasses.replace(translator.graph(body), frozen=frozenset(frozen))
 
 
 def _unsupported_parts(operation: Operation) -> list[str]:
