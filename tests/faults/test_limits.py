@@ -138,6 +138,24 @@ def test_nested_loops_that_change_a_rank_do_not_cost_two_to_their_depth():
     assert calls(deep) < 8 * calls(shallow)
 
 
+@pytest.mark.parametrize(
+    ("build", "each"),
+    [
+        (lambda p, x, count: p.op("maxout", p.op("unsqueeze", x, p.integers(0, 1)), groups=count, axis=3), 0),
+        (lambda p, x, count: p.op("split_with_num", x, p.number(0, "int32"), num=count), 25),
+        (lambda p, x, count: p.op("unstack", x, num=count), 5),
+    ],
+    ids=["groups", "parts", "rows"],
+)
+def test_a_false_count_of_parts_is_cheap_to_refuse(build, each):
+    def refuse(count):
+        with pytest.raises(ValueError):
+            run(*encoded(lambda program, x: [build(program, x, count)]))
+
+    refuse(100)
+    assert calls(lambda: refuse(1100)) <= calls(lambda: refuse(100)) + 1000 * each + 100
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_work_follows_size(name):
     (small := FILES[name](32))()

@@ -22,12 +22,10 @@ from pathlib import Path
 from tests.fuzz import mutants, seeds
 
 MEMORY, SECONDS = 2 << 30, 10
-_MOST_OPS = "20000"  # The default lets a sound model take minutes to load. The other limits keep theirs.
 _LIFETIME = 10_000  # mutants for each worker
 
 
 def _work(make, numbers, folder, report):
-    os.environ.setdefault("YULOH_MAX_OPS", _MOST_OPS)
     warnings.simplefilter("ignore")
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

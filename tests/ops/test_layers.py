@@ -54,3 +54,19 @@ def test_channels_are_known_when_batch_and_size_are_not(layer, channels):
     with Builder().active() as builder:
         out = layer(builder.argument(TensorType((unknown(), 4, unknown(), unknown()), np.dtype("float32"))))
     assert [size if known(size) else None for size in out.shape] == [None, channels, None, None]
+
+
+@pytest.mark.parametrize("axis", [1, -1])
+@pytest.mark.parametrize("sizes", [(3, 2, 4), (0, 2, 4), (3, 0, 4), (3, 2, 0)], ids=str)
+def test_maxout_of_many_groups_follows_that_of_few(sizes, axis, monkeypatch):
+    shape = (sizes[0], 6, *sizes[1:]) if axis == 1 else (*sizes, 6)
+    data = np.random.default_rng(0).choice([-np.inf, 0, 1, np.inf, np.nan], shape)
+
+    def results():
+        out = ops.maxout(x := EagerTensor(data, needs_grad=True), 3, axis)
+        return out.data, gradients([out], [x], [EagerTensor(output_grad(0, out.shape, np.float64))])[0].data
+
+    chained = results()
+    monkeypatch.setattr("yuloh._engine.ops.activations._MOST_FUSED_GROUPS", 2)
+    for got, expected in zip(results(), chained, strict=True):
+        np.testing.assert_array_equal(got, expected, strict=True)

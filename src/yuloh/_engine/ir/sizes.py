@@ -136,6 +136,12 @@ def _sum(x: Any, y: Any) -> Any:
     return functools.reduce(functools.partial(derived, "add"), parts)
 
 
+def total(sizes: Sequence[Any]) -> Any:
+    """Return the sum. A size that comes many times is multiplied, as adding symbols one by one is slow."""
+    counts, distinct = Counter(map(id, sizes)), {id(size): size for size in sizes}
+    return sum(size if counts[key] == 1 else size * counts[key] for key, size in distinct.items())
+
+
 def _subtract(x: Any, y: Any) -> Any:
     return x + y * -1
 

@@ -10,8 +10,10 @@ from ..base.dtypes import FLOATS, INEXACT, NUMBERS, REALS
 from ..kernels import lang
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
 from .elementwise import EDGES, as_float, as_inexact, conjugate, in_float32, inexact_result, unary_samples
-from .rules import differ, known, normalize_axis, repeats, require_choice, require_rank, same_as
+from .rules import differ, known, normalize_axis, require_choice, require_rank, same_as
 from .sampling import Make, Sample, Samples
+
+_MOST_FUSED_GROUPS = 64  # up to here `maxout` is a chain of comparisons, and past it a search
 
 
 @op(infer=same_as("x"), dtypes=REALS)
@@ -426,10 +428,14 @@ def _maxout_rule(op: Op, x: TensorType, groups: int, axis: int) -> TensorType:
 @composite(infer=_maxout_rule, dtypes=FLOATS)
 def maxout(x: Tensor, groups: int, axis: int = 1) -> Tensor:
     """The largest of each run of `groups` channels. In a tie, the first takes the gradient."""
+    axis %= 4
+    if groups > _MOST_FUSED_GROUPS:
+        runs = ops.view_shape(x, (*x.shape[:axis], x.shape[axis] // groups, groups, *x.shape[axis + 1 :]))
+        first = ops.slice(runs, [axis + 1], [0], [1])
+        best = ops.take_along_axis(runs, ops.argmax(runs, axis + 1, keepdims=True), axis + 1)
+        return ops.squeeze(ops.where(ops.isnan(first), first, best), axis + 1)
     end = np.iinfo(np.int32).max
-    best, *others = (
-        ops.strided_slice(x, [axis % 4], [first], [end], [groups]) for first in repeats(maxout, groups)
-    )
+    best, *others = (ops.strided_slice(x, [axis], [start], [end], [groups]) for start in range(groups))
     for other in others:
         best = ops.where(other > best, other, best)
     return best

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..ir.sizes import total
 from .declare import Array, IntArray, Op, Scalar, Tensor, TensorType, composite, op, ops
 from .rules import differ, known, normalize_axis, repeats, unknown
 from .sampling import Make, Sample, Samples
@@ -90,9 +91,13 @@ def _split_axis(op: Op, x: TensorType, axis: int) -> int:
 def _section_sizes(size: int, sections: tuple[int, ...]) -> list[int]:
     """One section may be -1, and takes what is left."""
     given = [section for section in sections if not known(section) or section != -1]
-    rest = size - sum(given)
+    rest = size - total(given)
     sizes = [rest if known(section) and section == -1 else section for section in sections]
-    if len(sections) - len(given) > 1 or min(filter(known, sizes), default=0) < 0 or differ(sum(sizes), size):
+    if (
+        len(sections) - len(given) > 1
+        or min(filter(known, sizes), default=0) < 0
+        or differ(total(sizes), size)
+    ):
         raise ValueError(
             f"split: sections {list(sections)} must add up to the axis's size, {size}. One of them may be -1."
         )
@@ -142,10 +147,18 @@ def split_with_num_samples(make: Make) -> Samples:
     yield Sample("uneven", make([5]), 2, 0).raises(ValueError, "no 2 equal parts")
 
 
-@composite(outputs=["out*"])
+def _slice_types(op: Op, x: TensorType, axis: int, num: int = 0) -> list[TensorType]:
+    axis = _split_axis(op, x, axis)
+    if num and differ(num, x.shape[axis]):
+        raise ValueError(f"{op.name}: num is {num}, but axis {axis} has size {x.shape[axis]}.")
+    each = TensorType((*x.shape[:axis], *x.shape[axis + 1 :]), x.dtype)
+    return [each] * len(repeats(op, num or x.shape[axis]))
+
+
+@composite(infer=lambda op, input, axis: _slice_types(op, input, axis), outputs=["out*"])
 def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
-    axis = _split_axis(unbind, input.tensor_type, axis)
-    return [ops.index_select_strided(input, index, axis) for index in repeats(unbind, input.shape[axis])]
+    count = len(_slice_types(unbind, input.tensor_type, axis))
+    return [ops.index_select_strided(input, index, axis % input.ndim) for index in range(count)]
 
 
 @unbind.samples
@@ -156,13 +169,10 @@ def unbind_samples(make: Make) -> Samples:
     yield Sample("zero_dim", make([])).raises(ValueError, "no axis to split")
 
 
-@composite(outputs=["out*"])
+@composite(infer=_slice_types, outputs=["out*"])
 def unstack(x: Tensor, axis: int = 0, num: int = 0) -> list[Tensor]:
     """Unlike `unbind`, this copies. `num`, unless 0, states the axis's size."""
-    axis = _split_axis(unstack, x.tensor_type, axis)
-    if num and differ(num, x.shape[axis]):
-        raise ValueError(f"unstack: num is {num}, but axis {axis} has size {x.shape[axis]}.")
-    sections = [1 for _ in repeats(unstack, num or x.shape[axis])]
+    sections, axis = [1] * len(_slice_types(unstack, x.tensor_type, axis, num)), axis % x.ndim
     return [ops.squeeze(part, axis) for part in ops.split(x, sections, axis)]
 
 
