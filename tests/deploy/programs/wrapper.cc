@@ -159,6 +159,10 @@ static void Errors(const Config &config) {
     entry.second(changed);
     THROWS(CreatePredictor(changed), unsupported, entry.first)
   }
+  Config ranged = config;
+  ranged.EnableTensorRtEngine(1 << 20, 1, 3, PrecisionType::kHalf, false, false);
+  ranged.SetTRTDynamicShapeInfo({}, {{"x", {9, 4}}}, {{"x", {2, 4}}});
+  THROWS(CreatePredictor(ranged), invalid, "x needs three shapes")
   Config damaged;
   damaged.SetModelBuffer("nonsense", 8, nullptr, 0);
   THROWS(CreatePredictor(damaged), PD_STATUS_BAD_MODEL, "")

@@ -100,6 +100,9 @@ class TensorRtSwitches {
     std::vector<const char *> names;
     std::vector<size_t> ranks;
     std::vector<int32_t *> lows, highs, middles;
+    // A name that the least shapes lack must be refused below too, and not left out.
+    for (const Shapes *others : {&most_, &usual_})
+      for (const auto &entry : *others) least[entry.first];
     for (auto &entry : least) {
       const std::string &name = entry.first;
       const size_t rank = entry.second.size();
