@@ -190,6 +190,34 @@ def check_names_as_in_paddle():
         assert parallel.RowParallelLinear(2, 2).bias.name.startswith("linear_")
 
 
+def check_virtual_stages_know_their_place():
+    groups, seen = start("pp", size), set()
+
+    def places(**named):
+        return model.is_pipeline_first_stage(**named), model.is_pipeline_last_stage(**named)
+
+    class Block(nn.Linear):
+        def __init__(self, place):
+            super().__init__(2, 2)
+            self.place = place
+
+        def forward(self, x):
+            assert places() == (self.place == 0, self.place == 2 * size - 1)
+            assert places(ignore_virtual=True) == (rank == 0, rank == size - 1)
+            seen.add(self.place)
+            return super().forward(x)
+
+    layers = [parallel.LayerDesc(Block, place) for place in range(2 * size)]
+    net = parallel.PipelineLayer(
+        layers, size, groups.topology(), nn.MSELoss(), "layer:Block", num_virtual_pipeline_stages=2
+    )
+    model = fleet.distributed_model(net)
+    for run in (model.eval_batch, model.forward_backward_pipeline):
+        seen.clear()
+        run([paddle.ones([size, 2])] * 2)
+        assert seen == {rank, rank + size} and places() == (rank == 0, rank == size - 1)
+
+
 def check_refusals():
     for name in ("amp", "gradient_merge", "lars", "localsgd", "semi_auto", "sharding", "sync_batch_norm"):
         setattr(strategy := fleet.DistributedStrategy(), name, True)

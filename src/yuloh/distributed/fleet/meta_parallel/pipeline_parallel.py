@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,7 @@ class PipelineParallel(MetaParallelBase):
 
     _layers: PipelineLayer
     _dp_comm_overlap = _sharding_comm_overlap = False  # toolkits read these
+    _chunk: int | None = None  # the virtual stage that is running
 
     def __init__(self, layers: Layer, hcg: HybridCommunicateGroup, strategy: DistributedStrategy) -> None:
         if not isinstance(layers, PipelineLayer):
@@ -62,12 +65,21 @@ class PipelineParallel(MetaParallelBase):
         self.optimizer = self.lr_scheduler = None
 
     def is_pipeline_first_stage(self, ignore_virtual: bool = False) -> bool:
-        """Return whether this rank reads the inputs."""
-        return self.stage_id == 0
+        """Return whether this rank reads the inputs. Inside a virtual stage, whether that stage does."""
+        return self.stage_id == 0 and (ignore_virtual or self._chunk in (None, 0))
 
     def is_pipeline_last_stage(self, ignore_virtual: bool = False) -> bool:
-        """Return whether this rank computes the loss."""
-        return self.stage_id == self.num_stages - 1
+        """Return whether this rank computes the loss. Inside a virtual stage, whether that stage does."""
+        last = self._layers.get_num_virtual_stages() - 1
+        return self.stage_id == self.num_stages - 1 and (ignore_virtual or self._chunk in (None, last))
+
+    @contextmanager
+    def _taking(self, turn: Turn) -> Iterator[None]:
+        self._chunk = turn.chunk
+        try:
+            yield
+        finally:
+            self._chunk = None
 
     def train_batch(
         self,
@@ -127,10 +139,11 @@ class PipelineParallel(MetaParallelBase):
         divisor = 1 if self._delay_scale_loss else run.count
         chunks = self._layers.get_num_virtual_stages()
         for turn in training_turns(self.stage_id, self.num_stages, run.count, chunks, self._alternates):
-            if turn.is_forward:
-                run.forward(turn)
-            else:
-                run.backward(turn, loss_index, divisor, scaler)
+            with self._taking(turn):
+                if turn.is_forward:
+                    run.forward(turn)
+                else:
+                    run.backward(turn, loss_index, divisor, scaler)
         self._p2p_helper.finish()
         self._layers.allreduce_shared_weight_gradients()
         if self._hcg.get_parallel_mode() == ParallelMode.DATA_PARALLEL:  # the optimizer leaves this to us
@@ -148,7 +161,8 @@ class PipelineParallel(MetaParallelBase):
         with eager.recording(False):
             run = _Run(self, data, compute_loss)
             for turn in forward_turns(self.num_stages, run.count, chunks):
-                output = run.forward(turn)
+                with self._taking(turn):
+                    output = run.forward(turn)
                 if not compute_loss and turn.chunk == chunks - 1:
                     outputs.append(map_structure(_on_host, output) if return_host_tensor else output)
         self._p2p_helper.finish()
