@@ -56,6 +56,12 @@ def test_a_list_filled_in_a_loop_and_a_branch():
         check(running_sums, data, ROWS, [np.random.RandomState(0).randn(count, 4).astype("float32")])
 
 
+def test_maxout_of_many_groups_with_open_sizes():
+    net, specs = paddle.nn.Maxout(65), [InputSpec([None, 130, None, None], "float32", "x")]
+    x = np.random.RandomState(0).randn(2, 130, 3, 2).astype("float32")
+    check(net, paddle.onnx.export(net, None, specs), specs, [x])
+
+
 def test_prefix_stream_and_bytes_agree(tmp_path):
     net, stream = paddle.nn.Linear(4, 2), io.BytesIO()
     with warnings.catch_warnings():

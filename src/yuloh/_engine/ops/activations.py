@@ -430,7 +430,7 @@ def maxout(x: Tensor, groups: int, axis: int = 1) -> Tensor:
     """The largest of each run of `groups` channels. In a tie, the first takes the gradient."""
     axis %= 4
     if groups > _MOST_FUSED_GROUPS:
-        runs = ops.view_shape(x, (*x.shape[:axis], x.shape[axis] // groups, groups, *x.shape[axis + 1 :]))
+        runs = ops.reshape(x, (*x.shape[:axis], x.shape[axis] // groups, groups, *x.shape[axis + 1 :]))
         first = ops.slice(runs, [axis + 1], [0], [1])
         best = ops.take_along_axis(runs, ops.argmax(runs, axis + 1, keepdims=True), axis + 1)
         return ops.squeeze(ops.where(ops.isnan(first), first, best), axis + 1)
