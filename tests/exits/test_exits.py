@@ -37,6 +37,8 @@ pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs
 def run_checked(*arguments):
     # Freed memory is overwritten, so that a kernel which still reads its table there goes astray.
     variables = os.environ | {"MALLOC_CHECK_": "3", "MALLOC_PERTURB_": "165", "YULOH_NUM_THREADS": "3"}
+    for hook in ("PYTHONDEVMODE", "PYTHONMALLOC", "PYTHONTRACEMALLOC"):  # thread_states needs plain malloc
+        variables.pop(hook, None)
     variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
     if tuple(map(int, platform.libc_ver()[1].split(".")[:2])) >= (2, 34):  # the checks moved out of libc
         variables["LD_PRELOAD"] = "libc_malloc_debug.so.0"
