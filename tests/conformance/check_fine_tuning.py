@@ -17,7 +17,7 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [case.__name__ for case in CASES])
 def test_gradients_match_paddles(name, folder):
-    ours = gradients(yuloh, folder / name)
+    ours = gradients(yuloh, yuloh.jit.load(folder / name))
     with np.load(folder / f"{name}.npz") as theirs:
         assert ours.keys() == {*theirs}
         for shape, gradient in ours.items():

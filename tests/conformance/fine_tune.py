@@ -65,8 +65,33 @@ def after_a_branch(paddle, hidden):
     return no_grad(paddle, chosen) * chosen
 
 
+def _looped(paddle, step, *values):
+    if paddle.in_dynamic_mode():  # where Paddle's while_loop would overwrite what backward needs
+        return step(*step(*values))[-1]
+
+    def body(count, *values):
+        return [count + 1, *step(*values)]
+
+    return paddle.static.nn.while_loop(lambda count, *_: count < 2, body, [paddle.zeros([]), *values])[-1]
+
+
+def in_a_loop(paddle, hidden):
+    return _looped(paddle, lambda value: [one_of_two_uses(paddle, value)], hidden)
+
+
+def summed_in_a_loop(paddle, hidden):
+    return _looped(paddle, lambda value, total: [value.tanh(), total + value], hidden, paddle.zeros([2, 4]))
+
+
+def through_an_array(paddle, hidden):
+    array = paddle.tensor.array_write(hidden.tanh(), first := paddle.zeros([1], "int64"))
+    return paddle.tensor.array_read(array, first).reshape([2, 4]) * hidden
+
+
+# Once it has loaded these, Paddle fails or loses a gradient. So we compare with the layer that it saved.
+AS_UNSAVED = [in_a_loop, summed_in_a_loop, through_an_array]
 CASES = [nothing, no_grad, flag, one_of_two_uses, splitting, one_part, joining, copying]
-CASES += [in_a_branch, after_a_branch]
+CASES += [in_a_branch, after_a_branch, *AS_UNSAVED]
 
 
 def save(paddle, middle, prefix):
@@ -78,12 +103,13 @@ def save(paddle, middle, prefix):
         def forward(self, x):
             return self.last(middle(paddle, self.first(x))) + paddle.sin(x).mean()
 
-    paddle.jit.save(Net(), prefix, [paddle.static.InputSpec([None, 4])])
+    paddle.jit.save(net := Net(), prefix, [paddle.static.InputSpec([None, 4])])
+    return net
 
 
-def gradients(paddle, prefix):
+def gradients(paddle, layer):
     """Return the input's gradient and each parameter's, by shape. Zeros stand for none."""
-    layer, x = paddle.jit.load(prefix), paddle.to_tensor(X, stop_gradient=False)
+    x = paddle.to_tensor(X, stop_gradient=False)
     layer.train()
     layer(x).square().sum().backward()
     return {
@@ -97,5 +123,5 @@ if __name__ == "__main__":
 
     paddle.seed(0)
     for case in CASES:
-        save(paddle, case, prefix := str(Path(sys.argv[1], case.__name__)))
-        np.savez(prefix, **gradients(paddle, prefix))
+        net = save(paddle, case, prefix := str(Path(sys.argv[1], case.__name__)))
+        np.savez(prefix, **gradients(paddle, net if case in AS_UNSAVED else paddle.jit.load(prefix)))

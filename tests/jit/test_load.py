@@ -1,6 +1,7 @@
 """A loaded model as a layer: running, training and saving it again."""
 
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -116,6 +117,34 @@ def test_gradients_stop_at_the_flags_that_paddle_writes(flagged, passes, tmp_pat
                 assert_close(ours.grad, whole.grad)
             else:
                 assert ours.grad is None and whole.grad.numpy().any()
+
+
+@pytest.mark.parametrize("format", ["json", "pdmodel"])
+@pytest.mark.parametrize("full_graph", [None, False, True])
+def test_gradients_pass_through_the_tensor_arrays_of_a_loop(full_graph, format, tmp_path):
+    net = nn.RNN(nn.GRUCell(2, 5))
+    jit.save(net, tmp_path / "model", [InputSpec([None, None, 2])], format=format)
+    layer = jit.load(tmp_path / "model").train()
+
+    def gradients(run, parameters):
+        run(x := paddle.to_tensor(X, stop_gradient=False))[0].square().sum().backward()
+        found = sorted((item.grad.numpy() for item in [x, *parameters]), key=lambda grad: grad.sum())
+        layer.clear_gradients()
+        return found
+
+    expected = gradients(net, net.parameters())
+    run = layer if full_graph is None else jit.to_static(lambda x: layer(x), full_graph=full_graph)
+    with nullcontext() if full_graph is None else pytest.warns(UserWarning, match="tensor array"):
+        for _ in range(3):
+            for pair in zip(gradients(run, layer.parameters()), expected, strict=True):
+                assert_close(*pair)
+
+
+def test_a_converted_program_trains_what_its_source_does():
+    """Paddle's converter flags each convolution's bias as passing no gradient."""
+    layers = [jit.load(published(name)[0]) for name in ("humanseg_v2_lite", "humanseg_v2_lite_pir")]
+    source, converted = (sum(item.trainable for item in layer.parameters()) for layer in layers)
+    assert source == converted > 0
 
 
 def test_a_parameter_that_only_gives_a_size_is_not_trained(tmp_path):

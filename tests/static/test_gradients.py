@@ -134,3 +134,14 @@ def test_a_gradient_through_a_pylayer_is_refused(executor, factor, nested):
     beside = static.gradients(hidden + out.detach(), x)
     results = executor.run(feed={"x": X}, fetch_list=[out, *beside])
     assert_allclose(results, [3 * X * (factor or 1), 3 + 0 * X])
+
+
+def test_a_cell_trains_alike_on_an_open_and_a_fixed_length(executor):
+    net, steps = paddle.nn.RNN(paddle.nn.GRUCell(3, 4)), X[None]
+    losses = [net(static.data(f"x{length}", [1, length, 3]))[0].square().sum() for length in (None, 2)]
+    grads = [static.gradients(loss, net.parameters()) for loss in losses]
+    executor.run(static.default_startup_program())
+    results = [executor.run(feed={"xNone": steps, "x2": steps}, fetch_list=each) for each in grads]
+    for got, expected in zip(*results, strict=True):
+        assert expected.any()
+        assert_allclose(got, expected, rtol=1e-4, atol=1e-6)

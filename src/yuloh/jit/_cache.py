@@ -10,6 +10,7 @@ from typing import Any
 
 from .._engine.base.generator import default_generator
 from .._engine.capture.steps import NotRun
+from .._engine.capture.taped_arrays import NeedsReplay
 from .._engine.eager import is_recording
 from .._engine.ir import Undecided
 from .._engine.ir.schema import special_mode
@@ -190,11 +191,14 @@ class Cache:
     def _fall_back(self, args: tuple[Any, ...], named: dict[str, Any], error: Exception) -> Any:
         if self._full_graph and not isinstance(error, Undecided):
             raise error
-        if self._full_graph:
+        if self._must_raise(error):
             self._report(error)
         result = self._function(*args, **named)  # if this raises, the fault is the program's
         self._report(error)
         return result
+
+    def _must_raise(self, error: Exception) -> bool:
+        return self._full_graph and not isinstance(error, NeedsReplay)
 
     def _report(self, error: Exception) -> None:
         if self._has_warned:
@@ -205,7 +209,7 @@ class Cache:
         )
         reason = str(error) if isinstance(error, Undecided) else f"{type(error).__name__}: {error}"
         detail = f"{reason.rstrip('.')}. See {where(error) or f'{file}, line {line}'}"
-        if self._full_graph:
+        if self._must_raise(error):
             raise RuntimeError(f"to_static cannot capture {self._name}: {detail}") from error
         self._has_warned = True
         warnings.warn_explicit(f"to_static runs {self._name} eagerly: {detail}", UserWarning, file, line)

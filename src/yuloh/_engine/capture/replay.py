@@ -12,7 +12,7 @@ from ..eager import EAGER, EagerTensor, overwrite
 from ..ir import IF, Block, Node, Value
 from ..ir.schema import capturing, special_mode
 from ..runtime.foresight import StepLimit
-from . import control
+from . import control, taped_arrays
 
 
 class Storing(Node):
@@ -55,6 +55,11 @@ def replay_node(node: Node, scope: Mapping[Value, EagerTensor]) -> list[EagerTen
         results = (
             tracer.apply(node.op, args, counts) if tracer and mode is tracer else mode.apply(node.op, args)
         )
+        if taped_arrays.carries_gradient(node.op, args):
+            if not tracer:
+                results = taped_arrays.taped(node.op, args, results)
+            elif tracer.taping:
+                raise taped_arrays.NeedsReplay("backward through a tensor array cannot be captured")
         for name, position in node.stores.items() if isinstance(node, Storing) else ():
             overwrite(args[name], results[position].data)
         outputs = node.outputs_among(node.op.pack(results))

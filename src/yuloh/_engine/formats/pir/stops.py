@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .binding import written_operand
 from .document import Operation
 
 
@@ -11,18 +12,31 @@ def stopped_values(operations: Sequence[Operation]) -> set[int]:
     """Return the flagged values that a gradient would otherwise pass, given every op in order.
 
     A flag that only follows from the operands' is no stop, so a weight that is thawed later can be trained.
-    Nor is any flag in a program whose outputs all have one: it was exported under `no_grad`.
     """
+    if not _has_true_flags(operations):
+        return set()
     flowing: set[int] = set()
     stopped: set[int] = set()
     for operation in operations:
-        is_reached = not flowing.isdisjoint(operation.operands)
+        if operation.name == "while" and operation.regions:
+            pairs = zip(operation.regions[0].args, operation.operands[1:], strict=False)
+            flowing.update(arg for arg, start in pairs if start in flowing)
+        # Paddle flags a loop's result by its first value, and all of a tensor when no_grad writes a part.
+        may_stop = not operation.regions and written_operand(operation) not in flowing
+        is_reached = may_stop and not flowing.isdisjoint(operation.operands)
         for number, type, flag in zip(operation.results, operation.types, operation.stops, strict=False):
             if not flag or (is_reached and isinstance(type, list)):  # its members are flagged when read
                 flowing.add(number)
             elif is_reached:
                 stopped.add(number)
-    outputs = (
-        number for operation in operations if operation.name == "fetch" for number in operation.operands
-    )
-    return set() if flowing.isdisjoint(outputs) else stopped
+    return stopped
+
+
+def _has_true_flags(operations: Sequence[Operation]) -> bool:
+    """A converted program has no flags on its outputs, and false ones elsewhere. One that was saved under
+    `no_grad` has them on everything that reads a weight.
+    """
+    passing = [operation for operation in operations if False in operation.stops[:1]]
+    weights = {number for item in passing if item.name == "builtin.parameter" for number in item.results}
+    has_output = any(operation.name == "fetch" for operation in passing)
+    return has_output and (not weights or any(not weights.isdisjoint(item.operands) for item in passing))
