@@ -140,6 +140,40 @@ def test_gradients_pass_through_the_tensor_arrays_of_a_loop(full_graph, format, 
                 assert_close(*pair)
 
 
+def looping_cell(folder):
+    jit.save(net := nn.RNN(nn.GRUCell(2, 5)), folder / "model", [InputSpec([None, None, 2])])
+    return net, jit.load(folder / "model")
+
+
+def test_in_eval_mode_an_array_is_replayed_only_by_backward(tmp_path, monkeypatch):
+    def derivatives(layer):
+        out = layer(x := paddle.to_tensor(X, stop_gradient=False))[0]
+        (first,) = paddle.grad(out.square().sum(), x, create_graph=True)
+        (first.square().sum() + out.sum()).backward()
+        return [out, first, x.grad, *sorted((item.grad for item in layer.parameters()), key=paddle.sum)]
+
+    net, layer = looping_cell(tmp_path)
+    for _ in range(3):
+        for pair in zip(derivatives(layer), derivatives(net), strict=True):
+            assert_close(*pair)
+    monkeypatch.setattr("yuloh._engine.capture.loaded.replay", None)
+    assert_close(layer(X)[0], net(paddle.to_tensor(X))[0])
+
+
+def test_full_graph_stays_strict_and_static_around_an_array(tmp_path):
+    _, layer = looping_cell(tmp_path)
+
+    @jit.to_static(full_graph=True)
+    def function(x, uses_layer):
+        return (layer(x)[0], paddle.in_dynamic_mode()) if uses_layer else x.numpy()
+
+    with pytest.warns(UserWarning, match="tensor array"):
+        assert [function(paddle.to_tensor(X), True)[1] for _ in range(2)] == [False, False]
+    assert paddle.in_dynamic_mode()
+    with pytest.raises(RuntimeError, match="cannot capture"):
+        function(paddle.to_tensor(X), False)
+
+
 def test_a_converted_program_trains_what_its_source_does():
     """Paddle's converter flags each convolution's bias as passing no gradient."""
     layers = [jit.load(published(name)[0]) for name in ("humanseg_v2_lite", "humanseg_v2_lite_pir")]

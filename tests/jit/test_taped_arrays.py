@@ -32,7 +32,8 @@ def test_gradient_through_an_array(name):
         for position, item in [(2, ops.full(X.shape, 1, X.dtype)), (1, x * 100), (0, x * x), (one, x * 3)]:
             array = ops.array_write(array, item, position)
         builder.block.results = [read(array, one)]
-    x = EagerTensor(X, needs_grad=True)
-    (out,) = replay(builder.block, [x, EagerTensor(np.ones(1, np.int64))], {})
+    x, one = EagerTensor(X, needs_grad=True), EagerTensor(np.ones(1, np.int64))
+    (out,), (untaped,) = (replay(builder.block, [given, one], {}) for given in (x, EagerTensor(X)))
+    np.testing.assert_array_equal(out.data, untaped.data, strict=True)
     (grad,) = gradients([out], [x], [EagerTensor(np.ones(out.shape))])
     np.testing.assert_array_equal(grad.data, squares * 2 * X + triples * 3)

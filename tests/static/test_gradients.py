@@ -145,3 +145,31 @@ def test_a_cell_trains_alike_on_an_open_and_a_fixed_length(executor):
     for got, expected in zip(*results, strict=True):
         assert expected.any()
         assert_allclose(got, expected, rtol=1e-4, atol=1e-6)
+
+
+def _weight_and_places():
+    weight = static.create_parameter([3], "float32", default_initializer=paddle.nn.initializer.Constant(1))
+    return weight, *(paddle.full([1], place, "int64") for place in range(2))
+
+
+def test_an_array_keeps_what_was_written_before_an_update(executor):
+    x, (weight, first, _) = static.data("x", [2, 3]), _weight_and_places()
+    arrays = [paddle.tensor.array_write(item, first) for item in (weight, x)]
+    paddle.optimizer.SGD(0.1).minimize((x * weight).sum())
+    reads = [paddle.tensor.array_read(array, first) for array in arrays]
+    executor.run(static.default_startup_program())
+    for step in range(2):
+        assert_allclose(executor.run(feed={"x": X}, fetch_list=reads[:1])[0], 1 - 0.2 * step * X.sum(0), 1e-5)
+        assert_allclose(executor.run(feed={"x": X}, fetch_list=reads[1:])[0], X)
+
+
+def test_no_grad_stops_only_what_it_writes_to_an_array_or_reads_from_it(executor):
+    weight, first, second = _weight_and_places()
+    array, tenfold = paddle.tensor.array_write(weight * 2, first), weight * 10
+    with paddle.no_grad():
+        paddle.tensor.array_write(tenfold, second, array)
+        stopped = paddle.tensor.array_read(array, first) * paddle.tensor.array_length(array).astype("float32")
+    total = stopped + paddle.tensor.array_read(array, first) + paddle.tensor.array_read(array, second)
+    grads = static.gradients(total.sum(), weight)
+    executor.run(static.default_startup_program())
+    assert_allclose(executor.run(fetch_list=[total, *grads]), [[16] * 3, [2] * 3])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from contextvars import ContextVar
 from typing import Any
 
 from .._engine.ir.schema import capturing, stand_in
@@ -11,6 +12,8 @@ from ..device import set_device
 
 static_mode = ExitStack()  # what `enable_static` has set up
 naming_hooks: list[Callable[[Any, str], None]] = []  # each is told of a tensor's automatic name
+# Set while a `full_graph=True` function has to run eagerly, so that it takes the paths that it would trace.
+stands_for_graph = ContextVar("stands_for_graph", default=False)
 
 
 def static_recorder() -> Any:
@@ -20,7 +23,7 @@ def static_recorder() -> Any:
 
 def in_dynamic_mode() -> bool:
     """Tell whether the mode is dynamic. As in Paddle, it is not under `jit.save` or `full_graph=True`."""
-    return (tracer := capturing()) is None or tracer.stands_for_eager
+    return not stands_for_graph.get() if (tracer := capturing()) is None else tracer.stands_for_eager
 
 
 def in_to_static_mode() -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._engine.base.contexts import holding
 from .._engine.base.generator import default_generator
 from .._engine.capture.steps import NotRun
 from .._engine.capture.taped_arrays import NeedsReplay
@@ -15,6 +16,7 @@ from .._engine.eager import is_recording
 from .._engine.ir import Undecided
 from .._engine.ir.schema import special_mode
 from ..framework._dtypes import default_dtype
+from ..framework._modes import stands_for_graph
 from ._arguments import Arguments, is_plain_tensor
 from ._capture import Capture, Lifted
 from ._errors import users_line, where
@@ -96,7 +98,7 @@ class Cache:
                 self._debt -= 1
                 return self._run(capture, inputs, arguments, entry)
         if any(guard.holds() for guard in entry.refusals):
-            return self._function(*args, **named)
+            return self._run_refused(args, named)
         return self._miss(arguments, key, entry)
 
     def _run(self, capture: Capture, inputs: list[Any], arguments: Arguments, entry: _Entry) -> Any:
@@ -193,15 +195,21 @@ class Cache:
             raise error
         if self._must_raise(error):
             self._report(error)
-        result = self._function(*args, **named)  # if this raises, the fault is the program's
+        result = self._run_refused(args, named)  # if this raises, the fault is the program's
         self._report(error)
         return result
+
+    def _run_refused(self, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if not self._full_graph:
+            return self._function(*args, **named)
+        with holding(stands_for_graph, True):
+            return self._function(*args, **named)
 
     def _must_raise(self, error: Exception) -> bool:
         return self._full_graph and not isinstance(error, NeedsReplay)
 
     def _report(self, error: Exception) -> None:
-        if self._has_warned:
+        if self._has_warned and not self._must_raise(error):
             return
         code = getattr(self._function, "__code__", None)
         file, line = users_line(error) or (

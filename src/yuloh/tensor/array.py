@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from .._engine.eager import is_recording, recording
 from .._engine.ir import TensorType, known, unknown
 from .._engine.ir.sizes import same
 from ..framework._dtypes import engine_dtype
@@ -67,7 +68,9 @@ def array_write(x: Tensor, i: Tensor, array: Any = None) -> Any:
     if was_read and [*map(known, shape)] != [*map(known, old.shape)]:
         raise ValueError(f"array_write: the array has been read as holding {old}, so it cannot take {new}.")
     recorder.element_types[cell] = TensorType(shape, new.dtype), was_read
-    written = C.array_write(array, x, position)._value
+    x = x if is_recording() else x.detach()
+    with recording(True):  # no_grad is for this tensor, and not for those that the array holds already
+        written = C.array_write(array, x, position)._value
     recorder.write(cell, recorder.read(written.data))
     recorder.take_origin(array._value, written)
     return array

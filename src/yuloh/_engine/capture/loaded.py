@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..ir import Block, Graph, Node, TensorType, Undecided, Value, ops
 from ..ir.schema import capturing, special_mode
 from ..runtime import Session
 from ..runtime.compiled import Workspaces
+from .deferred import Deferred
 from .program import Program
 from .replay import Storing, replay
 from .steps import NotRun
@@ -86,6 +88,13 @@ class Loaded:
         self._frozen: _Frozen | None = None
         self._lock = fork_safe_lock()
 
+    @cached_property
+    def _defers_tape(self) -> bool:
+        """A tape through tensor arrays takes a slow replay, and most calls in eval mode never use theirs."""
+        nodes = [*self.graph.body.walk()]
+        is_random = any(node.op.random and not node.args.get("is_test") for node in nodes)
+        return not is_random and any(node.op.name == "array_write" for node in nodes)
+
     def __deepcopy__(self, memo: Any) -> Loaded:
         return Loaded(self.graph)
 
@@ -110,6 +119,17 @@ class Loaded:
         is_taped = eager.is_recording() and any(tensor.needs_grad for tensor in (*inputs, *tensors))
         # On a GPU, comparing the weights would mean copying them all to the host.
         is_on_gpu = placement.opened and placement.device_among(item.data for item in (*inputs, *tensors))
+        if is_taped and not training and self._defers_tape:
+            with eager.recording(False):
+                outputs = self.run(inputs, weights, training)
+            count = len(inputs)
+            Deferred(
+                "a loaded model",
+                lambda given: self._replay(given[:count], given[count:], training),
+                [*inputs, *tensors],
+                outputs,
+            )
+            return outputs
         if not training and not is_taped and not is_on_gpu and (frozen := self._unchanged(tensors)):
             return frozen.run(inputs)
         if program := self._program(inputs, tensors, training):

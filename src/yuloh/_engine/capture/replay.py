@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..eager import EAGER, EagerTensor, overwrite
-from ..ir import IF, Block, Node, Value
+from ..ir import IF, ArrayType, Block, Node, Value
 from ..ir.schema import capturing, special_mode
 from ..runtime.foresight import StepLimit
 from . import control, taped_arrays
@@ -49,6 +49,8 @@ def _tensor_for(value: Value, scope: Mapping[Value, EagerTensor]) -> EagerTensor
 def replay_node(node: Node, scope: Mapping[Value, EagerTensor]) -> list[EagerTensor]:
     """Return the outputs of one node, whose operands are in `scope`."""
     args, tracer = node.map_args(lambda value: _tensor_for(value, scope)), capturing()
+    if node.op.name == "share_data" and not tracer and isinstance(args["x"].type, ArrayType):
+        return [EagerTensor(args["x"].data)]  # the same list, without the tensors that were written to it
     if not node.blocks:
         mode: Any = special_mode(None) or EAGER
         counts = [len(result) for result in node.results if isinstance(result, list)]

@@ -35,7 +35,7 @@ def taped(op: Op, args: dict[str, Any], results: Any) -> Any:
     match op.name:
         case "array_write":
             items += map(EagerTensor, results.data[len(items) :])
-            items[_number(args["i"])] = args["x"]
+            items[_number(args["i"])] = ops.assign(args["x"])  # it may be a weight that is updated later
             _written[results] = items
         case "assign_array":
             _written[results] = items

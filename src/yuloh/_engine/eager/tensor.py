@@ -6,7 +6,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from ..ir import Operand, Type, type_of
+from ..ir import Operand, Type
+from ..ir.types import passing_type_of
 
 
 class Lender(Protocol):
@@ -83,7 +84,7 @@ class EagerTensor(Operand):
     __slots__ = ("__weakref__", "_storage", "data", "grad", "hooks", "is_shared", "needs_grad", "origin")
 
     def __init__(self, data: Any, type: Type | None = None, needs_grad: bool = False) -> None:
-        self.type = type or type_of(data)
+        self.type = type or passing_type_of(data)
         self.data = data
         self._storage: Storage | None = None
         self.is_shared = False

@@ -50,7 +50,7 @@ def type_of(data: Any) -> Type:
 
 
 def passing_type_of(data: Any) -> Type:
-    """Return `type_of(data)` for a shape rule to read and drop. A list is kept, and read on demand."""
+    """Return `type_of(data)` for as long as the data is in use. A list is kept, and read on demand."""
     return ArrayType(_TypesOf(data)) if isinstance(data, list) else TensorType(data.shape, data.dtype)
 
 

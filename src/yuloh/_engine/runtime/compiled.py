@@ -51,7 +51,9 @@ class Compiled:
             )
             results = run(arrays)
             return results, _owners(arrays, results)
-        layout = tuple([array.flags.aligned and (array.shape, array.strides) for array in arrays])
+        layout = tuple(
+            [type(item) is not list and item.flags.aligned and (item.shape, item.strides) for item in arrays]
+        )
         if (shortcut := self._shortcuts.get(layout)) is not None:
             return shortcut[0](arrays, self._workspaces.workspace), shortcut[1]
         results = self._session.run(arrays, self._workspaces.workspace)
@@ -64,7 +66,8 @@ class Compiled:
 
 
 def _owners(inputs: Sequence[Any], results: Sequence[Any]) -> list[int]:
-    spans = sorted((*span_of(array), number) for number, array in enumerate(inputs) if array.size)
+    tensors = ((number, array) for number, array in enumerate(inputs) if type(array) is not list)
+    spans = sorted((*span_of(array), number) for number, array in tensors if array.size)
     owners = []
     for result in results:
         if not isinstance(result, np.ndarray | DeviceArray) or not result.size:

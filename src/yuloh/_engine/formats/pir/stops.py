@@ -34,9 +34,8 @@ def stopped_values(operations: Sequence[Operation]) -> set[int]:
 
 def _has_true_flags(operations: Sequence[Operation]) -> bool:
     """A converted program has no flags on its outputs, and false ones elsewhere. One that was saved under
-    `no_grad` has them on everything that reads a weight.
+    `no_grad` has them on everything that it computes.
     """
-    passing = [operation for operation in operations if False in operation.stops[:1]]
-    weights = {number for item in passing if item.name == "builtin.parameter" for number in item.results}
-    has_output = any(operation.name == "fetch" for operation in passing)
-    return has_output and (not weights or any(not weights.isdisjoint(item.operands) for item in passing))
+    inputs = {number for item in operations if item.name == "data" for number in item.results}
+    outputs = (item for item in operations if item.name == "fetch" and inputs.isdisjoint(item.operands))
+    return any(False in output.stops for output in outputs)
