@@ -35,6 +35,10 @@ def nested_branches(program, x, depth):
     return [branch(program, cond, lambda: nested_branches(program, x, depth - 1)[0], x) if depth else x]
 
 
+def power_iterations(program, x, count):
+    return [program.op("spectral_norm", x, full(program, 2), full(program, 2), power_iters=count)]
+
+
 def legacy(ops):
     case = Case("", *ops, feeds={"x": X}, variables=SCOPES, fetch=["x"])
     return case.program, case.params
@@ -64,6 +68,7 @@ def wide(program, x):
     [
         ("OPS", "20", "1k", lambda: encoded(layers, 10), ValueError),
         ("OPS", "5", "10", lambda: legacy_loops(1), ValueError),
+        ("ITERATIONS", "2", "3", lambda: encoded(power_iterations, 3), ValueError),
         ("NESTING", "2", "3", lambda: encoded(nested_branches, 3), ValueError),
         ("NESTING", "2", "3", lambda: legacy_loops(3), ValueError),
         ("LOOP_STEPS", "4", "5", lambda: legacy_loops(1, times=5), ValueError),
@@ -99,9 +104,10 @@ def test_the_deepest_nesting_runs_and_a_deeper_one_is_refused():
         (lambda p, x: p.op("tile", x, p.integers(2**25, 2**25)), "tile: its result.*YULOH_MAX_MEMORY"),
         (lambda p, x: p.op("split_with_num", x, p.number(0, "int32"), num=2**30), "YULOH_MAX_OPS"),
         (lambda p, x: p.op("unstack", x, num=2**30), "YULOH_MAX_OPS"),
+        (lambda p, x: power_iterations(p, x, 2**16)[0], "YULOH_MAX_ITERATIONS"),
         (lambda p, x: p.op("reshape", x, full(p, 2**30)), "shape has 1073741824 items"),
     ],
-    ids=["full", "tile", "parts", "rows", "sizes"],
+    ids=["full", "tile", "parts", "rows", "iterations", "sizes"],
 )
 def test_one_number_cannot_ask_for_everything(build, cause, debug, monkeypatch):
     monkeypatch.setenv("YULOH_DEBUG", debug)

@@ -61,6 +61,7 @@ def _installed_memory() -> int:
 
 EXPANSION = Limit("YULOH_MAX_EXPANSION", lambda: 200)
 OPS = Limit("YULOH_MAX_OPS", lambda: 2_000_000)
+ITERATIONS = Limit("YULOH_MAX_ITERATIONS", lambda: 1000)
 NESTING = Limit("YULOH_MAX_NESTING", lambda: 50)
 MEMORY = Limit("YULOH_MAX_MEMORY", _usable_memory)
 LOOP_STEPS = Limit("YULOH_MAX_LOOP_STEPS", lambda: 100_000_000)

@@ -12,7 +12,7 @@ from ..eager import is_recording
 from ..ir.sizes import larger
 from .casts import converted, widened
 from .declare import Array, Op, Tensor, TensorType, composite, op, ops
-from .rules import differ, known, normalize_axis, repeats, require_rank
+from .rules import differ, iterations, known, normalize_axis, require_rank
 from .sampling import Make, Sample, Samples
 from .windows import channels_first, in_layout, is_channels_last
 
@@ -427,7 +427,7 @@ def spectral_norm(
         return vector / (ops.sqrt(ops.sum(vector * vector)) + eps)
 
     u, v = ops.reshape(u, [-1]), ops.reshape(v, [-1])
-    for _ in repeats(spectral_norm, power_iters, ops_each=12):
+    for _ in iterations(spectral_norm, "power_iters", power_iters):
         v = unit(u @ matrix)
         u = unit(matrix @ v)
     # Training treats the two vectors as constants.

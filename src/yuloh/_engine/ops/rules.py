@@ -66,11 +66,18 @@ def broadcast_shapes(op: Op, *shapes: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(reversed(result))
 
 
-def repeats(op: Op, count: int, ops_each: int = 1) -> range:
+def repeats(op: Op, count: int) -> range:
     """Return `range(count)` for a decomposition that has so many parts. A file may ask for billions."""
-    if (steps := range(count)).stop > 1000 and count * ops_each > limits.OPS.value():
-        raise ValueError(f"{op.name}: it would take {count * ops_each:,} ops. {limits.OPS.advice()}")
+    if (steps := range(count)).stop > 1000 and count > limits.OPS.value():
+        raise ValueError(f"{op.name}: it would take {count:,} ops. {limits.OPS.advice()}")
     return steps
+
+
+def iterations(op: Op, name: str, count: int) -> range:
+    """Return `range(count)` for a decomposition that unrolls a loop. No tensor grows with such a count."""
+    if count > limits.ITERATIONS.value():
+        raise ValueError(f"{op.name}: {name}={count} is too many. {limits.ITERATIONS.advice()}")
+    return range(count)
 
 
 def normalize_axis(op: Op, axis: int, ndim: int) -> int:

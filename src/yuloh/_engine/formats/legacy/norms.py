@@ -51,7 +51,5 @@ def clip_by_norm(call: Call) -> Value:
 
 @rule("spectral_norm")
 def spectral_norm(call: Call) -> Value:
-    # The op's shape rule follows every iteration, so a damaged count would stall loading.
-    call.require("power_iters", *range(1001))
     settings = call.attr("dim", 0), call.attr("power_iters", 1), call.attr("eps", 1e-12)
     return ops.spectral_norm(*map(call.input, ("Weight", "U", "V")), *settings)
